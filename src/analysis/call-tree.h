@@ -1,0 +1,63 @@
+/* The call tree of a query, from which the flame graph, tables and inspector all derive. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "analysis/query.h"
+
+/* Answers queries on one frozen, named profile, and keeps what the next query can use again.
+ * Any thread may use it, several at once. */
+typedef struct _EmberAnalyzer EmberAnalyzer;
+
+EmberAnalyzer *ember_analyzer_new (EmberProfile *profile);
+EmberAnalyzer *ember_analyzer_ref (EmberAnalyzer *analyzer);
+void ember_analyzer_unref (EmberAnalyzer *analyzer);
+
+typedef guint32 EmberNodeId;
+#define EMBER_ROOT_NODE 0
+
+typedef enum {
+  EMBER_NODE_ROOT,
+  EMBER_NODE_PROCESS,  /* subject: the first EmberProcessId of that name */
+  EMBER_NODE_THREAD,   /* subject: an EmberThreadId */
+  EMBER_NODE_FUNCTION, /* subject: an EmberFunctionId */
+} EmberNodeKind;
+
+typedef struct {
+  EmberNodeId parent;      /* less than this node's id; EMBER_NONE at the root */
+  EmberNodeId first_child; /* children are in order of name, so that ranges do not shuffle them */
+  EmberNodeId next_sibling;
+  guint32 subject;
+  guint32 depth;  /* 0 at the root */
+  guint8 kind;    /* EmberNodeKind */
+  guint8 inlined; /* every call here was inlined */
+} EmberNode;
+
+/* Never changes, and any thread may read it. Trees whose queries differ only in metric and
+ * filters share their nodes, so a node id keeps its meaning while a range is dragged. Hence a node
+ * may have a total of 0: views leave those out. */
+typedef struct {
+  EmberProfile *profile;
+  EmberQuery *query;
+  const EmberNode *nodes;
+  guint32 n_nodes;
+  guint64 *self; /* by node; in an inverted tree, only the outermost functions have any */
+  guint64 *total;
+  guint64 n_samples;      /* that passed the query */
+  guint64 profile_weight; /* of the metric in the whole profile: the denominator of the query */
+} EmberCallTree;
+
+/* Returns NULL only when cancelled. */
+EmberCallTree *ember_analyzer_build_tree (EmberAnalyzer *analyzer, EmberQuery *query,
+                                          GCancellable *cancellable);
+EmberCallTree *ember_call_tree_ref (EmberCallTree *tree);
+void ember_call_tree_unref (EmberCallTree *tree);
+
+/* The name of the node's function, thread or process; "All" for the root. */
+const char *ember_call_tree_get_name (const EmberCallTree *tree, EmberNodeId node);
+
+/* The EmberNodeIds of the children that have weight, heaviest first. */
+GArray *ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberAnalyzer, ember_analyzer_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberCallTree, ember_call_tree_unref)

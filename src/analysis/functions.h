@@ -1,0 +1,39 @@
+/* What each function costs, and who calls it. Recursion counts once in every total. */
+#pragma once
+
+#include "analysis/call-tree.h"
+
+typedef struct {
+  guint32 id; /* a function, unless the function that made the row says otherwise */
+  guint64 self;
+  guint64 total;
+} EmberCostRow;
+
+/* Never changes, and any thread may read it. The same whether or not the tree is inverted. */
+typedef struct {
+  EmberCallTree *tree;
+  guint64 *self; /* by EmberFunctionId */
+  guint64 *total;
+} EmberFunctionCosts;
+
+EmberFunctionCosts *ember_function_costs_new (EmberCallTree *tree);
+EmberFunctionCosts *ember_function_costs_ref (EmberFunctionCosts *costs);
+void ember_function_costs_unref (EmberFunctionCosts *costs);
+
+typedef enum {
+  EMBER_SORT_SELF,
+  EMBER_SORT_TOTAL,
+  EMBER_SORT_NAME,
+  EMBER_SORT_MODULE,
+} EmberSortKey;
+
+/* An EmberCostRow for each function that has weight. */
+GArray *ember_function_costs_sort (const EmberFunctionCosts *costs, EmberSortKey key,
+                                   gboolean descending);
+
+/* EmberCostRows, heaviest total first. A row's total is the weight of the samples in which that
+ * direct call is on the stack; its self is the part of that spent in the called function itself. */
+GArray *ember_call_tree_get_callers (const EmberCallTree *tree, EmberFunctionId function);
+GArray *ember_call_tree_get_callees (const EmberCallTree *tree, EmberFunctionId function);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberFunctionCosts, ember_function_costs_unref)

@@ -1,0 +1,50 @@
+/* What to look at: the one value behind every view, the command line's filters, and undo.
+ *
+ * A query never changes: each ember_query_with_*() returns a new one. It holds process and thread
+ * ids, so it belongs to one profile; functions go by name, so it survives new symbols. A sample
+ * passes when it passes every filter, and an empty set lets all pass. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* What stands between the root of a call tree and its stacks. */
+typedef enum {
+  EMBER_GROUP_NOTHING,
+  EMBER_GROUP_PROCESSES, /* a node per process name: a build's 300 compilers are one tower */
+  EMBER_GROUP_THREADS,   /* those, and under each a node per thread */
+} EmberGrouping;
+
+typedef struct {
+  guint32 *ids; /* ascending */
+  guint32 len;
+} EmberIdSet;
+
+typedef struct {
+  EmberMetricId metric;
+  gint64 from_ns; /* inclusive; 0 for no limit */
+  gint64 to_ns;   /* exclusive; G_MAXINT64 for no limit */
+  EmberIdSet processes;
+  EmberIdSet threads;
+  EmberIdSet cpus;
+  EmberGrouping grouping;
+  gboolean inverted; /* leaves at the root */
+} EmberQuery;
+
+/* The default metric, everything, ungrouped, top-down. */
+EmberQuery *ember_query_new (void);
+EmberQuery *ember_query_ref (EmberQuery *query);
+void ember_query_unref (EmberQuery *query);
+gboolean ember_query_equal (const EmberQuery *a, const EmberQuery *b);
+gboolean ember_query_has_range (const EmberQuery *query);
+gboolean ember_id_set_contains (const EmberIdSet *set, guint32 id);
+
+EmberQuery *ember_query_with_metric (const EmberQuery *query, EmberMetricId metric);
+EmberQuery *ember_query_with_range (const EmberQuery *query, gint64 from_ns, gint64 to_ns);
+/* The ids may come in any order, and more than once. */
+EmberQuery *ember_query_with_processes (const EmberQuery *query, const guint32 *ids, guint32 n);
+EmberQuery *ember_query_with_threads (const EmberQuery *query, const guint32 *ids, guint32 n);
+EmberQuery *ember_query_with_cpus (const EmberQuery *query, const guint32 *cpus, guint32 n);
+EmberQuery *ember_query_with_grouping (const EmberQuery *query, EmberGrouping grouping);
+EmberQuery *ember_query_with_inverted (const EmberQuery *query, gboolean inverted);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberQuery, ember_query_unref)

@@ -1,0 +1,10 @@
+document_sources = files(
+)
+
+document_uses = [record_dep, export_dep, symbols_dep]
+document_dep = declare_dependency(
+  link_with: static_library('ember-document', document_sources,
+    kwargs: module_options, dependencies: document_uses),
+  include_directories: includes,
+  dependencies: document_uses,
+)

@@ -1,0 +1,10 @@
+events_sources = files(
+)
+
+events_uses = []
+events_dep = declare_dependency(
+  link_with: static_library('ember-events', events_sources,
+    kwargs: module_options, dependencies: events_uses),
+  include_directories: includes,
+  dependencies: events_uses,
+)

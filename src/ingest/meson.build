@@ -1,0 +1,10 @@
+ingest_sources = files(
+)
+
+ingest_uses = [perf_dep, unwind_dep, profile_dep]
+ingest_dep = declare_dependency(
+  link_with: static_library('ember-ingest', ingest_sources,
+    kwargs: module_options, dependencies: ingest_uses),
+  include_directories: includes,
+  dependencies: ingest_uses,
+)

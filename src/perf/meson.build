@@ -1,0 +1,10 @@
+perf_sources = files(
+)
+
+perf_uses = [gio]
+perf_dep = declare_dependency(
+  link_with: static_library('ember-perf', perf_sources,
+    kwargs: module_options, dependencies: perf_uses),
+  include_directories: includes,
+  dependencies: perf_uses,
+)

@@ -1,0 +1,21 @@
+/* Indices into a profile's tables. Each is dense and starts at 0. */
+#pragma once
+
+#include <glib.h>
+
+typedef guint32 EmberModuleId;
+typedef guint32 EmberFrameId;
+typedef guint32 EmberStackId;
+typedef guint32 EmberFunctionId;
+typedef guint32 EmberFileId;
+typedef guint32 EmberProcessId; /* never a pid: pids are reused */
+typedef guint32 EmberThreadId;  /* never a tid */
+typedef guint32 EmberMetricId;
+typedef guint32 EmberSeriesId;
+
+/* The absent value of every index. */
+#define EMBER_NONE G_MAXUINT32
+
+/* CPUs go by the kernel's numbers, which can be sparse. */
+typedef guint16 EmberCpu;
+#define EMBER_NO_CPU G_MAXUINT16

@@ -1,0 +1,14 @@
+profile_sources = files(
+  'names.c',
+  'pair-index.c',
+  'profile.c',
+  'series.c',
+)
+
+profile_uses = [gio]
+profile_dep = declare_dependency(
+  link_with: static_library('ember-profile', profile_sources,
+    kwargs: module_options, dependencies: profile_uses),
+  include_directories: includes,
+  dependencies: profile_uses,
+)

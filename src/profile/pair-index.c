@@ -1,0 +1,21 @@
+#include "profile/pair-index.h"
+
+void
+ember_pair_index_grow (EmberPairIndex *index)
+{
+  g_autofree EmberPairSlot *old = index->slots;
+  gsize n_old = index->n_slots;
+
+  index->n_slots = MAX (64, n_old * 2);
+  index->slots = g_new0 (EmberPairSlot, index->n_slots);
+  for (gsize i = 0; i < n_old; i++)
+    if (old[i].id_plus_one != 0)
+      *ember_pair_index_probe (index, old[i].narrow, old[i].wide) = old[i];
+}
+
+void
+ember_pair_index_clear (EmberPairIndex *index)
+{
+  g_free (index->slots);
+  *index = (EmberPairIndex){ 0 };
+}

@@ -1,0 +1,10 @@
+store_sources = files(
+)
+
+store_uses = [profile_dep, dependency('sqlite3'), dependency('libzstd')]
+store_dep = declare_dependency(
+  link_with: static_library('ember-store', store_sources,
+    kwargs: module_options, dependencies: store_uses),
+  include_directories: includes,
+  dependencies: store_uses,
+)

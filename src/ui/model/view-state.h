@@ -1,0 +1,48 @@
+/* What every view of one capture shows, and what is selected in it.
+ *
+ * Views change the state, and redraw on its signals; they never talk to each other. A new query is
+ * answered on a worker, and until then the last answer stays on screen. Opening another capture
+ * makes a new state and new views. Main thread only.
+ *
+ * Signals, none with arguments:
+ *   "query-changed"      at once, when the query is set
+ *   "tree-changed"       when the answer to a query has arrived
+ *   "profile-changed"    just before "tree-changed", when the tree is of a newer profile (more
+ *                        samples or new names): function and node ids from before are void
+ *   "selection-changed"  the selected function
+ *   "search-changed"     the matches */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "analysis/call-tree.h"
+#include "analysis/functions.h"
+#include "analysis/search.h"
+
+#define EMBER_TYPE_VIEW_STATE (ember_view_state_get_type ())
+G_DECLARE_FINAL_TYPE (EmberViewState, ember_view_state, EMBER, VIEW_STATE, GObject)
+
+EmberViewState *ember_view_state_new (EmberProfile *profile);
+
+/* A later state of the same recording. The query, selection and search carry over. */
+void ember_view_state_set_profile (EmberViewState *self, EmberProfile *profile);
+/* That of the tree on screen. Never NULL. */
+EmberProfile *ember_view_state_get_profile (EmberViewState *self);
+
+EmberQuery *ember_view_state_get_query (EmberViewState *self);
+/* One step of undo. */
+void ember_view_state_set_query (EmberViewState *self, EmberQuery *query);
+/* For a drag: shows @query, but only the ember_view_state_set_query() that ends it is a step. */
+void ember_view_state_preview_query (EmberViewState *self, EmberQuery *query);
+
+/* NULL until the first answer. */
+EmberCallTree *ember_view_state_get_tree (EmberViewState *self);
+EmberFunctionCosts *ember_view_state_get_functions (EmberViewState *self);
+
+/* EMBER_NONE for no selection. */
+EmberFunctionId ember_view_state_get_selected (EmberViewState *self);
+void ember_view_state_select (EmberViewState *self, EmberFunctionId function);
+
+/* NULL while nothing is searched for. */
+EmberSearch *ember_view_state_get_search (EmberViewState *self);
+void ember_view_state_set_search_text (EmberViewState *self, const char *text);

@@ -1,0 +1,4 @@
+subdir('recording')
+subdir('commands')
+subdir('stacks')
+subdir('names')

@@ -1,0 +1,38 @@
+python = import('python').find_installation()
+
+test_env = environment({
+  'DEBUGINFOD_URLS': '',
+  'EMBERLINE_BUILD_DIR': meson.project_build_root(),
+  'EMBERLINE_SANITIZED': get_option('b_sanitize') == 'none' ? '' : '1',
+  'G_DEBUG': 'fatal-warnings',
+  'G_SLICE': 'always-malloc',
+  'LC_ALL': 'C.UTF-8',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+
+support_dep = declare_dependency(
+  link_with: static_library('test-support', 'support/profile-text.c', dependencies: profile_dep),
+  include_directories: include_directories('.'),
+  dependencies: profile_dep,
+)
+
+# Each folder adds to these. unit_tests: [name, sources, dependencies]. python_tests: paths from here.
+unit_tests = []
+python_tests = []
+
+subdir('workloads')
+subdir('unit')
+subdir('integration')
+subdir('ui')
+
+foreach unit : unit_tests
+  test(unit[0], executable('test-' + unit[0], unit[1], dependencies: [support_dep, unit[2]]),
+    protocol: 'tap', suite: 'unit', env: test_env, timeout: 120)
+endforeach
+
+foreach path : python_tests
+  test(path.split('/')[-1].replace('test_', '').replace('.py', ''), python,
+    args: ['-m', 'pytest', '--tap', meson.current_source_dir() / path],
+    protocol: 'tap', suite: path.split('/')[0], env: test_env, timeout: 600)
+endforeach

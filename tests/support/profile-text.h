@@ -1,0 +1,18 @@
+/* Profiles spelt as text, so that a test reads like its claim. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* A frozen, named profile with the metric "cpu". Each line is one sample:
+ *
+ *   main;parse;lex 3
+ *   main;libc.so.6`read;sys_read_[k] 2 time=40 cpu=1 thread=server/worker
+ *
+ * A frame is [MODULE`]FUNCTION[:LINE], in the module "app" unless it says otherwise or ends in
+ * "_[k]". "outer>inner" is one frame with inner inlined. A function with a line is in the file
+ * MODULE.c. One whose name has "+0x" counts as unnamed. "[truncated]" first marks a cut stack.
+ * Unless given, the time is the line's index, the CPU is 0, and the thread is "app/app". */
+EmberProfile *profile_from_text (const char *text);
+
+/* The id of the one function called @name. */
+EmberFunctionId profile_function (const EmberProfile *profile, const char *name);

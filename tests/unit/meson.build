@@ -1,0 +1,7 @@
+subdir('profile')
+subdir('analysis')
+subdir('layout')
+subdir('unwind')
+subdir('symbols')
+subdir('store')
+subdir('ingest')
