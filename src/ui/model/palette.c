@@ -1,0 +1,65 @@
+#include "ui/model/palette.h"
+
+#include <adwaita.h>
+
+#define RGB(hex)                                                                      \
+  {                                                                                   \
+    ((hex) >> 16) / 255.0F, (((hex) >> 8) & 0xff) / 255.0F, ((hex) &0xff) / 255.0F, 1 \
+  }
+
+static const EmberPalette light = {
+  .background = RGB (0xffffff),
+  .text = RGB (0x241f31),
+  .accent = RGB (0x1c71d8),
+  .origins = { RGB (0xffbe6f), RGB (0x99c1f1), RGB (0xdf9be0), RGB (0x8fe0a4), RGB (0xdeddda) },
+  .match = RGB (0xf9e44b),
+  .processes = { RGB (0xffa94f), RGB (0x7db1ef), RGB (0x62dc90), RGB (0xdc8add), RGB (0xf5d94e),
+                 RGB (0x6fd3dc), RGB (0xf88b83), RGB (0xcdab8f), RGB (0xc0bfbc) },
+  .running = RGB (0x26a269),
+  .runnable = RGB (0xf5b211),
+  .waiting = RGB (0xcfcecb),
+  .lost = RGB (0xe01b24),
+};
+
+static const EmberPalette dark = {
+  .background = RGB (0x1e1e1e),
+  .text = RGB (0xffffff),
+  .accent = RGB (0x78aeed),
+  .origins = { RGB (0xa35a17), RGB (0x2d5f9e), RGB (0x82428f), RGB (0x25764e), RGB (0x48474c) },
+  .match = RGB (0x8f7a00),
+  .processes = { RGB (0xb5621a), RGB (0x2f68b0), RGB (0x238053), RGB (0x8d459c), RGB (0x8c7712),
+                 RGB (0x1b7a85), RGB (0xb0413c), RGB (0x80603f), RGB (0x5e5c64) },
+  .running = RGB (0x2eb872),
+  .runnable = RGB (0xe5a50a),
+  .waiting = RGB (0x504f55),
+  .lost = RGB (0xff7b63),
+};
+
+const EmberPalette *
+ember_palette_get (void)
+{
+  return adw_style_manager_get_dark (adw_style_manager_get_default ()) ? &dark : &light;
+}
+
+void
+ember_palette_watch (GtkWidget *widget)
+{
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (gtk_widget_queue_draw), widget, G_CONNECT_SWAPPED);
+}
+
+GdkRGBA
+ember_color_fade (GdkRGBA color, float alpha)
+{
+  color.alpha *= alpha;
+  return color;
+}
+
+GdkRGBA
+ember_color_mix (GdkRGBA from, GdkRGBA to, float share)
+{
+  return (GdkRGBA){ from.red + (to.red - from.red) * share,
+                    from.green + (to.green - from.green) * share,
+                    from.blue + (to.blue - from.blue) * share,
+                    from.alpha + (to.alpha - from.alpha) * share };
+}

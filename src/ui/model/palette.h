@@ -1,0 +1,31 @@
+/* The colours of everything that is drawn by hand, in light and dark. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "profile/profile.h"
+
+#define EMBER_N_PROCESS_COLORS 9
+
+typedef struct {
+  GdkRGBA background;
+  GdkRGBA text; /* on the background, and on every fill below */
+  GdkRGBA accent;
+  GdkRGBA origins[EMBER_ORIGIN_NONE + 1];    /* by EmberOrigin */
+  GdkRGBA match;                             /* of the search */
+  GdkRGBA processes[EMBER_N_PROCESS_COLORS]; /* the last is for all that have none of their own */
+  GdkRGBA running;
+  GdkRGBA runnable;
+  GdkRGBA waiting;
+  GdkRGBA lost;
+} EmberPalette;
+
+/* That of the current style. */
+const EmberPalette *ember_palette_get (void);
+
+/* Redraws @widget whenever the style changes. */
+void ember_palette_watch (GtkWidget *widget);
+
+GdkRGBA ember_color_fade (GdkRGBA color, float alpha);
+/* @share of @to, and the rest of @from. */
+GdkRGBA ember_color_mix (GdkRGBA from, GdkRGBA to, float share);
