@@ -34,7 +34,11 @@ gboolean ember_binary_offset_to_address (const EmberBinary *binary, guint64 offs
 gboolean ember_binary_address_to_offset (const EmberBinary *binary, guint64 address,
                                          guint64 *offset);
 
-/* A handle for one thread, or NULL. elf_end() it before the binary goes. */
+/* Copies bytes of the file, and returns how many there were. */
+gsize ember_binary_read (const EmberBinary *binary, guint64 offset, gpointer buffer, gsize size);
+
+/* A handle for one thread, or NULL, as when the file is overwritten. elf_end() it before the binary
+ * goes. It reads each section whole on first use; avoid elf_rawfile(), which reads everything. */
 Elf *ember_binary_open_elf (const EmberBinary *binary);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberBinary, ember_binary_unref)

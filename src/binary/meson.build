@@ -1,4 +1,5 @@
 binary_sources = files(
+  'binary.c',
 )
 
 binary_uses = [gio, dependency('libelf', include_type: 'system'),
