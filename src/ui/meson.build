@@ -1,0 +1,19 @@
+gtk = dependency('gtk4', version: '>= 4.8', include_type: 'system')
+adwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
+
+# Each area adds its own. A .ui or .css file goes into resources.xml, and every .css there is loaded.
+ui_sources = files(
+  'model/view-state.c',
+)
+subdir('flame')
+subdir('tables')
+subdir('timeline')
+
+ui_resources = gnome.compile_resources('resources', 'resources.xml', c_name: 'ember')
+
+ui_uses = [document_dep, analysis_dep, gtk, adwaita]
+ui_dep = declare_dependency(
+  link_with: static_library('ember-ui', ui_sources, kwargs: module_options, dependencies: ui_uses),
+  include_directories: includes,
+  dependencies: ui_uses,
+)

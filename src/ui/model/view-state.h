@@ -22,6 +22,8 @@
 #define EMBER_TYPE_VIEW_STATE (ember_view_state_get_type ())
 G_DECLARE_FINAL_TYPE (EmberViewState, ember_view_state, EMBER, VIEW_STATE, GObject)
 
+/* Starts with everything, grouped by process. g_object_run_dispose() abandons the work under way.
+ */
 EmberViewState *ember_view_state_new (EmberProfile *profile);
 
 /* A later state of the same recording. The query, selection and search carry over. */
@@ -35,6 +37,14 @@ void ember_view_state_set_query (EmberViewState *self, EmberQuery *query);
 /* For a drag: shows @query, but only the ember_view_state_set_query() that ends it is a step. */
 void ember_view_state_preview_query (EmberViewState *self, EmberQuery *query);
 
+gboolean ember_view_state_can_undo (EmberViewState *self);
+gboolean ember_view_state_can_redo (EmberViewState *self);
+void ember_view_state_undo (EmberViewState *self);
+void ember_view_state_redo (EmberViewState *self);
+
+/* Whether an answer is awaited. The property "busy" says so too. */
+gboolean ember_view_state_is_busy (EmberViewState *self);
+
 /* NULL until the first answer. */
 EmberCallTree *ember_view_state_get_tree (EmberViewState *self);
 EmberFunctionCosts *ember_view_state_get_functions (EmberViewState *self);
@@ -46,3 +56,6 @@ void ember_view_state_select (EmberViewState *self, EmberFunctionId function);
 /* NULL while nothing is searched for. */
 EmberSearch *ember_view_state_get_search (EmberViewState *self);
 void ember_view_state_set_search_text (EmberViewState *self, const char *text);
+void ember_view_state_set_search_regex (EmberViewState *self, gboolean regex);
+/* Why the text is no regular expression, or NULL. */
+const char *ember_view_state_get_search_error (EmberViewState *self);

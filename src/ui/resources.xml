@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/emberline/Emberline">
+  </gresource>
+  <gresource prefix="/org/emberline/Emberline/css">
+  </gresource>
+</gresources>
