@@ -21,6 +21,7 @@ typedef enum {
   EMBER_NODE_PROCESS,  /* subject: the first EmberProcessId of that name */
   EMBER_NODE_THREAD,   /* subject: an EmberThreadId */
   EMBER_NODE_FUNCTION, /* subject: an EmberFunctionId */
+  EMBER_NODE_ELIDED,   /* no subject: the callers that a huge inverted tree has no room for */
 } EmberNodeKind;
 
 typedef struct {
@@ -28,23 +29,25 @@ typedef struct {
   EmberNodeId first_child; /* children are in order of name, so that ranges do not shuffle them */
   EmberNodeId next_sibling;
   guint32 subject;
-  guint32 depth;  /* 0 at the root */
-  guint8 kind;    /* EmberNodeKind */
-  guint8 inlined; /* every call here was inlined */
+  guint32 depth;    /* 0 at the root */
+  guint8 kind;      /* EmberNodeKind */
+  guint8 inlined;   /* every call here was inlined */
+  guint8 recursive; /* an ancestor is the same function */
 } EmberNode;
 
 /* Never changes, and any thread may read it. Trees whose queries differ only in metric and
  * filters share their nodes, so a node id keeps its meaning while a range is dragged. Hence a node
  * may have a total of 0: views leave those out. */
-typedef struct {
+typedef struct _EmberCallTree {
   EmberProfile *profile;
   EmberQuery *query;
   const EmberNode *nodes;
   guint32 n_nodes;
-  guint64 *self; /* by node; in an inverted tree, only the outermost functions have any */
+  guint64 *self; /* by node; in an inverted tree, only the first function of each branch has any */
   guint64 *total;
   guint64 n_samples;      /* that passed the query */
   guint64 profile_weight; /* of the metric in the whole profile: the denominator of the query */
+  const struct _EmberCallTree *top_down; /* the same samples, not inverted: this tree or another */
 } EmberCallTree;
 
 /* Returns NULL only when cancelled. */
@@ -58,6 +61,14 @@ const char *ember_call_tree_get_name (const EmberCallTree *tree, EmberNodeId nod
 
 /* The EmberNodeIds of the children that have weight, heaviest first. */
 GArray *ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node);
+
+/* By row of @series: the node of tree->top_down at which that sample's stack ends. */
+const EmberNodeId *ember_call_tree_get_sample_nodes (const EmberCallTree *tree,
+                                                     EmberSeriesId series);
+
+/* By node of tree->top_down: whether it or an ancestor is one of @functions, which holds a flag for
+ * each EmberFunctionId. Free it with g_free(). */
+guint8 *ember_call_tree_mark_below (const EmberCallTree *tree, const guint8 *functions);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberAnalyzer, ember_analyzer_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberCallTree, ember_call_tree_unref)

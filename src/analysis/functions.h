@@ -36,4 +36,13 @@ GArray *ember_function_costs_sort (const EmberFunctionCosts *costs, EmberSortKey
 GArray *ember_call_tree_get_callers (const EmberCallTree *tree, EmberFunctionId function);
 GArray *ember_call_tree_get_callees (const EmberCallTree *tree, EmberFunctionId function);
 
+/* Likewise, for several functions taken as one. */
+GArray *ember_call_tree_get_callers_of_set (const EmberCallTree *tree, const EmberIdSet *functions);
+GArray *ember_call_tree_get_callees_of_set (const EmberCallTree *tree, const EmberIdSet *functions);
+
+/* The EmberFunctionIds, ascending, of the functions called @name. Where there is none, of those
+ * that are called so without their parameters, then without template arguments, then without their
+ * namespaces too: "parse" finds "json::parse<char>(char const*)". */
+GArray *ember_find_functions (const EmberNames *names, const char *name);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberFunctionCosts, ember_function_costs_unref)

@@ -1,4 +1,19 @@
 analysis_sources = files(
+  'breakdown.c',
+  'call-paths.c',
+  'call-tree.c',
+  'find-functions.c',
+  'format.c',
+  'functions.c',
+  'invert.c',
+  'nodes.c',
+  'quality.c',
+  'query.c',
+  'remedies.c',
+  'rows.c',
+  'samples.c',
+  'search.c',
+  'shape.c',
 )
 subdir('layout')
 

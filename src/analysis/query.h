@@ -37,6 +37,8 @@ void ember_query_unref (EmberQuery *query);
 gboolean ember_query_equal (const EmberQuery *a, const EmberQuery *b);
 gboolean ember_query_has_range (const EmberQuery *query);
 gboolean ember_id_set_contains (const EmberIdSet *set, guint32 id);
+/* A flag for each id below @n_ids: whether @set has it. Free it with g_free(). */
+guint8 *ember_id_set_to_flags (const EmberIdSet *set, guint32 n_ids);
 
 EmberQuery *ember_query_with_metric (const EmberQuery *query, EmberMetricId metric);
 EmberQuery *ember_query_with_range (const EmberQuery *query, gint64 from_ns, gint64 to_ns);

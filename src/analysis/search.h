@@ -10,7 +10,8 @@ typedef struct {
   guint64 weight;    /* of the samples with a match on the stack, each counted once */
 } EmberSearch;
 
-/* Ignores case. Plain text matches anywhere in a name. Fails only on a malformed regex. */
+/* Ignores case. Plain text matches anywhere in a name; an empty one matches nothing. Fails only on
+ * a malformed regex. */
 EmberSearch *ember_search_new (const EmberCallTree *tree, const char *text, gboolean regex,
                                GError **error);
 EmberSearch *ember_search_ref (EmberSearch *search);

@@ -1,0 +1,285 @@
+#include "analysis/call-tree.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/rows.h"
+#include "analysis/samples.h"
+#include "analysis/shape.h"
+
+/* Two groupings, each both ways up. A top-down shape costs four bytes a sample. */
+#define MAX_KEPT_SHAPES 4
+
+typedef struct {
+  EmberQuery *query;
+  EmberShape *shape;
+} KeptShape;
+
+struct _EmberAnalyzer {
+  EmberProfile *profile;
+  GMutex lock;             /* held while a shape is made, so that nobody makes it twice */
+  GQueue shapes;           /* KeptShape, the last used first */
+  guint64 *metric_weights; /* 0 until it is known */
+};
+
+typedef struct {
+  EmberCallTree public;
+  EmberShape *shape;
+} Tree;
+
+EmberAnalyzer *
+ember_analyzer_new (EmberProfile *profile)
+{
+  g_return_val_if_fail (profile->names != NULL, NULL);
+
+  EmberAnalyzer *analyzer = g_atomic_rc_box_new0 (EmberAnalyzer);
+  analyzer->profile = ember_profile_ref (profile);
+  analyzer->metric_weights = g_new0 (guint64, profile->n_metrics);
+  g_mutex_init (&analyzer->lock);
+  return analyzer;
+}
+
+EmberAnalyzer *
+ember_analyzer_ref (EmberAnalyzer *analyzer)
+{
+  return g_atomic_rc_box_acquire (analyzer);
+}
+
+static void
+kept_shape_free (gpointer data)
+{
+  KeptShape *kept = data;
+
+  ember_query_unref (kept->query);
+  ember_shape_unref (kept->shape);
+  g_free (kept);
+}
+
+static void
+analyzer_clear (gpointer data)
+{
+  EmberAnalyzer *analyzer = data;
+
+  g_queue_clear_full (&analyzer->shapes, kept_shape_free);
+  g_mutex_clear (&analyzer->lock);
+  g_free (analyzer->metric_weights);
+  ember_profile_unref (analyzer->profile);
+}
+
+void
+ember_analyzer_unref (EmberAnalyzer *analyzer)
+{
+  g_atomic_rc_box_release_full (analyzer, analyzer_clear);
+}
+
+/* An inverted query needs its @top_down shape. */
+static EmberShape *
+ref_shape (EmberAnalyzer *analyzer, EmberQuery *query, const EmberShape *top_down,
+           GCancellable *cancellable)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&analyzer->lock);
+
+  for (GList *link = analyzer->shapes.head; link != NULL; link = link->next) {
+    KeptShape *kept = link->data;
+
+    if (ember_shape_is_shared (kept->query, query)) {
+      g_queue_unlink (&analyzer->shapes, link);
+      g_queue_push_head_link (&analyzer->shapes, link);
+      return ember_shape_ref (kept->shape);
+    }
+  }
+
+  EmberShape *shape = top_down != NULL
+                          ? ember_shape_new_inverted (analyzer->profile, top_down, cancellable)
+                          : ember_shape_new_top_down (analyzer->profile, query, cancellable);
+  if (shape == NULL)
+    return NULL;
+
+  KeptShape kept = { ember_query_ref (query), ember_shape_ref (shape) };
+  g_queue_push_head (&analyzer->shapes, g_memdup2 (&kept, sizeof kept));
+  if (analyzer->shapes.length > MAX_KEPT_SHAPES)
+    kept_shape_free (g_queue_pop_tail (&analyzer->shapes));
+  return shape;
+}
+
+static guint64
+get_metric_weight (EmberAnalyzer *analyzer, EmberMetricId metric)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&analyzer->lock);
+
+  if (metric >= analyzer->profile->n_metrics)
+    return 0;
+  if (analyzer->metric_weights[metric] == 0)
+    analyzer->metric_weights[metric] = ember_samples_sum_metric (analyzer->profile, metric).weight;
+  return analyzer->metric_weights[metric];
+}
+
+static EmberCallTree *
+tree_new (EmberAnalyzer *analyzer, EmberQuery *query, EmberShape *shape)
+{
+  Tree *tree = g_atomic_rc_box_new0 (Tree);
+
+  tree->shape = ember_shape_ref (shape);
+  tree->public = (EmberCallTree){
+    .profile = ember_profile_ref (analyzer->profile),
+    .query = ember_query_ref (query),
+    .nodes = shape->array.nodes,
+    .n_nodes = shape->array.len,
+    .self = g_new0 (guint64, shape->array.len),
+    .profile_weight = get_metric_weight (analyzer, query->metric),
+    .top_down = &tree->public,
+  };
+  return &tree->public;
+}
+
+static EmberCallTree *
+build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancellable)
+{
+  g_autoptr (EmberShape) shape = ref_shape (analyzer, query, NULL, cancellable);
+
+  if (shape == NULL || g_cancellable_is_cancelled (cancellable))
+    return NULL;
+
+  g_autoptr (EmberCallTree) tree = tree_new (analyzer, query, shape);
+  guint64 *self = tree->self;
+  g_auto (EmberSampleWalk) walk;
+
+  ember_sample_walk_init (&walk, analyzer->profile, query);
+  while (ember_sample_walk_next (&walk)) {
+    const EmberNodeId *node_of_row = shape->node_of_row[walk.series_id];
+
+    if (g_cancellable_is_cancelled (cancellable))
+      return NULL;
+    for (guint i = 0; i < walk.len; i++)
+      self[node_of_row[walk.rows[i]]] += walk.weights[i];
+    tree->n_samples += walk.len;
+  }
+  tree->total = g_memdup2 (self, tree->n_nodes * sizeof *self);
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+  return g_steal_pointer (&tree);
+}
+
+static EmberCallTree *
+build_inverted (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancellable)
+{
+  g_autoptr (EmberQuery) upright = ember_query_with_inverted (query, FALSE);
+  g_autoptr (EmberCallTree) top_down = build_top_down (analyzer, upright, cancellable);
+
+  if (top_down == NULL)
+    return NULL;
+
+  g_autoptr (EmberShape) shape =
+      ref_shape (analyzer, query, ((Tree *) top_down)->shape, cancellable);
+  if (shape == NULL)
+    return NULL;
+
+  EmberCallTree *tree = tree_new (analyzer, query, shape);
+  tree->top_down = ember_call_tree_ref (top_down);
+  tree->n_samples = top_down->n_samples;
+  tree->total = g_new0 (guint64, tree->n_nodes);
+  for (EmberNodeId id = 0; id < top_down->n_nodes; id++)
+    if (top_down->self[id] != 0)
+      tree->total[shape->node_of_top_down[id]] += top_down->self[id];
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+
+  /* The root and the groups come first; the functions right under them were the sampled ones. */
+  for (EmberNodeId id = 0; id < tree->n_nodes && tree->nodes[id].kind != EMBER_NODE_FUNCTION; id++)
+    for (EmberNodeId child = tree->nodes[id].first_child; child != EMBER_NONE;
+         child = tree->nodes[child].next_sibling)
+      if (tree->nodes[child].kind == EMBER_NODE_FUNCTION)
+        tree->self[child] = tree->total[child];
+  return tree;
+}
+
+EmberCallTree *
+ember_analyzer_build_tree (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancellable)
+{
+  return query->inverted ? build_inverted (analyzer, query, cancellable)
+                         : build_top_down (analyzer, query, cancellable);
+}
+
+EmberCallTree *
+ember_call_tree_ref (EmberCallTree *tree)
+{
+  return g_atomic_rc_box_acquire (tree);
+}
+
+static void
+tree_clear (gpointer data)
+{
+  EmberCallTree *tree = data;
+
+  if (tree->top_down != tree)
+    ember_call_tree_unref ((EmberCallTree *) tree->top_down);
+  ember_shape_unref (((Tree *) tree)->shape);
+  ember_query_unref (tree->query);
+  ember_profile_unref (tree->profile);
+  g_free (tree->self);
+  g_free (tree->total);
+}
+
+void
+ember_call_tree_unref (EmberCallTree *tree)
+{
+  g_atomic_rc_box_release_full (tree, tree_clear);
+}
+
+const char *
+ember_call_tree_get_name (const EmberCallTree *tree, EmberNodeId node)
+{
+  guint32 subject = tree->nodes[node].subject;
+
+  switch (tree->nodes[node].kind) {
+  case EMBER_NODE_FUNCTION:
+    return tree->profile->names->functions[subject].name;
+  case EMBER_NODE_THREAD:
+    return tree->profile->threads[subject].name;
+  case EMBER_NODE_PROCESS:
+    return tree->profile->processes[subject].name;
+  case EMBER_NODE_ELIDED:
+    return _ ("[more callers]");
+  default:
+    return _ ("All");
+  }
+}
+
+static int
+compare_totals (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const guint64 *total = data;
+
+  return EMBER_COMPARE (total[*(const EmberNodeId *) b], total[*(const EmberNodeId *) a]);
+}
+
+GArray *
+ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node)
+{
+  GArray *children = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+
+  for (EmberNodeId child = tree->nodes[node].first_child; child != EMBER_NONE;
+       child = tree->nodes[child].next_sibling)
+    if (tree->total[child] > 0)
+      g_array_append_val (children, child);
+  /* Stable, so equal weights stay in order of name. */
+  g_array_sort_with_data (children, compare_totals, tree->total);
+  return children;
+}
+
+const EmberNodeId *
+ember_call_tree_get_sample_nodes (const EmberCallTree *tree, EmberSeriesId series)
+{
+  return ((const Tree *) tree->top_down)->shape->node_of_row[series];
+}
+
+guint8 *
+ember_call_tree_mark_below (const EmberCallTree *tree, const guint8 *functions)
+{
+  const EmberCallTree *top_down = tree->top_down;
+  guint8 *marks = g_new0 (guint8, top_down->n_nodes);
+
+  for (EmberNodeId id = 1; id < top_down->n_nodes; id++) {
+    const EmberNode *node = &top_down->nodes[id];
+    marks[id] =
+        marks[node->parent] || (node->kind == EMBER_NODE_FUNCTION && functions[node->subject]);
+  }
+  return marks;
+}

@@ -1,0 +1,104 @@
+#include "analysis/format.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+G_GNUC_PRINTF (1, 2)
+static EmberFigure
+figure (const char *format, ...)
+{
+  EmberFigure result;
+  const char *end;
+  va_list args;
+
+  va_start (args, format);
+  g_vsnprintf (result.text, sizeof result.text, format, args);
+  va_end (args);
+  /* A long translation may have been cut inside a character. */
+  g_utf8_validate (result.text, -1, &end);
+  result.text[end - result.text] = '\0';
+  return result;
+}
+
+/* Three significant digits, in the first of @units that suits. Each is 1000 times the last. */
+static EmberFigure
+scale (double value, const char *const *units, guint n_units)
+{
+  guint unit = 0;
+
+  for (; fabs (value) >= 999.5 && unit + 1 < n_units; unit++)
+    value /= 1000;
+
+  int decimals = unit == 0 || fabs (value) >= 99.95 ? 0 : fabs (value) >= 9.995 ? 1 : 2;
+  return figure ("%'.*f %s", decimals, value, units[unit]);
+}
+
+static EmberFigure
+format_nanoseconds (double value)
+{
+  const char *const units[] = { C_ ("unit", "ns"), C_ ("unit", "µs"), C_ ("unit", "ms"),
+                                C_ ("unit", "s") };
+
+  return value == 0 ? figure ("0 %s", units[3]) : scale (value, units, G_N_ELEMENTS (units));
+}
+
+static EmberFigure
+format_bytes (double value)
+{
+  const char *const units[] = { C_ ("unit", "B"),  C_ ("unit", "kB"), C_ ("unit", "MB"),
+                                C_ ("unit", "GB"), C_ ("unit", "TB"), C_ ("unit", "PB") };
+
+  return scale (value, units, G_N_ELEMENTS (units));
+}
+
+EmberFigure
+ember_format_weight (guint64 weight, EmberUnit unit)
+{
+  switch (unit) {
+  case EMBER_UNIT_NANOSECONDS:
+    return format_nanoseconds ((double) weight);
+  case EMBER_UNIT_BYTES:
+    return format_bytes ((double) weight);
+  default:
+    return ember_format_count (weight);
+  }
+}
+
+EmberFigure
+ember_format_duration (gint64 duration_ns)
+{
+  return format_nanoseconds ((double) duration_ns);
+}
+
+EmberFigure
+ember_format_count (guint64 count)
+{
+  return figure ("%'" G_GUINT64_FORMAT, count);
+}
+
+EmberFigure
+ember_format_share (guint64 part, guint64 whole)
+{
+  double tenths = whole == 0 ? 0 : round (1000 * (double) part / (double) whole);
+  const char *sign = "";
+
+  if (tenths == 0 && part > 0 && whole > 0) {
+    sign = "<";
+    tenths = 1;
+  } else if (tenths == 1000 && part < whole) {
+    sign = ">";
+    tenths = 999;
+  }
+  /* Translators: a percentage, like "27.0%"; the first value is empty, "<" or ">". */
+  return figure (_ ("%s%.1f%%"), sign, tenths / 10);
+}
+
+EmberFigure
+ember_format_time (gint64 time_ns, gint64 step_ns)
+{
+  int decimals = 0;
+
+  for (gint64 resolution_ns = 1000000000; resolution_ns > MAX (step_ns, 1); resolution_ns /= 10)
+    decimals++;
+  return figure ("%'.*f %s", decimals, (double) time_ns / 1e9, C_ ("unit", "s"));
+}

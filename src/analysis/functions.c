@@ -1,0 +1,167 @@
+#include "analysis/functions.h"
+
+#include "analysis/nodes.h"
+#include "analysis/rows.h"
+
+EmberFunctionCosts *
+ember_function_costs_new (EmberCallTree *tree)
+{
+  EmberFunctionCosts *costs = g_atomic_rc_box_new0 (EmberFunctionCosts);
+  const EmberCallTree *top_down = tree->top_down;
+
+  costs->tree = ember_call_tree_ref (tree);
+  costs->self = g_new0 (guint64, tree->profile->names->n_functions);
+  costs->total = g_new0 (guint64, tree->profile->names->n_functions);
+  for (EmberNodeId id = 0; id < top_down->n_nodes; id++) {
+    const EmberNode *node = &top_down->nodes[id];
+
+    if (top_down->total[id] == 0 || node->kind != EMBER_NODE_FUNCTION)
+      continue;
+    costs->self[node->subject] += top_down->self[id];
+    if (!node->recursive)
+      costs->total[node->subject] += top_down->total[id];
+  }
+  return costs;
+}
+
+EmberFunctionCosts *
+ember_function_costs_ref (EmberFunctionCosts *costs)
+{
+  return g_atomic_rc_box_acquire (costs);
+}
+
+static void
+costs_clear (gpointer data)
+{
+  EmberFunctionCosts *costs = data;
+
+  ember_call_tree_unref (costs->tree);
+  g_free (costs->self);
+  g_free (costs->total);
+}
+
+void
+ember_function_costs_unref (EmberFunctionCosts *costs)
+{
+  g_atomic_rc_box_release_full (costs, costs_clear);
+}
+
+typedef struct {
+  const EmberFunction *functions;
+  EmberSortKey key;
+  gboolean descending;
+} Order;
+
+static int
+compare_by_key (const Order *order, const EmberCostRow *a, const EmberCostRow *b)
+{
+  switch (order->key) {
+  case EMBER_SORT_SELF:
+    return EMBER_COMPARE (a->self, b->self);
+  case EMBER_SORT_TOTAL:
+    return EMBER_COMPARE (a->total, b->total);
+  case EMBER_SORT_NAME:
+    return ember_compare_names (order->functions[a->id].name, order->functions[b->id].name);
+  default:
+    return ember_compare_names (order->functions[a->id].module_name,
+                                order->functions[b->id].module_name);
+  }
+}
+
+/* Whichever way the key runs, ties go heaviest first and then by name. */
+static int
+compare_functions (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Order *order = data;
+  const EmberCostRow *row_a = a;
+  const EmberCostRow *row_b = b;
+  int result = order->descending ? compare_by_key (order, b, a) : compare_by_key (order, a, b);
+
+  if (result == 0)
+    result = EMBER_COMPARE (row_b->self, row_a->self);
+  if (result == 0)
+    result = EMBER_COMPARE (row_b->total, row_a->total);
+  if (result == 0)
+    result =
+        ember_compare_names (order->functions[row_a->id].name, order->functions[row_b->id].name);
+  return result;
+}
+
+GArray *
+ember_function_costs_sort (const EmberFunctionCosts *costs, EmberSortKey key, gboolean descending)
+{
+  const EmberNames *names = costs->tree->profile->names;
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (EmberCostRow));
+
+  for (EmberFunctionId id = 0; id < names->n_functions; id++) {
+    EmberCostRow row = { id, costs->self[id], costs->total[id] };
+    if (row.total > 0)
+      g_array_append_val (rows, row);
+  }
+  g_array_sort_with_data (rows, compare_functions, &(Order){ names->functions, key, descending });
+  return rows;
+}
+
+/* A row for each function at the other end of a call to or from one of @functions.
+ *
+ * Only the outermost of nested calls with one row counts. Its self is what the called function
+ * gained between going into that call and coming out of it. */
+static GArray *
+get_calls (const EmberCallTree *tree, const EmberIdSet *functions, gboolean callers)
+{
+  guint32 n_functions = tree->profile->names->n_functions;
+  g_autofree guint8 *chosen = ember_id_set_to_flags (functions, n_functions);
+  g_autofree guint32 *on_stack = g_new0 (guint32, n_functions);
+  g_autofree guint64 *self_so_far = g_new0 (guint64, n_functions);
+  guint64 chosen_self_so_far = 0;
+  GArray *rows = ember_rows_new (n_functions);
+
+  for (EmberNodeWalk walk = { .nodes = tree->nodes, .total = tree->total };
+       ember_node_walk_next (&walk);) {
+    const EmberNode *callee = &tree->nodes[walk.node];
+    const EmberNode *caller = &tree->nodes[callee->parent];
+
+    if (callee->kind != EMBER_NODE_FUNCTION)
+      continue;
+    if (caller->kind == EMBER_NODE_FUNCTION && chosen[(callers ? callee : caller)->subject]) {
+      EmberCostRow *row = ember_row (rows, (callers ? caller : callee)->subject);
+      guint64 so_far = callers ? chosen_self_so_far : self_so_far[callee->subject];
+
+      if (!walk.leaving && on_stack[row->id]++ == 0) {
+        row->total += tree->total[walk.node];
+        row->self -= so_far;
+      } else if (walk.leaving && --on_stack[row->id] == 0) {
+        row->self += so_far;
+      }
+    }
+    if (!walk.leaving) {
+      self_so_far[callee->subject] += tree->self[walk.node];
+      chosen_self_so_far += chosen[callee->subject] ? tree->self[walk.node] : 0;
+    }
+  }
+  return ember_rows_finish (rows, EMBER_SORT_TOTAL);
+}
+
+GArray *
+ember_call_tree_get_callers_of_set (const EmberCallTree *tree, const EmberIdSet *functions)
+{
+  return get_calls (tree->top_down, functions, TRUE);
+}
+
+GArray *
+ember_call_tree_get_callees_of_set (const EmberCallTree *tree, const EmberIdSet *functions)
+{
+  return get_calls (tree->top_down, functions, FALSE);
+}
+
+GArray *
+ember_call_tree_get_callers (const EmberCallTree *tree, EmberFunctionId function)
+{
+  return ember_call_tree_get_callers_of_set (tree, &(EmberIdSet){ &function, 1 });
+}
+
+GArray *
+ember_call_tree_get_callees (const EmberCallTree *tree, EmberFunctionId function)
+{
+  return ember_call_tree_get_callees_of_set (tree, &(EmberIdSet){ &function, 1 });
+}

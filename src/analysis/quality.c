@@ -1,0 +1,218 @@
+#include "analysis/quality.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+#include "analysis/remedies.h"
+#include "analysis/rows.h"
+
+static gboolean
+is_unnamed (const EmberProfile *profile, EmberFunctionId id)
+{
+  const EmberFunction *function = &profile->names->functions[id];
+  EmberModuleKind kind = profile->modules[function->module].kind;
+
+  return kind == EMBER_MODULE_UNKNOWN ||
+         (kind != EMBER_MODULE_TRUNCATED && (function->flags & EMBER_FUNCTION_UNNAMED) != 0);
+}
+
+static void
+add_sum (EmberSum *sum, EmberSum more)
+{
+  sum->weight += more.weight;
+  sum->n_samples += more.n_samples;
+}
+
+/* Children come after their parents, so going backwards each stack has all that passed through it.
+ */
+static void
+count_stacks (EmberQuality *quality, const EmberProfile *profile, const EmberQuery *query)
+{
+  g_autofree EmberSum *sums = ember_samples_sum_by_stack (profile, query);
+
+  for (EmberStackId id = profile->n_stacks; id-- > 0;) {
+    const EmberStack *stack = &profile->stacks[id];
+
+    if (sums[id].n_samples == 0)
+      continue;
+
+    const EmberFrame *frame = &profile->frames[stack->frame];
+    gboolean is_cut = profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED;
+    if (!is_cut) {
+      guint32 length;
+      const EmberLocation *chain = ember_names_get_chain (profile->names, stack->frame, &length);
+
+      quality->n_frames += sums[id].n_samples;
+      if (!is_unnamed (profile, chain[0].function))
+        quality->n_named_frames += sums[id].n_samples;
+    }
+
+    if (stack->parent != EMBER_NONE) {
+      add_sum (&sums[stack->parent], sums[id]);
+      continue;
+    }
+    add_sum (&quality->all, sums[id]);
+    if (is_cut)
+      add_sum (&quality->cuts[frame->offset < EMBER_N_CUTS ? frame->offset : EMBER_CUT_BAD_FRAME],
+               sums[id]);
+    else
+      add_sum (&quality->complete, sums[id]);
+  }
+}
+
+/* Takes @summary. */
+static void
+add_flaw (GArray *flaws, EmberFlawKind kind, guint32 subject, guint64 weight, char *summary,
+          EmberAdvice advice)
+{
+  EmberFlaw flaw = { kind, subject, weight, summary, advice.cause, advice.remedy };
+
+  g_array_append_val (flaws, flaw);
+}
+
+/* ngettext() takes a long, and plural rules look only at a big number's last digits. */
+static gulong
+plural (guint64 n)
+{
+  return (gulong) (n > 1000000 ? n % 1000000 + 1000000 : n);
+}
+
+static void
+find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberProfile *profile)
+{
+  guint64 n_throttled = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_THROTTLED);
+
+  if (!profile->complete)
+    add_flaw (flaws, EMBER_FLAW_INCOMPLETE, EMBER_NONE, 0,
+              g_strdup (_ ("The capture is incomplete.")),
+              (EmberAdvice){ _ ("The recording was interrupted, or is still under way."),
+                             _ ("What it holds is sound; record again to get the rest.") });
+  if (quality->n_lost > 0)
+    add_flaw (
+        flaws, EMBER_FLAW_LOST, EMBER_NONE, 0,
+        g_strdup_printf (ngettext ("%s sample was lost, so costs are too low.",
+                                   "%s samples were lost, so costs are too low.",
+                                   plural (quality->n_lost)),
+                         ember_format_count (quality->n_lost).text),
+        (EmberAdvice){ _ ("Samples came faster than the recorder could take them."),
+                       _ ("Record at a lower rate (-F), or with frame pointers (--unwind fp).") });
+  if (n_throttled > 0)
+    add_flaw (
+        flaws, EMBER_FLAW_THROTTLED, EMBER_NONE, 0,
+        g_strdup_printf (ngettext ("The kernel paused sampling %s time, so costs may be too low.",
+                                   "The kernel paused sampling %s times, so costs may be too low.",
+                                   plural (n_throttled)),
+                         ember_format_count (n_throttled).text),
+        (EmberAdvice){
+            _ ("Sampling went over the kernel’s limit, kernel.perf_event_max_sample_rate."),
+            _ ("Record at a lower rate (-F).") });
+}
+
+static void
+find_cut_flaws (GArray *flaws, const EmberQuality *quality)
+{
+  for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
+    EmberSum sum = quality->cuts[cut];
+
+    if (sum.n_samples > 0)
+      add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
+                g_strdup_printf (ngettext ("Stacks are cut short in %s of the cost (%s sample).",
+                                           "Stacks are cut short in %s of the cost (%s samples).",
+                                           plural (sum.n_samples)),
+                                 ember_format_share (sum.weight, quality->all.weight).text,
+                                 ember_format_count (sum.n_samples).text),
+                ember_advice_for_cut (cut));
+  }
+}
+
+static void
+find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallTree *tree)
+{
+  const EmberProfile *profile = tree->profile;
+  const EmberNames *names = profile->names;
+  g_autofree guint32 *module_if_unnamed = g_new (guint32, names->n_functions);
+
+  for (EmberFunctionId id = 0; id < names->n_functions; id++)
+    module_if_unnamed[id] = is_unnamed (profile, id) ? names->functions[id].module : EMBER_NONE;
+
+  g_autoptr (GArray) rows = ember_rows_for_groups (tree, module_if_unnamed, profile->n_modules);
+  for (guint i = 0; i < rows->len; i++) {
+    const EmberCostRow *row = ember_row (rows, i);
+    const EmberModule *module = &profile->modules[row->id];
+
+    add_flaw (flaws, EMBER_FLAW_UNNAMED, row->id, row->total,
+              g_strdup_printf (
+                  _ ("Unnamed functions of %s take %s of the cost, or %s with what they call."),
+                  module->name, ember_format_share (row->self, quality->all.weight).text,
+                  ember_format_share (row->total, quality->all.weight).text),
+              ember_advice_for_module (module->kind, names->naming[row->id]));
+  }
+}
+
+static int
+compare_flaws (gconstpointer a, gconstpointer b)
+{
+  const EmberFlaw *flaw_a = a;
+  const EmberFlaw *flaw_b = b;
+
+  if (flaw_a->kind != flaw_b->kind)
+    return EMBER_COMPARE (flaw_a->kind, flaw_b->kind);
+  return EMBER_COMPARE (flaw_b->weight, flaw_a->weight);
+}
+
+EmberQuality *
+ember_quality_new (const EmberCallTree *tree)
+{
+  EmberQuality *quality = g_atomic_rc_box_new0 (EmberQuality);
+  GArray *flaws = g_array_new (FALSE, FALSE, sizeof (EmberFlaw));
+
+  quality->n_lost = ember_profile_get_diagnostic (tree->profile, EMBER_DIAGNOSTIC_LOST);
+  count_stacks (quality, tree->profile, tree->query);
+
+  find_recording_flaws (flaws, quality, tree->profile);
+  find_cut_flaws (flaws, quality);
+  find_unnamed_flaws (flaws, quality, tree);
+  g_array_sort (flaws, compare_flaws);
+  quality->n_flaws = flaws->len;
+  quality->flaws = (EmberFlaw *) (gpointer) g_array_free (flaws, FALSE);
+  return quality;
+}
+
+EmberQuality *
+ember_quality_ref (EmberQuality *quality)
+{
+  return g_atomic_rc_box_acquire (quality);
+}
+
+static void
+quality_clear (gpointer data)
+{
+  EmberQuality *quality = data;
+
+  for (guint i = 0; i < quality->n_flaws; i++)
+    g_free (quality->flaws[i].summary);
+  g_free (quality->flaws);
+}
+
+void
+ember_quality_unref (EmberQuality *quality)
+{
+  g_atomic_rc_box_release_full (quality, quality_clear);
+}
+
+char *
+ember_quality_to_string (const EmberQuality *quality)
+{
+  g_autofree char *lost = quality->n_lost == 0
+                              ? g_strdup (_ ("no samples lost"))
+                              : g_strdup_printf (ngettext ("%s sample lost", "%s samples lost",
+                                                           plural (quality->n_lost)),
+                                                 ember_format_count (quality->n_lost).text);
+
+  if (quality->all.n_samples == 0)
+    return g_strdup_printf (_ ("No samples · %s"), lost);
+  return g_strdup_printf (_ ("%s of stacks complete · %s of frames named · %s"),
+                          ember_format_share (quality->complete.weight, quality->all.weight).text,
+                          ember_format_share (quality->n_named_frames, quality->n_frames).text,
+                          lost);
+}

@@ -1,0 +1,53 @@
+/* The one way to visit the samples that pass a query, a batch at a time:
+ *
+ *   g_auto (EmberSampleWalk) walk;
+ *   ember_sample_walk_init (&walk, profile, query);
+ *   while (ember_sample_walk_next (&walk))
+ *     for (guint i = 0; i < walk.len; i++)
+ *       by_thread[walk.series->thread[walk.rows[i]]] += walk.weights[i];
+ *
+ * Take the series and the weights from each batch, never from the metric: which rows count, and for
+ * how much, is decided here alone. */
+#pragma once
+
+#include "analysis/query.h"
+
+#define EMBER_SAMPLE_BATCH 1024
+
+typedef struct {
+  /* The batch. It is never empty, and its rows ascend. */
+  const EmberSeries *series;
+  EmberSeriesId series_id;
+  guint len;
+  const guint64 *weights; /* by place in the batch */
+  gsize rows[EMBER_SAMPLE_BATCH];
+
+  /* Private. */
+  const guint64 *column;
+  gsize next_row;
+  gsize end_row;
+  guint8 *thread_passes; /* NULL where all do */
+  guint8 *cpu_passes;
+  guint64 kept_weights[EMBER_SAMPLE_BATCH];
+} EmberSampleWalk;
+
+/* @profile is frozen, and must outlive the walk. */
+void ember_sample_walk_init (EmberSampleWalk *walk, const EmberProfile *profile,
+                             const EmberQuery *query);
+gboolean ember_sample_walk_next (EmberSampleWalk *walk);
+void ember_sample_walk_clear (EmberSampleWalk *walk);
+
+typedef struct {
+  guint64 weight;
+  guint64 n_samples;
+} EmberSum;
+
+/* Of all the samples that pass @query. */
+EmberSum ember_samples_sum (const EmberProfile *profile, const EmberQuery *query);
+/* Of @metric in the whole profile. */
+EmberSum ember_samples_sum_metric (const EmberProfile *profile, EmberMetricId metric);
+
+/* By EmberStackId: the samples that pass @query and have just that stack. Free it with g_free(). */
+EmberSum *ember_samples_sum_by_stack (const EmberProfile *profile, const EmberQuery *query);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberSampleWalk, ember_sample_walk_clear)
