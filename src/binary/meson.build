@@ -1,9 +1,16 @@
 binary_sources = files(
   'binary.c',
+  'debuginfod.c',
+  'finder.c',
+  'sections.c',
 )
 
 binary_uses = [gio, dependency('libelf', include_type: 'system'),
-               dependency('libdw', include_type: 'system')]
+               dependency('libdw', include_type: 'system'),
+               dependency('liblzma', include_type: 'system'), dependency('dl'),
+               # Only its header: it is loaded when it is needed.
+               dependency('libdebuginfod', include_type: 'system').partial_dependency(
+                 compile_args: true, includes: true)]
 binary_dep = declare_dependency(
   link_with: static_library('ember-binary', binary_sources,
     kwargs: module_options, dependencies: binary_uses),

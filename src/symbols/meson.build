@@ -1,7 +1,21 @@
 symbols_sources = files(
+  'binary-namer.c',
+  'demangle.c',
+  'eh-frame.c',
+  'jit.c',
+  'kallsyms.c',
+  'lines.c',
+  'module-files.c',
+  'plt.c',
+  'ranges.c',
+  'sink.c',
+  'symbol-table.c',
+  'symbolizer.c',
+  'usage.c',
 )
 
-symbols_uses = [binary_dep, profile_dep]
+symbols_uses = [binary_dep, profile_dep,
+                cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
 symbols_dep = declare_dependency(
   link_with: static_library('ember-symbols', symbols_sources,
     kwargs: module_options, dependencies: symbols_uses),

@@ -1,0 +1,1 @@
+executable('name-offsets', 'name-offsets.c', dependencies: symbols_dep)

@@ -1,0 +1,44 @@
+/* Finds binaries and their debug files on this machine, and never another build of them.
+ *
+ * Every path and build-id given here is untrusted. One thread uses a finder at a time. */
+#pragma once
+
+#include "binary/binary.h"
+
+/* What is known of a file that was recorded. */
+typedef struct {
+  const char *path;     /* as the process saw it */
+  const char *build_id; /* lowercase hex, or NULL */
+  guint64 size;         /* with mtime_ns, stands in for a missing build-id; 0 if unknown */
+  gint64 mtime_ns;
+  int root_fd; /* the root directory of the process, or -1 */
+} EmberWanted;
+
+typedef struct _EmberFinder EmberFinder;
+
+/* Files are looked for under a process's root, under @sysroot, under "/", and at any depth in
+ * @directories. Both may be NULL, and are copied. */
+EmberFinder *ember_finder_new (const char *const *directories, const char *sysroot);
+void ember_finder_free (EmberFinder *finder);
+
+gboolean ember_wanted_matches (const EmberWanted *wanted, const EmberBinary *binary);
+
+/* The file with its code, or NULL. Sets @saw_other_build if one was passed over. */
+EmberBinary *ember_finder_find_binary (EmberFinder *finder, const EmberWanted *wanted,
+                                       GCancellable *cancellable, gboolean *saw_other_build);
+
+/* A file with more names than @binary, which may be NULL: with DWARF if there is one, or else with
+ * a symbol table. NULL if there is none. */
+EmberBinary *ember_finder_find_debug_file (EmberFinder *finder, const EmberWanted *wanted,
+                                           const EmberBinary *binary, GCancellable *cancellable);
+
+/* The file into which dwz moved what @debug_file shares with others, or NULL. Sets @build_id to
+ * that file's, to be freed; or to NULL if @debug_file needs no such file. */
+EmberBinary *ember_finder_find_shared_debug_file (EmberFinder *finder,
+                                                  const EmberBinary *debug_file, int root_fd,
+                                                  GCancellable *cancellable, char **build_id);
+
+/* A descriptor for the regular file @name in one of the directories, or -1. */
+int ember_finder_open_in_directories (EmberFinder *finder, const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberFinder, ember_finder_free)

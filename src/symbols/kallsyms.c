@@ -1,0 +1,131 @@
+#include "symbols/kallsyms.h"
+
+#include <string.h>
+
+#include "symbols/demangle.h"
+#include "symbols/lines.h"
+#include "symbols/ranges.h"
+
+/* The list has no sizes, so a function ends at the next symbol. Past these bounds lies code that
+ * the list does not know. */
+#define MAX_FUNCTION_SIZE (128 << 10)
+#define MAX_LAST_FUNCTION_SIZE (4 << 10)
+
+typedef struct {
+  const char *name;   /* NULL if it only ends the function before it */
+  const char *module; /* "[ext4]", or NULL; interned */
+  gboolean global;
+} Symbol;
+
+struct _EmberKallsyms {
+  GStringChunk *strings;
+  GArray *symbols;
+  EmberRanges starts;
+};
+
+static gboolean
+is_marker (const char *name)
+{
+  static const char *const markers[] = {
+    "_text", "_stext", "_etext", "_sinittext", "_einittext", NULL,
+  };
+
+  return name[0] == '$' || (name[0] == '_' && (g_strv_contains (markers, name) ||
+                                               strstr (name, "text_start") != NULL ||
+                                               strstr (name, "text_end") != NULL));
+}
+
+/* "ffffffffc0001000 t ext4_read\t[ext4]" */
+static void
+read_line (char *line, gpointer data)
+{
+  EmberKallsyms *kallsyms = data;
+  Symbol symbol = { 0 };
+  guint64 address;
+
+  if (!ember_take_hex (&line, &address) || address == 0 || line[0] == '\0' || line[1] != ' ')
+    return;
+
+  char *name = line + 2;
+  char *module = strchr (name, '\t');
+  if (module != NULL) {
+    *module = '\0';
+    symbol.module = g_string_chunk_insert_const (kallsyms->strings, module + 1);
+  }
+  if (strchr ("tTwW", line[0]) != NULL && name[0] != '\0' && !is_marker (name))
+    symbol.name = g_string_chunk_insert (kallsyms->strings, name);
+  symbol.global = g_ascii_isupper (line[0]);
+
+  ember_ranges_add (&kallsyms->starts, address, address + 1, kallsyms->symbols->len);
+  g_array_append_val (kallsyms->symbols, symbol);
+}
+
+EmberKallsyms *
+ember_kallsyms_read (int fd)
+{
+  EmberKallsyms *kallsyms = g_new0 (EmberKallsyms, 1);
+  guint64 offset = 0;
+
+  kallsyms->strings = g_string_chunk_new (1 << 20);
+  kallsyms->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
+  ember_read_lines (fd, &offset, read_line, kallsyms);
+  ember_ranges_sort (&kallsyms->starts);
+  if (kallsyms->starts.len == 0)
+    g_clear_pointer (&kallsyms, ember_kallsyms_free);
+  return kallsyms;
+}
+
+void
+ember_kallsyms_free (EmberKallsyms *kallsyms)
+{
+  g_string_chunk_free (kallsyms->strings);
+  g_array_unref (kallsyms->symbols);
+  ember_ranges_clear (&kallsyms->starts);
+  g_free (kallsyms);
+}
+
+static const Symbol *
+symbol_of (const EmberKallsyms *kallsyms, const EmberRange *range)
+{
+  return &g_array_index (kallsyms->symbols, Symbol, range->value);
+}
+
+static gboolean
+is_better (const Symbol *a, const Symbol *b)
+{
+  if (a->name == NULL || b->name == NULL)
+    return a->name != NULL;
+
+  guint a_underscores = ember_symbol_count_underscores (a->name);
+  guint b_underscores = ember_symbol_count_underscores (b->name);
+  if (a_underscores != b_underscores)
+    return a_underscores < b_underscores;
+  return a->global != b->global ? a->global : strlen (a->name) <= strlen (b->name);
+}
+
+EmberFunctionId
+ember_kallsyms_find (const EmberKallsyms *kallsyms, guint64 address, const EmberSink *sink)
+{
+  const EmberRanges *starts = &kallsyms->starts;
+  const EmberRange *last = ember_ranges_find_before (starts, address);
+
+  if (last == NULL)
+    return EMBER_NONE;
+
+  const Symbol *best = symbol_of (kallsyms, last);
+  for (const EmberRange *alias = last;
+       (alias = ember_ranges_find_next (starts, last->start, alias));)
+    if (is_better (symbol_of (kallsyms, alias), best))
+      best = symbol_of (kallsyms, alias);
+
+  gboolean bounded = last + 1 < starts->items + starts->len &&
+                     symbol_of (kallsyms, last + 1)->module == best->module;
+  if (best->name == NULL ||
+      address - last->start >= (bounded ? MAX_FUNCTION_SIZE : MAX_LAST_FUNCTION_SIZE))
+    return EMBER_NONE;
+
+  g_autofree char *name = ember_demangle (best->name);
+  EmberSink in_module = { sink->names, sink->module,
+                          best->module != NULL ? best->module : sink->module_name };
+  return ember_sink_add_function (&in_module, name, EMBER_NONE, 0);
+}

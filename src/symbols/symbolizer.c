@@ -1,0 +1,516 @@
+/* Every source of names writes into one table that lasts as long as the symbolizer, so that an
+ * address is resolved once. Each result is copied from there, or from the profile's old names. */
+#include "symbols/symbolizer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "profile/pair-index.h"
+#include "symbols/jit.h"
+#include "symbols/kallsyms.h"
+#include "symbols/module-files.h"
+#include "symbols/usage.h"
+
+typedef struct {
+  char *name;
+  EmberBinary *provided;
+  int root_fd;
+  EmberJit *jit;
+
+  gboolean searched; /* for its files, whether or not any were found */
+  EmberBinaryNamer *namer;
+  EmberNaming naming;
+  EmberPairIndex resolved; /* from an offset to a frame of the symbolizer's table */
+} Module;
+
+struct _EmberSymbolizer {
+  EmberFinder *finder;
+  EmberDebuginfod *servers;
+  GHashTable *modules; /* by id */
+  EmberNames *table;
+
+  int kallsyms_fd;
+  gboolean kallsyms_read;
+  EmberKallsyms *kallsyms;
+};
+
+/* One call of ember_symbolizer_name(). */
+typedef struct {
+  EmberSymbolizer *symbolizer;
+  const EmberProfile *profile;
+  GCancellable *cancellable;
+  EmberFrameId *first_frame; /* by module; with next_frame, a list of its frames */
+  EmberFrameId *next_frame;
+  EmberFrameId *resolved; /* by frame: one of the symbolizer's table, or EMBER_NONE */
+  EmberTimeSpan *seen;    /* by frame; made on first need */
+  GArray *chain;
+} Job;
+
+/* Copies chains from one table of names to another. */
+typedef struct {
+  const EmberNames *from;
+  EmberNames *to;
+  guint32 *functions; /* their new ids plus one, or 0 */
+  guint32 *files;
+} Copier;
+
+static void
+forget_names (Module *module)
+{
+  g_clear_pointer (&module->namer, ember_binary_namer_free);
+  ember_pair_index_clear (&module->resolved);
+  module->resolved = (EmberPairIndex){ 0 };
+  module->searched = FALSE;
+}
+
+static void
+free_module (gpointer data)
+{
+  Module *module = data;
+
+  forget_names (module);
+  g_clear_pointer (&module->provided, ember_binary_unref);
+  g_clear_pointer (&module->jit, ember_jit_free);
+  if (module->root_fd >= 0)
+    close (module->root_fd);
+  g_free (module->name);
+  g_free (module);
+}
+
+static Module *
+get_module (EmberSymbolizer *symbolizer, EmberModuleId id)
+{
+  Module *module = g_hash_table_lookup (symbolizer->modules, GUINT_TO_POINTER (id));
+
+  if (module == NULL) {
+    module = g_new0 (Module, 1);
+    module->root_fd = -1;
+    g_hash_table_insert (symbolizer->modules, GUINT_TO_POINTER (id), module);
+  }
+  return module;
+}
+
+static EmberJit *
+get_jit (Module *module)
+{
+  if (module->jit == NULL)
+    module->jit = ember_jit_new ();
+  return module->jit;
+}
+
+EmberSymbolizer *
+ember_symbolizer_new (const EmberSymbolOptions *options)
+{
+  static const EmberSymbolOptions defaults;
+  EmberSymbolizer *symbolizer = g_new0 (EmberSymbolizer, 1);
+
+  if (options == NULL)
+    options = &defaults;
+  symbolizer->finder = ember_finder_new (options->symbol_dirs, options->sysroot);
+  symbolizer->servers = options->download ? ember_debuginfod_new () : NULL;
+  symbolizer->modules = g_hash_table_new_full (NULL, NULL, NULL, free_module);
+  symbolizer->table = ember_names_new (0);
+  symbolizer->kallsyms_fd = -1;
+  return symbolizer;
+}
+
+void
+ember_symbolizer_free (EmberSymbolizer *symbolizer)
+{
+  g_hash_table_unref (symbolizer->modules);
+  ember_names_unref (symbolizer->table);
+  ember_finder_free (symbolizer->finder);
+  g_clear_pointer (&symbolizer->servers, ember_debuginfod_free);
+  g_clear_pointer (&symbolizer->kallsyms, ember_kallsyms_free);
+  if (symbolizer->kallsyms_fd >= 0)
+    close (symbolizer->kallsyms_fd);
+  g_free (symbolizer);
+}
+
+static int
+duplicate (int fd)
+{
+  return fcntl (fd, F_DUPFD_CLOEXEC, 0);
+}
+
+void
+ember_symbolizer_provide_binary (EmberSymbolizer *symbolizer, EmberModuleId id, EmberBinary *binary)
+{
+  Module *module = get_module (symbolizer, id);
+
+  if (module->provided == binary)
+    return;
+  g_clear_pointer (&module->provided, ember_binary_unref);
+  module->provided = ember_binary_ref (binary);
+  forget_names (module);
+}
+
+void
+ember_symbolizer_provide_kallsyms (EmberSymbolizer *symbolizer, int fd)
+{
+  if (symbolizer->kallsyms != NULL)
+    return;
+  if (symbolizer->kallsyms_fd >= 0)
+    close (symbolizer->kallsyms_fd);
+  symbolizer->kallsyms_fd = duplicate (fd);
+  symbolizer->kallsyms_read = FALSE;
+}
+
+void
+ember_symbolizer_provide_jit_file (EmberSymbolizer *symbolizer, EmberModuleId id, int fd)
+{
+  int copy = duplicate (fd);
+
+  if (copy >= 0)
+    ember_jit_add_file (get_jit (get_module (symbolizer, id)), copy);
+}
+
+void
+ember_symbolizer_provide_root (EmberSymbolizer *symbolizer, EmberModuleId id, int dir_fd)
+{
+  Module *module = get_module (symbolizer, id);
+
+  if (module->root_fd >= 0)
+    return;
+  module->root_fd = duplicate (dir_fd);
+  if (module->naming < EMBER_NAMING_DEBUG_INFO)
+    forget_names (module);
+}
+
+gboolean
+ember_symbols_can_download (void)
+{
+  return ember_debuginfod_is_configured ();
+}
+
+static gboolean
+is_of_this_boot (const EmberProfile *profile)
+{
+  const char *recorded = ember_profile_get_property (profile, EMBER_PROPERTY_BOOT_ID);
+  g_autofree char *running = NULL;
+
+  return recorded != NULL &&
+         g_file_get_contents ("/proc/sys/kernel/random/boot_id", &running, NULL, NULL) &&
+         g_str_has_prefix (recorded, g_strchomp (running));
+}
+
+static void
+prepare_kernel (Job *job, Module *module)
+{
+  EmberSymbolizer *symbolizer = job->symbolizer;
+
+  if (!symbolizer->kallsyms_read) {
+    if (symbolizer->kallsyms_fd < 0 && is_of_this_boot (job->profile))
+      symbolizer->kallsyms_fd = open ("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+    if (symbolizer->kallsyms_fd >= 0)
+      symbolizer->kallsyms = ember_kallsyms_read (symbolizer->kallsyms_fd);
+    symbolizer->kallsyms_read = TRUE;
+  }
+  if (symbolizer->kallsyms != NULL && module->naming != EMBER_NAMING_SYMBOLS) {
+    forget_names (module);
+    module->naming = EMBER_NAMING_SYMBOLS;
+  }
+}
+
+/* Not in /tmp: a file there may be of a later process with the same pid. */
+static void
+find_jit_files (Job *job, EmberJit *jit, gint32 pid)
+{
+  g_autofree char *map = g_strdup_printf ("perf-%d.map", pid);
+  g_autofree char *dump = g_strdup_printf ("jit-%d.dump", pid);
+  const char *names[] = { map, dump };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    int fd = ember_finder_open_in_directories (job->symbolizer->finder, names[i]);
+    if (fd >= 0)
+      ember_jit_add_file (jit, fd);
+  }
+}
+
+static void
+prepare_jit (Job *job, Module *module, const EmberModule *recorded)
+{
+  EmberJit *jit = get_jit (module);
+
+  if (!ember_jit_has_files (jit))
+    find_jit_files (job, jit, recorded->pid);
+  if (ember_jit_update (jit)) {
+    module->naming = EMBER_NAMING_SYMBOLS;
+    if (job->seen == NULL)
+      job->seen = ember_usage_time_frames (job->profile);
+  }
+  /* More code and more samples may both change what an address stands for. */
+  forget_names (module);
+}
+
+static void
+prepare_binary (Job *job, Module *module, const EmberModule *recorded, const EmberSink *sink)
+{
+  EmberFileSources sources = { job->symbolizer->finder, job->symbolizer->servers, module->provided,
+                               module->root_fd, job->cancellable };
+  g_auto (EmberBinaryFiles) files = { 0 };
+
+  /* What was named before the file changed stays right. */
+  if (module->namer != NULL && ember_binary_namer_is_stale (module->namer)) {
+    g_clear_pointer (&module->namer, ember_binary_namer_free);
+    module->searched = FALSE;
+  }
+  if (module->searched)
+    return;
+
+  gboolean found = ember_module_files_find (recorded, &sources, &files, &module->naming);
+  module->searched = !g_cancellable_is_cancelled (job->cancellable);
+  if (found && module->searched)
+    module->namer = ember_binary_namer_new (&files, sink);
+}
+
+static EmberFunctionId
+find_function (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink)
+{
+  const EmberKallsyms *kallsyms = job->symbolizer->kallsyms;
+  guint64 offset = job->profile->frames[frame].offset;
+  const EmberTimeSpan *seen = job->seen != NULL ? &job->seen[frame] : NULL;
+
+  switch (job->profile->modules[sink->module].kind) {
+  case EMBER_MODULE_KERNEL:
+    return kallsyms != NULL ? ember_kallsyms_find (kallsyms, offset, sink) : EMBER_NONE;
+  case EMBER_MODULE_JIT:
+    return ember_jit_find (module->jit, offset, seen, sink);
+  case EMBER_MODULE_TRUNCATED:
+    return ember_sink_add_function (sink, "[truncated]", EMBER_NONE, 0);
+  case EMBER_MODULE_UNKNOWN: {
+    EmberFunction unknown = {
+      "[unknown]", sink->module, sink->module_name, EMBER_NONE, 0, EMBER_FUNCTION_UNNAMED,
+    };
+    return ember_names_add_function (sink->names, &unknown);
+  }
+  default:
+    return EMBER_NONE;
+  }
+}
+
+static EmberFrameId
+resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink)
+{
+  guint64 offset = job->profile->frames[frame].offset;
+  EmberFrameId id = ember_pair_index_intern (&module->resolved, 0, offset, sink->names->n_frames);
+
+  if (id < sink->names->n_frames)
+    return id;
+
+  g_array_set_size (job->chain, 0);
+  if (module->namer != NULL) {
+    ember_binary_namer_name_offset (module->namer, offset, job->chain);
+  } else {
+    EmberFunctionId function = find_function (job, module, frame, sink);
+    if (function == EMBER_NONE)
+      function = ember_sink_add_stand_in (sink, sink->module_name, offset);
+    ember_chain_append (job->chain, function);
+  }
+  ember_names_add_frame (sink->names, &g_array_index (job->chain, EmberLocation, 0),
+                         job->chain->len);
+  return id;
+}
+
+static void
+resolve_module (Job *job, EmberModuleId id)
+{
+  const EmberModule *recorded = &job->profile->modules[id];
+  Module *module = get_module (job->symbolizer, id);
+
+  if (module->name == NULL)
+    module->name = g_strdup (recorded->name);
+
+  EmberSink sink = { job->symbolizer->table, id, module->name };
+  if (recorded->kind == EMBER_MODULE_FILE || recorded->kind == EMBER_MODULE_VDSO)
+    prepare_binary (job, module, recorded, &sink);
+  else if (recorded->kind == EMBER_MODULE_KERNEL)
+    prepare_kernel (job, module);
+  else if (recorded->kind == EMBER_MODULE_JIT)
+    prepare_jit (job, module, recorded);
+  else
+    module->naming = EMBER_NAMING_SYMBOLS; /* no file would add anything */
+
+  for (EmberFrameId frame = job->first_frame[id];
+       frame != EMBER_NONE && !g_cancellable_is_cancelled (job->cancellable);
+       frame = job->next_frame[frame])
+    job->resolved[frame] = resolve_frame (job, module, frame, &sink);
+
+  if (module->namer == NULL)
+    return;
+  module->naming = ember_binary_namer_get_naming (module->namer);
+  /* The file changed while it was being read. */
+  if (ember_binary_namer_is_stale (module->namer)) {
+    forget_names (module);
+    module->naming = EMBER_NAMING_WRONG_FILE;
+    for (EmberFrameId frame = job->first_frame[id]; frame != EMBER_NONE;
+         frame = job->next_frame[frame])
+      job->resolved[frame] = resolve_frame (job, module, frame, &sink);
+  }
+}
+
+static EmberNaming
+get_old_naming (const EmberProfile *profile, EmberModuleId module)
+{
+  return profile->names != NULL && module < profile->names->n_modules
+             ? profile->names->naming[module]
+             : EMBER_NAMING_NO_FILE;
+}
+
+static gboolean
+has_old_name (const EmberProfile *profile, EmberFrameId frame)
+{
+  return profile->names != NULL && frame < profile->names->n_frames;
+}
+
+static gboolean
+is_named (const EmberNames *names, EmberFrameId frame)
+{
+  guint32 length;
+  const EmberLocation *chain = ember_names_get_chain (names, frame, &length);
+
+  return (names->functions[chain[0].function].flags & EMBER_FUNCTION_UNNAMED) == 0;
+}
+
+/* Lists, by module, the frames that something could be gained for. Returns how many modules. */
+static guint
+list_frames (Job *job)
+{
+  const EmberProfile *profile = job->profile;
+  guint n_modules = 0;
+
+  for (EmberModuleId id = 0; id < profile->n_modules; id++)
+    job->first_frame[id] = EMBER_NONE;
+  for (EmberFrameId frame = profile->n_frames; frame-- > 0;) {
+    EmberModuleId id = profile->frames[frame].module;
+    EmberNaming best = profile->modules[id].kind == EMBER_MODULE_KERNEL ? EMBER_NAMING_SYMBOLS
+                                                                        : EMBER_NAMING_DEBUG_INFO;
+
+    job->resolved[frame] = EMBER_NONE;
+    if (has_old_name (profile, frame) && get_old_naming (profile, id) >= best)
+      continue;
+    if (job->first_frame[id] == EMBER_NONE)
+      n_modules++;
+    job->next_frame[frame] = job->first_frame[id];
+    job->first_frame[id] = frame;
+  }
+  return n_modules;
+}
+
+static gboolean
+is_improved (Job *job, EmberFrameId frame)
+{
+  const EmberProfile *profile = job->profile;
+  EmberModuleId id = profile->frames[frame].module;
+
+  if (job->resolved[frame] == EMBER_NONE || !has_old_name (profile, frame))
+    return job->resolved[frame] != EMBER_NONE;
+
+  gboolean named = is_named (job->symbolizer->table, job->resolved[frame]);
+  EmberNaming old = get_old_naming (profile, id), now = get_module (job->symbolizer, id)->naming;
+  if (named != is_named (profile->names, frame))
+    return named;
+  /* A stand-in is better only if it now knows where functions begin. */
+  return now > old && (named || (old < EMBER_NAMING_STRIPPED && now >= EMBER_NAMING_STRIPPED));
+}
+
+static Copier
+start_copying (const EmberNames *from, EmberNames *to)
+{
+  if (from == NULL)
+    return (Copier){ 0 };
+  return (Copier){ from, to, g_new0 (guint32, from->n_functions), g_new0 (guint32, from->n_files) };
+}
+
+static void
+clear_copier (Copier *copier)
+{
+  g_free (copier->functions);
+  g_free (copier->files);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Copier, clear_copier)
+
+static EmberFileId
+copy_file (Copier *copier, EmberFileId id)
+{
+  if (id == EMBER_NONE)
+    return EMBER_NONE;
+  if (copier->files[id] == 0)
+    copier->files[id] = ember_names_add_file (copier->to, copier->from->files[id]) + 1;
+  return copier->files[id] - 1;
+}
+
+static EmberFunctionId
+copy_function (Copier *copier, EmberFunctionId id)
+{
+  if (copier->functions[id] == 0) {
+    EmberFunction function = copier->from->functions[id];
+
+    function.file = copy_file (copier, function.file);
+    copier->functions[id] = ember_names_add_function (copier->to, &function) + 1;
+  }
+  return copier->functions[id] - 1;
+}
+
+static void
+copy_frame (Copier *copier, EmberFrameId frame, GArray *scratch)
+{
+  guint32 length;
+  const EmberLocation *chain = ember_names_get_chain (copier->from, frame, &length);
+  EmberLocation *copy = &g_array_index (g_array_set_size (scratch, length), EmberLocation, 0);
+
+  for (guint32 i = 0; i < length; i++) {
+    copy[i].function = copy_function (copier, chain[i].function);
+    copy[i].file = copy_file (copier, chain[i].file);
+    copy[i].line = chain[i].line;
+  }
+  ember_names_add_frame (copier->to, copy, length);
+}
+
+static EmberNames *
+collect_names (Job *job)
+{
+  const EmberProfile *profile = job->profile;
+  EmberNames *names = ember_names_new (profile->n_modules);
+  g_auto (Copier) fresh = start_copying (job->symbolizer->table, names);
+  g_auto (Copier) old = start_copying (profile->names, names);
+
+  for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
+    if (is_improved (job, frame))
+      copy_frame (&fresh, job->resolved[frame], job->chain);
+    else
+      copy_frame (&old, frame, job->chain);
+
+  for (EmberModuleId id = 0; id < profile->n_modules; id++)
+    ember_names_set_naming (
+        names, id, MAX (get_old_naming (profile, id), get_module (job->symbolizer, id)->naming));
+  return names;
+}
+
+EmberNames *
+ember_symbolizer_name (EmberSymbolizer *symbolizer, const EmberProfile *profile,
+                       EmberSymbolProgress progress, gpointer data, GCancellable *cancellable,
+                       GError **error)
+{
+  g_autofree EmberModuleId *order = ember_usage_order_modules (profile);
+  g_autofree EmberFrameId *first_frame = g_new (EmberFrameId, profile->n_modules);
+  g_autofree EmberFrameId *next_frame = g_new (EmberFrameId, profile->n_frames);
+  g_autofree EmberFrameId *resolved = g_new (EmberFrameId, profile->n_frames);
+  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+  Job job = { symbolizer, profile, cancellable, first_frame, next_frame, resolved, NULL, chain };
+  guint total = list_frames (&job), done = 0;
+
+  for (guint32 i = 0; i < profile->n_modules && !g_cancellable_is_cancelled (cancellable); i++) {
+    if (first_frame[order[i]] == EMBER_NONE)
+      continue;
+    if (progress != NULL)
+      progress (profile->modules[order[i]].name, done++, total, data);
+    resolve_module (&job, order[i]);
+  }
+  g_free (job.seen);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  return collect_names (&job);
+}
