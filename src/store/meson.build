@@ -1,4 +1,12 @@
 store_sources = files(
+  'bulk-names.c',
+  'bulk.c',
+  'chunks.c',
+  'database.c',
+  'draft.c',
+  'reader.c',
+  'rows.c',
+  'writer.c',
 )
 
 store_uses = [profile_dep, dependency('sqlite3'), dependency('libzstd')]

@@ -1,0 +1,15 @@
+/* The tables that are stored as chunks. Private to this module.
+ * Loading needs the small tables, and checks every index. */
+#pragma once
+
+#include "profile/profile.h"
+#include "store/chunks.h"
+
+/* Frames and stacks from the given ids on, and all samples and slices. */
+gboolean ember_bulk_save (EmberChunks *chunks, const EmberProfile *profile,
+                          EmberFrameId first_frame, EmberStackId first_stack, GError **error);
+gboolean ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error);
+
+gboolean ember_bulk_save_names (EmberChunks *chunks, const EmberNames *names, GError **error);
+/* Sets profile->names, if the file has names. */
+gboolean ember_bulk_load_names (EmberChunks *chunks, EmberProfile *profile, GError **error);

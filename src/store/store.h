@@ -1,0 +1,38 @@
+/* The capture file. docs/capture-format.md specifies it. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "profile/profile.h"
+
+#define EMBER_STORE_VERSION 1
+
+/* How many bytes from the start of a file ember_store_recognise() wants. */
+#define EMBER_STORE_HEAD_SIZE 100
+
+gboolean ember_store_recognise (const guint8 *head, gsize size);
+
+/* A frozen profile, with every index checked; without names if the capture has none yet.
+ * Nothing is written to the file or beside it. Messages give the cause, but not the file. */
+EmberProfile *ember_store_read (const char *path, GCancellable *cancellable, GError **error);
+EmberProfile *ember_store_read_bytes (GBytes *bytes, GCancellable *cancellable, GError **error);
+
+/* Writes all of a profile. @path is replaced only once the new file is on disk. */
+gboolean ember_store_write (const EmberProfile *profile, const char *path, GError **error);
+
+/* Writes a profile bit by bit while it is being built. Between commits the file is whole. */
+typedef struct _EmberStoreWriter EmberStoreWriter;
+
+/* Makes sure that @path can be written, but leaves it alone until the first commit. */
+EmberStoreWriter *ember_store_writer_new (const char *path, gboolean overwrite, GError **error);
+void ember_store_writer_free (EmberStoreWriter *writer);
+
+/* Writes what is new in @profile, and empties its samples and slices. With @may_put_off it does
+ * nothing, and succeeds, while someone is reading the file. */
+gboolean ember_store_writer_commit (EmberStoreWriter *writer, EmberProfile *profile,
+                                    gboolean may_put_off, GError **error);
+
+/* What has been committed. Any thread may call this. */
+EmberProfile *ember_store_writer_read_back (EmberStoreWriter *writer, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberStoreWriter, ember_store_writer_free)
