@@ -49,5 +49,6 @@ gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
 
 subdir('data')
+subdir('data/polkit')
 subdir('src')
 subdir('tests')

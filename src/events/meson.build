@@ -1,4 +1,9 @@
 events_sources = files(
+  'attr.c',
+  'proc.c',
+  'rings.c',
+  'session.c',
+  'wire.c',
 )
 
 events_uses = []

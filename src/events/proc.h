@@ -1,0 +1,13 @@
+/* Files of a process, through a descriptor for its folder in /proc. Such a descriptor stays with
+ * the process that it was opened on, even when the pid is reused.
+ * Each function returns a descriptor, or the negated errno. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+int ember_proc_open (pid_t pid);
+int ember_proc_open_maps (int process);
+
+/* Only a regular file that starts as ELF does, and is mapped executable at @address. */
+int ember_proc_open_code (int process, uint64_t address);

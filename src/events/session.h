@@ -1,0 +1,18 @@
+/* The perf events of one recording, opened on request. The same code serves in the helper, where
+ * requests are untrusted, and in place. */
+#pragma once
+
+#include "events/wire.h"
+
+typedef struct EmberSession EmberSession;
+
+/* Says whether the client could inspect a task by its own rights, given the task's folder in /proc:
+ * 0, EACCES, or ESRCH when it has gone. */
+typedef int (*EmberOwnerCheck) (int task);
+
+/* @check is needed with EMBER_GRANT_OWN. Returns NULL without memory. */
+EmberSession *ember_session_new (EmberGrant grant, EmberOwnerCheck check);
+void ember_session_free (EmberSession *session);
+
+/* The caller owns @fd, which is -1 unless the reply brings one. */
+EmberReply ember_session_serve (EmberSession *session, const EmberRequest *request, int *fd);
