@@ -27,14 +27,18 @@ typedef struct {
 /* The range that holds @address, or NULL. It must stay valid until the frames have been used. */
 typedef const EmberCodeRange *(*EmberFindCode) (gpointer data, guint64 address);
 
+/* The stack to copy when recording by frame pointers. The chain alone lacks the caller of a leaf
+ * that has made no frame, so without this much such a stack is cut after the leaf. */
+#define EMBER_UNWIND_FP_STACK_SIZE 1024
+
 /* What the kernel took from one thread at one moment. All of it is untrusted. */
 typedef struct {
   EmberArch arch;
   guint64 register_mask;    /* perf's register numbers; 0 if none were taken */
   const guint64 *registers; /* one value for each bit of the mask */
   const guint8 *stack;      /* from the stack pointer upwards */
-  gsize stack_size;         /* the valid bytes; 0 if only frame pointers were recorded */
-  gsize stack_limit;        /* the bytes that were asked for */
+  gsize stack_size;         /* the valid bytes */
+  gsize stack_limit;        /* the room for them in the record; 0 if none was asked for */
   const guint64 *chain;     /* the user part of the kernel's frame-pointer walk, the pc first */
   gsize chain_length;
   gboolean chain_full; /* the kernel stopped at its limit of frames */
@@ -46,14 +50,14 @@ typedef struct {
 } EmberUnwindFrame;
 
 typedef enum {
-  EMBER_UNWIND_ROOT, /* the stack is whole */
-  EMBER_UNWIND_COPY_ENDED,
-  EMBER_UNWIND_COPY_GAP,
-  EMBER_UNWIND_NO_RULE,
-  EMBER_UNWIND_NO_FILE,
-  EMBER_UNWIND_BAD_FRAME,
-  EMBER_UNWIND_TOO_DEEP,
-  EMBER_UNWIND_CHAIN_BROKE,
+  EMBER_UNWIND_ROOT,        /* the stack is whole */
+  EMBER_UNWIND_COPY_ENDED,  /* the stack is larger than the copy */
+  EMBER_UNWIND_COPY_GAP,    /* the copy met an untouched page, or the rest is on another stack */
+  EMBER_UNWIND_NO_RULE,     /* code with neither unwind rules nor a frame pointer */
+  EMBER_UNWIND_NO_FILE,     /* the code's file is unknown or unreadable */
+  EMBER_UNWIND_BAD_FRAME,   /* a rule led to something that is no return address */
+  EMBER_UNWIND_TOO_DEEP,    /* more frames than fit, or than the kernel follows */
+  EMBER_UNWIND_CHAIN_BROKE, /* by frame pointers alone, and this function keeps none */
 } EmberUnwindStop;
 
 /* Fills @frames, leaf first, with frames that are certain, and says why there are no more. */

@@ -1,0 +1,287 @@
+#include "unwind/table.h"
+
+#include <dwarf.h>
+
+#include "unwind/cfi.h"
+#include "unwind/go.h"
+#include "unwind/startup.h"
+#include "unwind/trace.h"
+
+/* How far the child's root code may lie beyond the system call in clone(). */
+#define CLONE_REACH 16
+
+struct _EmberUnwindTable {
+  EmberBinary *binary;
+  const EmberArchInfo *arch;
+  GHashTable *rules;     /* a set: a large program has only a few hundred different ones */
+  GHashTable *by_pc;     /* key_of() → one of the rules */
+  GHashTable *outermost; /* key_of() → gboolean */
+
+  /* From the first use on. */
+  Elf *elf;
+  EmberCfi *cfi;
+  EmberGoTable *go;
+  EmberCode code;
+  EmberStartup startup;
+};
+
+static guint
+hash_rule (gconstpointer rule)
+{
+  const guint8 *bytes = rule;
+  guint hash = 0;
+
+  for (gsize i = 0; i < ember_rule_size (rule); i += 4)
+    hash = hash * 31 + ember_read_le32 (bytes + i);
+  return hash;
+}
+
+static gboolean
+rules_equal (gconstpointer a, gconstpointer b)
+{
+  return ember_rule_size (a) == ember_rule_size (b) && memcmp (a, b, ember_rule_size (a)) == 0;
+}
+
+EmberUnwindTable *
+ember_unwind_table_new (EmberBinary *binary)
+{
+  static const EmberArchInfo *const known[] = { &ember_arch_x86_64, &ember_arch_x86,
+                                                &ember_arch_arm64 };
+  EmberUnwindTable *table = g_new0 (EmberUnwindTable, 1);
+
+  table->binary = ember_binary_ref (binary);
+  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
+    if (known[i]->machine == ember_binary_get_machine (binary))
+      table->arch = known[i];
+  table->rules = g_hash_table_new_full (hash_rule, rules_equal, g_free, NULL);
+  table->by_pc = g_hash_table_new (NULL, NULL);
+  table->outermost = g_hash_table_new (NULL, NULL);
+  return table;
+}
+
+void
+ember_unwind_table_free (EmberUnwindTable *table)
+{
+  if (table == NULL)
+    return;
+  if (table->elf != NULL) {
+    ember_code_clear (&table->code);
+    g_free (table->go);
+    ember_cfi_free (table->cfi);
+    elf_end (table->elf);
+  }
+  g_hash_table_unref (table->outermost);
+  g_hash_table_unref (table->by_pc);
+  g_hash_table_unref (table->rules);
+  ember_binary_unref (table->binary);
+  g_free (table);
+}
+
+const EmberArchInfo *
+ember_unwind_table_get_arch (const EmberUnwindTable *table)
+{
+  return table->arch;
+}
+
+static gboolean
+prepare (EmberUnwindTable *table)
+{
+  if (table->elf != NULL)
+    return !ember_binary_is_overwritten (table->binary);
+  if (table->arch == NULL || (table->elf = ember_binary_open_elf (table->binary)) == NULL)
+    return FALSE;
+  table->cfi = ember_cfi_new (table->arch, table->elf);
+  table->go = ember_go_table_new (table->arch, table->elf);
+  table->code = (EmberCode){ .arch = table->arch, .binary = table->binary };
+  return TRUE;
+}
+
+static gboolean
+find_described_rule (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  return (table->go != NULL && ember_go_table_find_rule (table->go, address, rule)) ||
+         ember_cfi_find_rule (table->cfi, address, rule);
+}
+
+static gboolean
+is_entry (EmberUnwindTable *table, guint64 address)
+{
+  return ember_startup_is_entry (&table->startup, &table->code, table->elf, address);
+}
+
+static gboolean
+is_framed (const EmberArchInfo *arch, const EmberRule *rule)
+{
+  const EmberRecovery *fp = ember_rule_find (rule, arch->fp);
+  const EmberRecovery *pc = ember_rule_find (rule, arch->pc);
+
+  if (fp == NULL || pc == NULL)
+    return FALSE;
+  if (fp->how == EMBER_RECOVER_LINK)
+    return TRUE;
+  /* A function that realigns its stack copies its return address to make an ordinary frame. */
+  if (fp->how == EMBER_RECOVER_AT_EXPRESSION)
+    return fp->n_ops == 2 && fp->ops[1].atom == DW_OP_breg0 + arch->fp && fp->ops[1].number == 0;
+  if (fp->how != EMBER_RECOVER_AT_CFA || pc->how != EMBER_RECOVER_AT_CFA ||
+      (gint64) pc->offset - fp->offset != arch->word_size)
+    return FALSE;
+  /* x86 compilers define the CFA by the frame pointer when there is one; arm64's need not. */
+  return (rule->cfa.how == EMBER_RECOVER_REGISTER && rule->cfa.base == arch->fp) ||
+         arch->return_column != arch->pc || (rule->flags & EMBER_RULE_TRACED);
+}
+
+/* The stack below the stack pointer is not copied. Call frame information places a register there
+ * in two cases: it has been popped, and so has its value back, or a leaf keeps it in the red zone.
+ * Only the code tells which. */
+static void
+mark_red_zone (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  EmberRule traced = { 0 };
+
+  if (rule->cfa.how != EMBER_RECOVER_REGISTER || rule->cfa.base != table->arch->sp)
+    return;
+  for (guint i = 0; i < rule->n_saved; i++) {
+    EmberRecovery *saved = &rule->saved[i];
+
+    if (saved->how != EMBER_RECOVER_AT_CFA || (gint64) saved->offset + rule->cfa.offset >= 0)
+      continue;
+    if (traced.kind == EMBER_RULE_NONE && !ember_trace_rule (&table->code, address, FALSE, &traced))
+      return;
+    if (ember_rule_find (&traced, saved->reg) != NULL)
+      *saved = (EmberRecovery){ .reg = saved->reg, .how = EMBER_RECOVER_LOST };
+  }
+}
+
+/* glibc ends clone()'s call frame information before the system call, as it would be wrong in the
+ * child, and marks the child's code right after it as a root. */
+static gboolean
+is_in_clone (EmberUnwindTable *table, guint64 address)
+{
+  EmberRule next;
+
+  return ember_cfi_find_rule (table->cfi, address + CLONE_REACH, &next) &&
+         next.kind == EMBER_RULE_ROOT && !is_entry (table, address + CLONE_REACH);
+}
+
+static void
+derive_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberRule *rule)
+{
+  guint64 inside = is_return ? address - 1 : address;
+
+  if (find_described_rule (table, inside, rule)) {
+    if (!is_return)
+      mark_red_zone (table, address, rule);
+  } else if (is_entry (table, inside)) {
+    rule->kind = EMBER_RULE_ROOT;
+  } else {
+    ember_trace_rule (&table->code, address, is_return, rule);
+    if (!is_return && is_in_clone (table, address))
+      rule->flags |= EMBER_RULE_ROOT_IN_CHILD;
+  }
+  if (!(rule->flags & EMBER_RULE_INTERRUPTS) && is_framed (table->arch, rule))
+    rule->flags |= EMBER_RULE_FRAMED;
+}
+
+static gboolean
+starts_with_frame (EmberUnwindTable *table, guint64 function)
+{
+  EmberRule rule;
+
+  /* Not as far as 16 bytes in, where the next function may start. */
+  for (guint into = 4; into < 16; into += 4)
+    if (ember_cfi_find_rule (table->cfi, function + into, &rule) && is_framed (table->arch, &rule))
+      return TRUE;
+  return FALSE;
+}
+
+/* A word that no call has pushed is a return address only if a signal trampoline or the root of a
+ * coroutine is there. Pointers to the entry code lie on every stack, and are none. */
+static gboolean
+find_planted_rule (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  return find_described_rule (table, address, rule) &&
+         (rule->kind == EMBER_RULE_ROOT || (rule->flags & EMBER_RULE_INTERRUPTS)) &&
+         !is_entry (table, address);
+}
+
+static void
+build_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberRule *rule)
+{
+  EmberCodeView code = ember_code_view (&table->code, address);
+  EmberCall call;
+
+  *rule = (EmberRule){ .kind = EMBER_RULE_NONE };
+  if (table->arch->match_trampoline (code, rule)) {
+    rule->flags |= EMBER_RULE_PLANTED;
+  } else if (!is_return) {
+    derive_rule (table, address, FALSE, rule);
+  } else if (table->arch->follows_call (code, &call)) {
+    derive_rule (table, address, TRUE, rule);
+    if (call.target != 0 && starts_with_frame (table, call.target))
+      rule->flags |= EMBER_RULE_CALLED_FRAMED;
+  } else if (find_planted_rule (table, address, rule)) {
+    rule->flags |= EMBER_RULE_PLANTED;
+  } else {
+    *rule = (EmberRule){ .flags = EMBER_RULE_NO_CALL };
+  }
+}
+
+static gpointer
+key_of (guint64 offset, gboolean is_return)
+{
+  return GSIZE_TO_POINTER (offset * 2 + (is_return ? 1 : 0));
+}
+
+static gboolean
+address_of (const EmberUnwindTable *table, guint64 offset, gboolean is_return, guint64 *address)
+{
+  guint back = is_return ? 1 : 0;
+
+  if (!ember_binary_offset_to_address (table->binary, offset - back, address))
+    return FALSE;
+  *address += back;
+  return TRUE;
+}
+
+const EmberRule *
+ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+{
+  static const EmberRule not_code = { .kind = EMBER_RULE_OPAQUE, .flags = EMBER_RULE_NO_CALL };
+  EmberRule *kept = g_hash_table_lookup (table->by_pc, key_of (offset, is_return));
+  EmberRule rule;
+  guint64 address;
+
+  if (G_LIKELY (kept != NULL))
+    return kept;
+  if (!prepare (table))
+    return NULL;
+  if (!address_of (table, offset, is_return, &address))
+    return &not_code;
+
+  build_rule (table, address, is_return, &rule);
+  kept = g_hash_table_lookup (table->rules, &rule);
+  if (kept == NULL) {
+    kept = g_memdup2 (&rule, ember_rule_size (&rule));
+    g_hash_table_add (table->rules, kept);
+  }
+  g_hash_table_insert (table->by_pc, key_of (offset, is_return), kept);
+  return kept;
+}
+
+gboolean
+ember_unwind_table_is_outermost (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+{
+  gpointer known;
+  guint64 address;
+
+  if (g_hash_table_lookup_extended (table->outermost, key_of (offset, is_return), NULL, &known))
+    return GPOINTER_TO_INT (known);
+  if (!prepare (table) || !address_of (table, offset, is_return, &address))
+    return FALSE;
+
+  gboolean outermost = is_entry (table, is_return ? address - 1 : address) ||
+                       (is_return && ember_startup_is_first_call (&table->startup, &table->code,
+                                                                  table->elf, address));
+  g_hash_table_insert (table->outermost, key_of (offset, is_return), GINT_TO_POINTER (outermost));
+  return outermost;
+}

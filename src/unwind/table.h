@@ -1,0 +1,16 @@
+/* The inside of an EmberUnwindTable. @offset is that of a pc in the file; @is_return says that the
+ * pc is a return address, so that the frame's state is the one during the call before it. */
+#pragma once
+
+#include "unwind/arch.h"
+
+/* NULL if the binary is for a machine that is not known here. */
+const EmberArchInfo *ember_unwind_table_get_arch (const EmberUnwindTable *table);
+
+/* NULL if the file can no longer be read. The rule lives as long as the table. */
+const EmberRule *ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset,
+                                               gboolean is_return);
+
+/* Whether only start-up code, if anything, can lie beyond this frame. */
+gboolean ember_unwind_table_is_outermost (EmberUnwindTable *table, guint64 offset,
+                                          gboolean is_return);
