@@ -1,7 +1,9 @@
 #include "symbols/binary-namer.h"
 
 #include "binary/sections.h"
+#include "symbols/dwarf-reader.h"
 #include "symbols/eh-frame.h"
+#include "symbols/go-table.h"
 #include "symbols/plt.h"
 #include "symbols/reader.h"
 #include "symbols/symbol-table.h"
@@ -21,8 +23,11 @@ struct _EmberBinaryNamer {
   Elf *debug_elf;
   EmberRanges sections; /* of code */
   EmberSymbolTable *symbols;
+  EmberGoTable *go;
 
   /* Made on first need. */
+  EmberDwarf *dwarf;
+  gboolean dwarf_tried;
   EmberPlt *plt;
   EmberRanges unwind_entries;
   const char *label; /* for stand-ins; set together with the unwind entries */
@@ -68,6 +73,7 @@ ember_binary_namer_new (const EmberBinaryFiles *files, const EmberSink *sink)
     ember_binary_ref (files->shared_debug_file);
   read_code_sections (namer->debug_elf != NULL ? namer->debug_elf : namer->elf, &namer->sections);
   namer->symbols = ember_symbol_table_new (namer->elf, namer->debug_elf);
+  namer->go = ember_go_table_new (namer->elf, &namer->sink);
   namer->naming =
       ember_symbol_table_is_full (namer->symbols) ? EMBER_NAMING_SYMBOLS : EMBER_NAMING_STRIPPED;
   return namer;
@@ -76,6 +82,8 @@ ember_binary_namer_new (const EmberBinaryFiles *files, const EmberSink *sink)
 void
 ember_binary_namer_free (EmberBinaryNamer *namer)
 {
+  g_clear_pointer (&namer->dwarf, ember_dwarf_free);
+  g_clear_pointer (&namer->go, ember_go_table_free);
   g_clear_pointer (&namer->plt, ember_plt_free);
   ember_symbol_table_free (namer->symbols);
   ember_ranges_clear (&namer->sections);
@@ -210,6 +218,20 @@ find_function (EmberBinaryNamer *namer, guint64 address)
   return ember_sink_add_stand_in (&namer->sink, namer->label, start);
 }
 
+static EmberDwarf *
+get_dwarf (EmberBinaryNamer *namer)
+{
+  const EmberBinaryFiles *files = &namer->files;
+  gboolean separate = files->debug_file != NULL;
+
+  if (!namer->dwarf_tried && ember_elf_has_dwarf (separate ? namer->debug_elf : namer->elf))
+    namer->dwarf =
+        ember_dwarf_new (separate ? files->debug_file : files->binary, files->shared_debug_file,
+                         namer->sections.items[0].start, namer->symbols, &namer->sink);
+  namer->dwarf_tried = TRUE;
+  return namer->dwarf;
+}
+
 void
 ember_binary_namer_name_address (EmberBinaryNamer *namer, guint64 address, GArray *chain)
 {
@@ -217,7 +239,19 @@ ember_binary_namer_name_address (EmberBinaryNamer *namer, guint64 address, GArra
 
   if (section != NULL && section->value == SECTION_PLT && name_stub (namer, address, chain))
     return;
-  ember_chain_append (chain, find_function (namer, address));
+  if (namer->go != NULL && ember_go_table_name (namer->go, address, chain)) {
+    namer->naming = EMBER_NAMING_DEBUG_INFO;
+    return;
+  }
+
+  if (section == NULL || section->value == SECTION_PLT || get_dwarf (namer) == NULL)
+    ember_chain_append (chain, EMBER_NONE);
+  else if (ember_dwarf_name (namer->dwarf, address, chain))
+    namer->naming = EMBER_NAMING_DEBUG_INFO;
+
+  EmberLocation *outermost = &g_array_index (chain, EmberLocation, 0);
+  if (outermost->function == EMBER_NONE)
+    outermost->function = find_function (namer, address);
 }
 
 /* objcopy leaves a debug file the addresses of its binary's segments, but not their offsets. Those

@@ -1,7 +1,11 @@
 symbols_sources = files(
   'binary-namer.c',
   'demangle.c',
+  'dwarf-functions.c',
+  'dwarf-reader.c',
+  'dwarf-spelling.c',
   'eh-frame.c',
+  'go-table.c',
   'jit.c',
   'kallsyms.c',
   'lines.c',

@@ -104,6 +104,7 @@ read_symbols (EmberSymbolTable *table, Elf *elf, const char *section_name)
       .name = name,
       .file = is_static ? file : NULL,
       .rank = rank_symbol (&symbol, name, (version & VERSION_HIDDEN) != 0),
+      .exported = GELF_ST_BIND (symbol.st_info) != STB_LOCAL,
       .function = EMBER_NONE,
     };
     if (entry.size > 0)

@@ -11,7 +11,8 @@ typedef struct {
   const char *name; /* as in the table */
   const char *file; /* of a static function, where the table says; or NULL */
   guint32 rank;     /* among aliases, the lowest wins */
-  EmberFunctionId function;
+  gboolean exported;
+  EmberFunctionId function; /* EMBER_NONE until it is asked for */
 } EmberSymbol;
 
 typedef struct _EmberSymbolTable EmberSymbolTable;

@@ -1,0 +1,227 @@
+#include "symbols/dwarf-functions.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/demangle.h"
+
+/* An entry's address in memory stands for it: offsets repeat across .dwo and dwz files. */
+struct _EmberDwarfFunctions {
+  EmberSymbolTable *symbols;
+  const EmberSink *sink;
+  EmberSpeller *speller;
+  GHashTable *entry_symbols; /* by origin */
+  GHashTable *functions;     /* by origin */
+  GHashTable *files;         /* by the address of libdw's string */
+};
+
+EmberDwarfFunctions *
+ember_dwarf_functions_new (EmberSymbolTable *symbols, const EmberSink *sink)
+{
+  EmberDwarfFunctions *self = g_new0 (EmberDwarfFunctions, 1);
+
+  self->symbols = symbols;
+  self->sink = sink;
+  self->speller = ember_speller_new ();
+  self->entry_symbols = g_hash_table_new (NULL, NULL);
+  self->functions = g_hash_table_new (NULL, NULL);
+  self->files = g_hash_table_new (NULL, NULL);
+  return self;
+}
+
+void
+ember_dwarf_functions_free (EmberDwarfFunctions *self)
+{
+  ember_speller_free (self->speller);
+  g_hash_table_unref (self->entry_symbols);
+  g_hash_table_unref (self->functions);
+  g_hash_table_unref (self->files);
+  g_free (self);
+}
+
+/* Removes "." and "name/..", and keeps a relative path relative. */
+static char *
+tidy_path (const char *path)
+{
+  g_auto (GStrv) parts = g_strsplit (path, "/", -1);
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+
+  for (GStrv part = parts; *part != NULL; part++)
+    if (strcmp (*part, "..") == 0 && kept->len > 0 &&
+        strcmp (kept->pdata[kept->len - 1], "..") != 0)
+      g_ptr_array_remove_index (kept, kept->len - 1);
+    else if (**part != '\0' && strcmp (*part, ".") != 0)
+      g_ptr_array_add (kept, *part);
+  g_ptr_array_add (kept, NULL);
+
+  g_autofree char *joined = g_strjoinv ("/", (GStrv) kept->pdata);
+  return g_strconcat (path[0] == '/' ? "/" : "", joined, NULL);
+}
+
+static char *
+complete_path (const char *directory, const char *path)
+{
+  /* libdw has joined some paths to the directory already; that shows if it is relative, as in
+   * reproducible builds. */
+  gboolean joined = directory == NULL || g_path_is_absolute (path) ||
+                    (g_str_has_prefix (path, directory) && path[strlen (directory)] == '/');
+  g_autofree char *whole = g_build_filename (joined ? "" : directory, path, NULL);
+  g_autofree char *tidy = tidy_path (whole);
+
+  /* After a link, ".." leads elsewhere than it seems: "/bin/../include" is in /usr. */
+  if (whole[0] == '/' && strstr (whole, "/../") != NULL &&
+      !g_file_test (tidy, G_FILE_TEST_EXISTS)) {
+    char *real = realpath (whole, NULL);
+    if (real != NULL)
+      return real;
+  }
+  return g_steal_pointer (&tidy);
+}
+
+EmberFileId
+ember_dwarf_functions_add_file (EmberDwarfFunctions *self, Dwarf_Die *unit, const char *path)
+{
+  gpointer known;
+
+  /* "???" is libdw's name for file 0, which before DWARF 5 means none. */
+  if (path == NULL || strcmp (path, "???") == 0)
+    return EMBER_NONE;
+  if (g_hash_table_lookup_extended (self->files, path, NULL, &known))
+    return GPOINTER_TO_UINT (known);
+
+  g_autofree char *complete = complete_path (ember_die_get_string (unit, DW_AT_comp_dir), path);
+  EmberFileId file = ember_sink_add_file (self->sink, complete);
+  g_hash_table_insert (self->files, (gpointer) path, GUINT_TO_POINTER (file));
+  return file;
+}
+
+/* Not dwarf_decl_file(), which refuses the file 0 of DWARF 5. */
+static EmberFileId
+get_file (EmberDwarfFunctions *self, Dwarf_Die *die, guint name)
+{
+  Dwarf_Attribute attribute;
+  Dwarf_Word index;
+  Dwarf_Die unit, skeleton;
+  Dwarf_Files *files;
+  guint8 type;
+
+  if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &index) != 0 ||
+      dwarf_cu_info (attribute.cu, NULL, &type, &unit, NULL, NULL, NULL, NULL) != 0)
+    return EMBER_NONE;
+  if (type == DW_UT_split_compile &&
+      dwarf_cu_info (attribute.cu, NULL, NULL, NULL, &skeleton, NULL, NULL, NULL) == 0 &&
+      skeleton.addr != NULL)
+    unit = skeleton;
+  if (dwarf_getsrcfiles (&unit, &files, NULL) != 0)
+    return EMBER_NONE;
+  return ember_dwarf_functions_add_file (self, &unit, dwarf_filesrc (files, index, NULL, NULL));
+}
+
+void
+ember_dwarf_functions_get_call (EmberDwarfFunctions *self, Dwarf_Die *die, EmberFileId *file,
+                                guint32 *line)
+{
+  *line = ember_die_get_number (die, DW_AT_call_line);
+  *file = *line > 0 ? get_file (self, die, DW_AT_call_file) : EMBER_NONE;
+}
+
+void
+ember_dwarf_functions_add_entry (EmberDwarfFunctions *self, Dwarf_Die *subprogram, guint64 address)
+{
+  EmberSymbol *symbol = ember_symbol_table_find (self->symbols, address);
+  gpointer origin = ember_die_follow (*subprogram, DW_AT_abstract_origin).addr;
+
+  if (symbol != NULL && symbol->start == address &&
+      (symbol->exported || !g_hash_table_contains (self->entry_symbols, origin)))
+    g_hash_table_insert (self->entry_symbols, origin, symbol);
+}
+
+/* In C, the name in the source is the one to show, unless it is internal and has a public alias. */
+static char *
+name_unscoped (EmberDwarfFunctions *self, Dwarf_Die *origin, const char *name,
+               const char *linkage_name, const EmberSymbol *symbol)
+{
+  gboolean internal = name[0] == '_' || !dwarf_hasattr_integrate (origin, DW_AT_external);
+
+  if (symbol != NULL && (linkage_name != NULL || (internal && symbol->exported)))
+    return ember_symbol_table_present (self->symbols, symbol->name);
+  return ember_symbol_table_present (self->symbols, name);
+}
+
+/* GCC gives no linkage name to what is local to a unit. Its symbol has one, unless the function
+ * exists only inlined, or the linker folded it into another. */
+static char *
+name_scoped (EmberDwarfFunctions *self, Dwarf_Die *origin, const char *name, gboolean overloadable,
+             const EmberSymbol *symbol)
+{
+  if (symbol != NULL) {
+    g_autofree char *shown = ember_symbol_table_present (self->symbols, symbol->name);
+    g_autofree char *bare = g_strndup (name, strcspn (name, "< "));
+
+    if (strstr (shown, bare) != NULL)
+      return g_steal_pointer (&shown);
+  }
+  return ember_speller_spell (self->speller, origin, overloadable);
+}
+
+static int
+get_language (Dwarf_Die *die, Dwarf_Die *unit)
+{
+  Dwarf_Die own;
+  int language = dwarf_diecu (die, &own, NULL, NULL) != NULL ? dwarf_srclang (&own) : -1;
+
+  /* The units that dwz makes have none. */
+  return language >= 0 ? language : dwarf_srclang (unit);
+}
+
+static char *
+name_function (EmberDwarfFunctions *self, Dwarf_Die *origin, Dwarf_Die *unit)
+{
+  const char *linkage_name = ember_die_get_linkage_name (origin);
+
+  if (linkage_name != NULL && ember_symbol_is_mangled (linkage_name))
+    return ember_demangle (linkage_name);
+
+  const char *name = ember_die_get_string (origin, DW_AT_name);
+  const EmberSymbol *symbol = g_hash_table_lookup (self->entry_symbols, origin->addr);
+  if (name == NULL || name[0] == '\0')
+    return NULL;
+
+  switch (get_language (origin, unit)) {
+  case DW_LANG_Go:
+    return g_strdup (name);
+  case DW_LANG_Rust:
+    return name_scoped (self, origin, name, FALSE, symbol);
+  case DW_LANG_C_plus_plus:
+  case DW_LANG_C_plus_plus_03:
+  case DW_LANG_C_plus_plus_11:
+  case DW_LANG_C_plus_plus_14:
+  case 0x2a: /* C++17 and C++20, which older headers lack */
+  case 0x2b:
+    return name_scoped (self, origin, name, TRUE, symbol);
+  default:
+    return name_unscoped (self, origin, name, linkage_name, symbol);
+  }
+}
+
+EmberFunctionId
+ember_dwarf_functions_get (EmberDwarfFunctions *self, Dwarf_Die *die, Dwarf_Die *unit)
+{
+  Dwarf_Die origin = ember_die_follow (*die, DW_AT_abstract_origin);
+  gpointer known;
+
+  if (g_hash_table_lookup_extended (self->functions, origin.addr, NULL, &known))
+    return GPOINTER_TO_UINT (known);
+
+  g_autofree char *name = name_function (self, &origin, unit);
+  EmberFunctionId function = EMBER_NONE;
+  if (name != NULL) {
+    EmberFileId file = get_file (self, &origin, DW_AT_decl_file);
+
+    function = ember_sink_add_function (self->sink, name, file,
+                                        ember_die_get_number (&origin, DW_AT_decl_line));
+  }
+  g_hash_table_insert (self->functions, origin.addr, GUINT_TO_POINTER (function));
+  return function;
+}

@@ -1,0 +1,19 @@
+/* Functions, inlined functions and lines from one file's DWARF. A compilation unit is parsed when
+ * an address first falls into it. Private to this module. */
+#pragma once
+
+#include "binary/binary.h"
+#include "symbols/symbol-table.h"
+
+typedef struct _EmberDwarf EmberDwarf;
+
+/* NULL if @file has no DWARF. @shared_file is dwz's, or NULL. No code lies below @code_start. All
+ * arguments outlive the result. */
+EmberDwarf *ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_file,
+                             guint64 code_start, EmberSymbolTable *symbols, const EmberSink *sink);
+void ember_dwarf_free (EmberDwarf *dwarf);
+
+/* Appends at least one EmberLocation to the empty @chain, outermost first. The function of the
+ * first is EMBER_NONE if DWARF does not name it. Returns whether the address was described in full.
+ */
+gboolean ember_dwarf_name (EmberDwarf *dwarf, guint64 address, GArray *chain);

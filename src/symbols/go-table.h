@@ -1,0 +1,16 @@
+/* The table of functions, lines and inlined calls that Go's runtime keeps for its own stack traces,
+ * and that stripping therefore leaves. Go 1.18 and later, 64-bit. Private to this module. */
+#pragma once
+
+#include <libelf.h>
+
+#include "symbols/sink.h"
+
+typedef struct _EmberGoTable EmberGoTable;
+
+/* NULL if @elf, which may be NULL, has none. Both arguments outlive the table. */
+EmberGoTable *ember_go_table_new (Elf *elf, const EmberSink *sink);
+void ember_go_table_free (EmberGoTable *table);
+
+/* Appends EmberLocations to the empty @chain, outermost first. FALSE if @address is not Go's. */
+gboolean ember_go_table_name (EmberGoTable *table, guint64 address, GArray *chain);
