@@ -17,3 +17,10 @@ EmberFigure ember_format_share (guint64 part, guint64 whole);
 
 /* A moment in seconds, with the digits needed to tell moments @step_ns apart: "1.40 s". */
 EmberFigure ember_format_time (gint64 time_ns, gint64 step_ns);
+
+/* @n for ngettext(), which takes a long. Plural rules look only at a big number's last digits. */
+static inline gulong
+ember_plural (guint64 n)
+{
+  return (gulong) (n > 1000000 ? n % 1000000 + 1000000 : n);
+}

@@ -14,6 +14,7 @@ analysis_sources = files(
   'samples.c',
   'search.c',
   'shape.c',
+  'text.c',
 )
 subdir('layout')
 

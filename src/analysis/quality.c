@@ -65,16 +65,9 @@ static void
 add_flaw (GArray *flaws, EmberFlawKind kind, guint32 subject, guint64 weight, char *summary,
           EmberAdvice advice)
 {
-  EmberFlaw flaw = { kind, subject, weight, summary, advice.cause, advice.remedy };
+  EmberFlaw flaw = { kind, subject, weight, 0, summary, advice.cause, advice.remedy };
 
   g_array_append_val (flaws, flaw);
-}
-
-/* ngettext() takes a long, and plural rules look only at a big number's last digits. */
-static gulong
-plural (guint64 n)
-{
-  return (gulong) (n > 1000000 ? n % 1000000 + 1000000 : n);
 }
 
 static void
@@ -92,7 +85,7 @@ find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberPro
         flaws, EMBER_FLAW_LOST, EMBER_NONE, 0,
         g_strdup_printf (ngettext ("%s sample was lost, so costs are too low.",
                                    "%s samples were lost, so costs are too low.",
-                                   plural (quality->n_lost)),
+                                   ember_plural (quality->n_lost)),
                          ember_format_count (quality->n_lost).text),
         (EmberAdvice){ _ ("Samples came faster than the recorder could take them."),
                        _ ("Record at a lower rate (-F), or with frame pointers (--unwind fp).") });
@@ -101,7 +94,7 @@ find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberPro
         flaws, EMBER_FLAW_THROTTLED, EMBER_NONE, 0,
         g_strdup_printf (ngettext ("The kernel paused sampling %s time, so costs may be too low.",
                                    "The kernel paused sampling %s times, so costs may be too low.",
-                                   plural (n_throttled)),
+                                   ember_plural (n_throttled)),
                          ember_format_count (n_throttled).text),
         (EmberAdvice){
             _ ("Sampling went over the kernel’s limit, kernel.perf_event_max_sample_rate."),
@@ -116,9 +109,9 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
 
     if (sum.n_samples > 0)
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
-                g_strdup_printf (ngettext ("Stacks are cut short in %s of the cost (%s sample).",
-                                           "Stacks are cut short in %s of the cost (%s samples).",
-                                           plural (sum.n_samples)),
+                g_strdup_printf (ngettext ("Stacks are truncated in %s of the cost (%s sample).",
+                                           "Stacks are truncated in %s of the cost (%s samples).",
+                                           ember_plural (sum.n_samples)),
                                  ember_format_share (sum.weight, quality->all.weight).text,
                                  ember_format_count (sum.n_samples).text),
                 ember_advice_for_cut (cut));
@@ -146,6 +139,7 @@ find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallT
                   module->name, ember_format_share (row->self, quality->all.weight).text,
                   ember_format_share (row->total, quality->all.weight).text),
               ember_advice_for_module (module->kind, names->naming[row->id]));
+    g_array_index (flaws, EmberFlaw, flaws->len - 1).self = row->self;
   }
 }
 
@@ -206,7 +200,7 @@ ember_quality_to_string (const EmberQuality *quality)
   g_autofree char *lost = quality->n_lost == 0
                               ? g_strdup (_ ("no samples lost"))
                               : g_strdup_printf (ngettext ("%s sample lost", "%s samples lost",
-                                                           plural (quality->n_lost)),
+                                                           ember_plural (quality->n_lost)),
                                                  ember_format_count (quality->n_lost).text);
 
   if (quality->all.n_samples == 0)

@@ -17,7 +17,8 @@ typedef struct {
   EmberFlawKind kind;
   guint32 subject;
   guint64 weight; /* of the samples that are cut, or have an unnamed frame of the module; or 0 */
-  char *summary;  /* "Stacks are cut short in 1.2% of the cost (31 samples)." */
+  guint64 self;   /* the part of that in the unnamed functions themselves */
+  char *summary;  /* "Stacks are truncated in 1.2% of the cost (31 samples)." */
   const char *cause;
   const char *remedy;
 } EmberFlaw;

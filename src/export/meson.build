@@ -1,4 +1,6 @@
 export_sources = files(
+  'export.c',
+  'folded.c',
 )
 
 export_uses = [analysis_dep]

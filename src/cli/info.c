@@ -1,0 +1,239 @@
+/* emberline info */
+#include "analysis/format.h"
+#include "analysis/remedies.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/summary.h"
+#include "cli/table.h"
+
+static void
+add_fact (EmberTable *table, const char *label, const char *value)
+{
+  if (value == NULL)
+    return;
+  ember_table_add (table, label);
+  ember_table_add (table, value);
+}
+
+static char *
+format_date (const char *iso8601)
+{
+  g_autoptr (GDateTime) date =
+      iso8601 != NULL ? g_date_time_new_from_iso8601 (iso8601, NULL) : NULL;
+
+  return date != NULL ? g_date_time_format (date, "%F %T %:z") : g_strdup (iso8601);
+}
+
+static void
+print_facts (const EmberProfile *profile)
+{
+  static const struct {
+    const char *label;
+    const char *key;
+  } properties[] = {
+    { N_ ("Command"), EMBER_PROPERTY_COMMAND },     { N_ ("Folder"), EMBER_PROPERTY_DIRECTORY },
+    { N_ ("Attached to"), EMBER_PROPERTY_PIDS },    { N_ ("Event"), EMBER_PROPERTY_EVENT },
+    { N_ ("Rate (Hz)"), EMBER_PROPERTY_FREQUENCY }, { N_ ("Unwinding"), EMBER_PROPERTY_UNWIND },
+    { N_ ("Kernel"), EMBER_PROPERTY_KERNEL },       { N_ ("Architecture"), EMBER_PROPERTY_ARCH },
+    { N_ ("Format"), EMBER_PROPERTY_FORMAT },
+  };
+  g_autoptr (EmberTable) table = ember_table_new ("ll");
+  g_autofree char *date = format_date (ember_profile_get_property (profile, EMBER_PROPERTY_DATE));
+
+  add_fact (table, _ ("Capture of"), ember_profile_get_property (profile, EMBER_PROPERTY_TITLE));
+  add_fact (table, _ ("Date"), date);
+  if (profile->has_times)
+    add_fact (table, _ ("Duration"), ember_format_duration (profile->duration_ns).text);
+  add_fact (table, _ ("Processes"), ember_format_count (profile->n_processes).text);
+  add_fact (table, _ ("Threads"), ember_format_count (profile->n_threads).text);
+  add_fact (table, _ ("CPUs"), ember_format_count (profile->n_cpus).text);
+  for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
+    add_fact (table, _ (properties[i].label),
+              ember_profile_get_property (profile, properties[i].key));
+  ember_table_print (table, "", stdout);
+}
+
+static void
+print_text (const EmberProfile *profile, const EmberQuality *quality)
+{
+  g_autoptr (EmberTable) table = ember_table_new ("lrr");
+  g_autofree char *line = ember_quality_to_string (quality);
+
+  print_facts (profile);
+
+  ember_table_add (table, _ ("Metric"));
+  ember_table_add (table, _ ("Total"));
+  ember_table_add (table, _ ("Samples"));
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++) {
+    EmberSum sum = ember_samples_sum_metric (profile, id);
+
+    ember_table_add (table, profile->metrics[id].name);
+    ember_table_add (table, ember_format_weight (sum.weight, profile->metrics[id].unit).text);
+    ember_table_add (table, ember_format_count (sum.n_samples).text);
+  }
+  fputc ('\n', stdout);
+  ember_table_print (table, "", stdout);
+
+  printf ("\n%s\n", line);
+  ember_print_flaws (profile, quality, TRUE, stdout);
+}
+
+static void
+print_text_member (const char *lead, const char *key, const char *value)
+{
+  printf ("%s\"%s\": ", lead, key);
+  ember_print_json_string (stdout, value);
+}
+
+static void
+print_number_member (const char *lead, const char *key, guint64 value)
+{
+  printf ("%s\"%s\": %" G_GUINT64_FORMAT, lead, key, value);
+}
+
+static void
+start_item (guint place)
+{
+  fputs (place > 0 ? ",\n    " : "\n    ", stdout);
+}
+
+static void
+print_json_warnings (const EmberProfile *profile, const EmberQuality *quality)
+{
+  guint n = 0;
+
+  fputs (",\n  \"warnings\": [", stdout);
+  for (guint32 i = 0; i < profile->n_warnings; i++) {
+    start_item (n++);
+    ember_print_json_string (stdout, profile->warnings[i]);
+  }
+  for (guint i = 0; i < quality->n_flaws; i++) {
+    if (quality->flaws[i].kind == EMBER_FLAW_CUT || quality->flaws[i].kind == EMBER_FLAW_UNNAMED)
+      continue;
+    start_item (n++);
+    ember_print_json_string (stdout, quality->flaws[i].summary);
+  }
+  fputc (']', stdout);
+}
+
+static void
+print_json_metrics (const EmberProfile *profile)
+{
+  fputs (",\n  \"metrics\": [", stdout);
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++) {
+    EmberSum sum = ember_samples_sum_metric (profile, id);
+
+    start_item (id);
+    print_text_member ("{", "name", profile->metrics[id].name);
+    print_text_member (", ", "unit", ember_unit_get_name (profile->metrics[id].unit));
+    print_number_member (", ", "samples", sum.n_samples);
+    print_number_member (", ", "weight", sum.weight);
+    fputc ('}', stdout);
+  }
+  fputc (']', stdout);
+}
+
+static void
+print_json_flaws (const EmberProfile *profile, const EmberQuality *quality, const char *key,
+                  EmberFlawKind kind)
+{
+  guint n = 0;
+
+  printf (",\n  \"%s\": [", key);
+  for (guint i = 0; i < quality->n_flaws; i++) {
+    const EmberFlaw *flaw = &quality->flaws[i];
+
+    if (flaw->kind != kind)
+      continue;
+    start_item (n++);
+    if (kind == EMBER_FLAW_CUT) {
+      print_text_member ("{", "name", ember_cut_get_name (flaw->subject));
+      print_number_member (", ", "samples", quality->cuts[flaw->subject].n_samples);
+    } else {
+      print_text_member ("{", "name", profile->modules[flaw->subject].name);
+      print_text_member (", ", "build_id", profile->modules[flaw->subject].build_id);
+      print_text_member (", ", "naming",
+                         ember_naming_get_name (profile->names->naming[flaw->subject]));
+    }
+    print_number_member (", ", "weight", flaw->weight);
+    print_text_member (", ", "cause", flaw->cause);
+    print_text_member (", ", "remedy", flaw->remedy);
+    fputc ('}', stdout);
+  }
+  fputc (']', stdout);
+}
+
+static void
+print_json_dictionaries (const EmberProfile *profile)
+{
+  fputs (",\n  \"properties\": {", stdout);
+  for (guint32 i = 0; i < profile->n_properties; i++) {
+    start_item (i);
+    ember_print_json_string (stdout, profile->properties[i].key);
+    fputs (": ", stdout);
+    ember_print_json_string (stdout, profile->properties[i].value);
+  }
+  fputs ("},\n  \"diagnostics\": {", stdout);
+  for (guint32 i = 0; i < profile->n_diagnostics; i++) {
+    start_item (i);
+    ember_print_json_string (stdout, profile->diagnostics[i].name);
+    printf (": %" G_GUINT64_FORMAT, profile->diagnostics[i].value);
+  }
+  fputc ('}', stdout);
+}
+
+static void
+print_json (const EmberProfile *profile, const EmberQuality *quality)
+{
+  const char *next = ",\n  ";
+
+  print_text_member ("{\n  ", "format",
+                     ember_profile_get_property (profile, EMBER_PROPERTY_FORMAT));
+  printf ("%s\"complete\": %s", next, profile->complete ? "true" : "false");
+  print_number_member (next, "duration_ns", (guint64) profile->duration_ns);
+  print_number_member (next, "lost_samples", quality->n_lost);
+  print_number_member (next, "truncated_stacks",
+                       quality->all.n_samples - quality->complete.n_samples);
+  print_number_member (next, "frames", quality->n_frames);
+  print_number_member (next, "named_frames", quality->n_named_frames);
+  print_number_member (next, "processes", profile->n_processes);
+  print_number_member (next, "threads", profile->n_threads);
+  print_number_member (next, "cpus", profile->n_cpus);
+  print_json_warnings (profile, quality);
+  print_json_metrics (profile);
+  print_json_flaws (profile, quality, "cuts", EMBER_FLAW_CUT);
+  print_json_flaws (profile, quality, "unnamed_modules", EMBER_FLAW_UNNAMED);
+  print_json_dictionaries (profile);
+  fputs ("\n}\n", stdout);
+}
+
+int
+ember_command_info (char **argv, GError **error)
+{
+  g_auto (EmberInputOptions) input = { 0 };
+  gboolean json = FALSE;
+  const GOptionEntry entries[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Write JSON"), NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = ember_command_new_context (
+      N_ ("FILE"), N_ ("Says what a capture holds, what it lacks, and how to get that."), entries);
+
+  ember_input_options_add (&input, context);
+  g_autofree char *path = ember_command_parse_file (context, argv, error);
+  if (path == NULL)
+    return EMBER_EXIT_USAGE;
+
+  g_autoptr (EmberDocument) document = ember_input_open (&input, path, error);
+  if (document == NULL)
+    return EMBER_EXIT_FAILURE;
+
+  g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
+  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
+  g_autoptr (EmberQuery) query = ember_query_new ();
+  g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
+  g_autoptr (EmberQuality) quality = ember_quality_new (tree);
+  (json ? print_json : print_text) (profile, quality);
+  return EMBER_EXIT_SUCCESS;
+}

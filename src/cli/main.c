@@ -1,0 +1,229 @@
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/table.h"
+
+typedef struct {
+  const char *name;
+  EmberCommand *run;
+  const char *summary;
+} Command;
+
+static const Command commands[] = {
+  { "info", ember_command_info, N_ ("Say what a capture holds, and how far to trust it") },
+  { "report", ember_command_report,
+    N_ ("List the cost by function, caller, module, thread and more") },
+  { "export", ember_command_export, N_ ("Write a capture in another format") },
+};
+
+static const Command *
+find_command (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (commands[i].name, name))
+      return &commands[i];
+  return NULL;
+}
+
+static void
+print_help (void)
+{
+  g_autoptr (EmberTable) table = ember_table_new ("ll");
+
+  printf ("%s\n\n", _ ("Emberline shows where a program’s time goes."));
+  printf ("%s\n\n", _ ("Usage:\n"
+                       "  emberline [FILE…]            Open the window\n"
+                       "  emberline COMMAND [OPTION…]  Work in the terminal\n"
+                       "  emberline --version"));
+  printf ("%s\n", _ ("Commands:"));
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
+    ember_table_add (table, commands[i].name);
+    ember_table_add (table, _ (commands[i].summary));
+  }
+  ember_table_print (table, "  ", stdout);
+  printf ("\n%s\n", _ ("“emberline COMMAND --help” lists a command’s options."));
+}
+
+/* Edits between two words, where swapping neighbours is one. */
+static gsize
+count_edits (const char *a, const char *b)
+{
+  gsize n_rows = strlen (a) + 1;
+  gsize n_columns = strlen (b) + 1;
+  g_autofree gsize *edits = g_new0 (gsize, n_rows * n_columns);
+
+  for (gsize i = 0; i < n_rows; i++) {
+    for (gsize j = 0; j < n_columns; j++) {
+      gsize at = i * n_columns + j;
+
+      if (i == 0 || j == 0) {
+        edits[at] = i + j;
+        continue;
+      }
+      edits[at] = MIN (edits[at - 1], edits[at - n_columns]) + 1;
+      edits[at] = MIN (edits[at], edits[at - n_columns - 1] + (a[i - 1] != b[j - 1]));
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        edits[at] = MIN (edits[at], edits[at - 2 * n_columns - 2] + 1);
+    }
+  }
+  return edits[n_rows * n_columns - 1];
+}
+
+static int
+refuse_word (const char *word, GError **error)
+{
+  const char *nearest = NULL;
+  gsize fewest = MIN (3, strlen (word));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
+    gsize edits =
+        g_str_has_prefix (commands[i].name, word) ? 1 : count_edits (word, commands[i].name);
+    if (edits < fewest) {
+      nearest = commands[i].name;
+      fewest = edits;
+    }
+  }
+  if (nearest != NULL)
+    ember_usage_error (error, _ ("“%s” is neither a command nor a file. Did you mean “%s”?"), word,
+                       nearest);
+  else
+    ember_usage_error (error, _ ("“%s” is neither a command nor a file."), word);
+  return EMBER_EXIT_USAGE;
+}
+
+/* Installed, the window's program is beside this one; in the build tree it is in ../ui. */
+static int
+open_window (char **argv, GError **error)
+{
+  static const char *const places[] = { "emberline-gui", "../ui/emberline-gui" };
+  g_autofree char *self = g_file_read_link ("/proc/self/exe", error);
+
+  if (self == NULL)
+    return EMBER_EXIT_FAILURE;
+
+  g_autofree char *folder = g_path_get_dirname (self);
+  for (gsize i = 0; i < G_N_ELEMENTS (places); i++) {
+    g_autofree char *program = g_canonicalize_filename (places[i], folder);
+    g_autofree char **gui_argv = g_memdup2 (argv, (g_strv_length (argv) + 1) * sizeof *argv);
+
+    gui_argv[0] = program;
+    execv (program, gui_argv);
+    if (errno != ENOENT) {
+      ember_failure (error, _ ("Cannot run “%s”: %s"), program, g_strerror (errno));
+      return EMBER_EXIT_FAILURE;
+    }
+  }
+  ember_failure (error,
+                 _ ("The window is not installed: there is no emberline-gui in “%s”. “emberline "
+                    "--help” lists what works without it."),
+                 folder);
+  return EMBER_EXIT_FAILURE;
+}
+
+static int
+run_command (const Command *command, char **argv, GError **error)
+{
+  g_autofree char *name = g_strconcat ("emberline ", command->name, NULL);
+
+  g_set_prgname (name);
+  return command->run (argv, error);
+}
+
+static int
+run (char **argv, GError **error)
+{
+  char *word = argv[1];
+
+  if (word == NULL || g_str_equal (word, "--") || g_str_equal (word, "-"))
+    return open_window (argv, error);
+
+  const Command *command = find_command (word);
+  if (command != NULL)
+    return run_command (command, argv + 1, error);
+
+  if (g_str_equal (word, "help") && argv[2] != NULL) {
+    char option[] = "--help";
+    command = find_command (argv[2]);
+    return command != NULL ? run_command (command, (char *[]){ argv[2], option, NULL }, error)
+                           : refuse_word (argv[2], error);
+  }
+  if (g_str_equal (word, "--help") || g_str_equal (word, "-h") || g_str_equal (word, "help")) {
+    print_help ();
+    return EMBER_EXIT_SUCCESS;
+  }
+  if (g_str_equal (word, "--version")) {
+    printf ("emberline %s\n", EMBER_VERSION);
+    return EMBER_EXIT_SUCCESS;
+  }
+  if (*word == '-') {
+    ember_usage_error (error, _ ("Unknown option %s. Options come after the command."), word);
+    return EMBER_EXIT_USAGE;
+  }
+
+  if (access (word, F_OK) == 0 || strstr (word, "://") != NULL)
+    return open_window (argv, error);
+  if (strpbrk (word, "./") == NULL)
+    return refuse_word (word, error);
+  ember_failure (error, _ ("Cannot read “%s”: %s"), word, g_strerror (errno));
+  return EMBER_EXIT_FAILURE;
+}
+
+/* At exit, because GLib exits by itself after printing a subcommand's help. */
+static void
+check_output (void)
+{
+  if (fflush (stdout) == 0 && !ferror (stdout))
+    return;
+  ember_print_notice (_ ("Cannot write the output: %s"), g_strerror (errno != 0 ? errno : EIO));
+  _exit (EMBER_EXIT_FAILURE);
+}
+
+/* Otherwise the next file opened would take a closed stream's place, and be printed into. Each is
+ * opened the wrong way round, so that using it still fails. */
+static void
+occupy_closed_streams (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0 && open ("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+      _exit (EMBER_EXIT_FAILURE);
+}
+
+/* All output is UTF-8; GLib's own handler would turn the help's "…" into "?" in the C locale. */
+static void
+print_unconverted (const char *text)
+{
+  fputs (text, stdout);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  occupy_closed_streams ();
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, EMBER_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+  g_set_print_handler (print_unconverted);
+  atexit (check_output);
+
+  int status = argc > 0 ? run (argv, &error) : EMBER_EXIT_USAGE;
+  if (error == NULL)
+    return status;
+
+  ember_print_notice ("%s", error->message);
+  if (error->domain != G_OPTION_ERROR)
+    return status != EMBER_EXIT_SUCCESS ? status : EMBER_EXIT_FAILURE;
+  fprintf (stderr, _ ("See “%s --help”.\n"),
+           find_command (argv[1]) != NULL ? g_get_prgname () : "emberline");
+  return EMBER_EXIT_USAGE;
+}

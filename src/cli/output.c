@@ -1,0 +1,134 @@
+#include "cli/output.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "analysis/text.h"
+
+#define MAX_PARAGRAPH_WIDTH 100
+
+G_GNUC_PRINTF (3, 0)
+static void
+print_formatted (FILE *out, const char *lead, const char *format, va_list args)
+{
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  g_autofree char *printable = ember_text_printable (text);
+
+  /* Keeps the two streams in order where they go to one place. */
+  if (out == stderr)
+    fflush (stdout);
+  fprintf (out, "%s%s\n", lead, printable);
+}
+
+void
+ember_print_line (FILE *out, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  print_formatted (out, "", format, args);
+  va_end (args);
+}
+
+void
+ember_print_notice (const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  print_formatted (stderr, "emberline: ", format, args);
+  va_end (args);
+}
+
+void
+ember_print_warning (const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  print_formatted (stderr, _ ("emberline: warning: "), format, args);
+  va_end (args);
+}
+
+gsize
+ember_text_width (const char *text)
+{
+  gsize width = 0;
+
+  for (; *text != '\0'; text = g_utf8_next_char (text)) {
+    gunichar character = g_utf8_get_char (text);
+    width += g_unichar_iszerowidth (character) ? 0U : g_unichar_iswide (character) ? 2U : 1U;
+  }
+  return width;
+}
+
+void
+ember_print_paragraph (FILE *out, const char *lead, const char *text)
+{
+  g_autofree char *printable = ember_text_printable (text);
+  g_auto (GStrv) words = g_strsplit (printable, " ", -1);
+  struct winsize terminal;
+  gboolean wraps = ioctl (fileno (out), TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
+  gsize limit = wraps ? MIN (terminal.ws_col, MAX_PARAGRAPH_WIDTH) : G_MAXSIZE;
+  gsize indent = ember_text_width (lead);
+  gsize column = indent;
+
+  fputs (lead, out);
+  for (char **word = words; *word != NULL; word++) {
+    gsize width = ember_text_width (*word);
+
+    if (word > words && column + 1 + width > limit) {
+      fprintf (out, "\n%*s", (int) indent, "");
+      column = indent;
+    } else if (word > words) {
+      fputc (' ', out);
+      column++;
+    }
+    fputs (*word, out);
+    column += width;
+  }
+  fputc ('\n', out);
+}
+
+void
+ember_print_json_string (FILE *out, const char *text)
+{
+  if (text == NULL) {
+    fputs ("null", out);
+    return;
+  }
+
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autoptr (GString) quoted = g_string_new ("\"");
+  for (const char *at = valid; *at != '\0'; at = g_utf8_next_char (at)) {
+    gunichar character = g_utf8_get_char (at);
+
+    if (character == '"' || character == '\\')
+      g_string_append_c (quoted, '\\');
+    if (ember_text_is_control (character))
+      g_string_append_printf (quoted, "\\u%04x", character);
+    else
+      g_string_append_unichar (quoted, character);
+  }
+  fputs (g_string_append_c (quoted, '"')->str, out);
+}
+
+void
+ember_print_csv_text (FILE *out, const char *text)
+{
+  g_autoptr (GString) field = g_string_new (NULL);
+  char first = text[strspn (text, " ")];
+
+  if (first != '\0' && strchr ("=+-@", first) != NULL)
+    g_string_append_c (field, '\'');
+  ember_text_append_printable (field, text);
+
+  /* Some spreadsheets split at semicolons too. */
+  if (strpbrk (field->str, "\",;") == NULL) {
+    fputs (field->str, out);
+  } else {
+    g_string_replace (field, "\"", "\"\"", 0);
+    fprintf (out, "\"%s\"", field->str);
+  }
+}

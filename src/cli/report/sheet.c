@@ -1,0 +1,209 @@
+#include "cli/report/sheet.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+#include "cli/output.h"
+#include "cli/table.h"
+
+/* Further in, a tree's outer guide lines are dropped, or its text would grow with depth squared. */
+#define MAX_GUIDES 30
+
+EmberSheet *
+ember_sheet_new (const EmberCallTree *tree, const char *heading)
+{
+  EmberSheet *sheet = g_new0 (EmberSheet, 1);
+
+  sheet->tree = tree;
+  sheet->heading = heading;
+  sheet->rows = g_array_new (FALSE, FALSE, sizeof (EmberSheetRow));
+  sheet->strings = g_string_chunk_new (256);
+  return sheet;
+}
+
+void
+ember_sheet_free (EmberSheet *sheet)
+{
+  g_array_unref (sheet->rows);
+  g_string_chunk_free (sheet->strings);
+  g_free (sheet);
+}
+
+static const EmberMetric *
+get_metric (const EmberSheet *sheet)
+{
+  return &sheet->tree->profile->metrics[sheet->tree->query->metric];
+}
+
+static void
+add_cost (EmberTable *table, const EmberSheet *sheet, guint64 weight)
+{
+  ember_table_add (table,
+                   weight > 0 ? ember_format_weight (weight, get_metric (sheet)->unit).text : "");
+  ember_table_add (
+      table,
+      weight > 0 ? ember_format_share (weight, sheet->tree->total[EMBER_ROOT_NODE]).text : "-");
+}
+
+/* The branches that are open above a row of a tree. An only child opens none: it stands right below
+ * its parent, which keeps a real program's stacks of 60 frames on the screen. */
+typedef struct {
+  guint32 depth;
+  gboolean is_last;
+} Branch;
+
+static void
+append_guides (GString *text, GArray *branches, const EmberSheetRow *row)
+{
+  gboolean opens_branch = row->depth == 0 || !row->is_first_child || !row->is_last_child;
+  guint n_open = branches->len;
+
+  while (n_open > 0 && g_array_index (branches, Branch, n_open - 1).depth >= row->depth)
+    n_open--;
+  g_array_set_size (branches, n_open);
+
+  if (n_open > MAX_GUIDES)
+    g_string_append (text, "…");
+  for (guint i = n_open - MIN (n_open, MAX_GUIDES); i < n_open; i++)
+    g_string_append (text, g_array_index (branches, Branch, i).is_last ? "  " : "│ ");
+  if (opens_branch) {
+    g_string_append (text, row->is_last_child ? "└ " : "├ ");
+    g_array_append_vals (branches, &(Branch){ row->depth, row->is_last_child }, 1);
+  }
+}
+
+static EmberTable *
+start_table (const EmberSheet *sheet)
+{
+  g_autoptr (GString) alignments = g_string_new (sheet->has_one_cost ? "rr" : "rrrr");
+
+  for (const EmberSheetColumn *column = sheet->columns; column->key != NULL; column++)
+    if (column->heading != NULL)
+      g_string_append_c (alignments, column->is_number ? 'r' : 'l');
+
+  EmberTable *table = ember_table_new (g_string_append_c (alignments, 'l')->str);
+  if (!sheet->has_one_cost) {
+    ember_table_add (table, "");
+    ember_table_add (table, _ ("Self"));
+  }
+  ember_table_add (table, "");
+  ember_table_add (table, _ ("Total"));
+  for (const EmberSheetColumn *column = sheet->columns; column->key != NULL; column++)
+    if (column->heading != NULL)
+      ember_table_add (table, column->heading);
+  ember_table_add (table, sheet->heading);
+  return table;
+}
+
+/* The name comes last, so that a long one needs no shortening. */
+void
+ember_sheet_print_text (const EmberSheet *sheet, FILE *out)
+{
+  g_autoptr (EmberTable) table = start_table (sheet);
+  g_autoptr (GArray) branches = g_array_new (FALSE, FALSE, sizeof (Branch));
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    const EmberSheetRow *row = ember_sheet_row (sheet, i);
+
+    if (!sheet->has_one_cost)
+      add_cost (table, sheet, row->self);
+    add_cost (table, sheet, row->total);
+    for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+      if (sheet->columns[c].heading == NULL)
+        continue;
+      g_string_truncate (text, 0);
+      if (sheet->columns[c].is_number && row->cells[c].number >= 0)
+        g_string_printf (text, "%" G_GINT64_FORMAT, row->cells[c].number);
+      else if (!sheet->columns[c].is_number && row->cells[c].text != NULL)
+        g_string_assign (text, row->cells[c].text);
+      ember_table_add (table, text->str);
+    }
+
+    g_string_truncate (text, 0);
+    if (sheet->is_tree)
+      append_guides (text, branches, row);
+    g_string_append_printf (text, row->inlined ? _ ("%s (inlined)") : "%s", row->name);
+    ember_table_add (table, text->str);
+  }
+  ember_table_print (table, "", out);
+  if (sheet->n_left_out > 0)
+    ember_print_line (out,
+                      ngettext ("… and %s lighter row; --limit 0 lists all.",
+                                "… and %s lighter rows; --limit 0 lists all.", sheet->n_left_out),
+                      ember_format_count (sheet->n_left_out).text);
+}
+
+/* Leaves the object open. */
+static void
+print_json_row (const EmberSheet *sheet, const EmberSheetRow *row, FILE *out)
+{
+  fputs ("\n{\"name\": ", out);
+  ember_print_json_string (out, row->name);
+  fprintf (out, ", \"self\": %" G_GUINT64_FORMAT ", \"total\": %" G_GUINT64_FORMAT, row->self,
+           row->total);
+  for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+    fprintf (out, ", \"%s\": ", sheet->columns[c].key);
+    if (!sheet->columns[c].is_number)
+      ember_print_json_string (out, row->cells[c].text);
+    else if (row->cells[c].number >= 0)
+      fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
+    else
+      fputs ("null", out);
+  }
+}
+
+void
+ember_sheet_print_json (const EmberSheet *sheet, FILE *out)
+{
+  const EmberCallTree *tree = sheet->tree;
+
+  fputs ("{\"metric\": ", out);
+  ember_print_json_string (out, get_metric (sheet)->name);
+  fprintf (out,
+           ", \"unit\": \"%s\", \"total\": %" G_GUINT64_FORMAT ", \"samples\": %" G_GUINT64_FORMAT
+           ", \"capture_total\": %" G_GUINT64_FORMAT ", \"rows\": [",
+           ember_unit_get_name (get_metric (sheet)->unit), tree->total[EMBER_ROOT_NODE],
+           tree->n_samples, tree->profile_weight);
+
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    const EmberSheetRow *row = ember_sheet_row (sheet, i);
+    gboolean is_last = i + 1 == sheet->rows->len;
+    guint32 next_depth = is_last ? 0 : row[1].depth;
+
+    print_json_row (sheet, row, out);
+    if (sheet->is_tree)
+      fprintf (out, ", \"inlined\": %s, \"children\": [", row->inlined ? "true" : "false");
+    for (guint32 depth = next_depth; depth <= row->depth; depth++)
+      fputs (sheet->is_tree ? "]}" : "}", out);
+    if (!is_last && next_depth <= row->depth)
+      fputc (',', out);
+  }
+  fputs ("\n]}\n", out);
+}
+
+void
+ember_sheet_print_csv (const EmberSheet *sheet, FILE *out)
+{
+  fputs ("name,self,total", out);
+  for (guint c = 0; sheet->columns[c].key != NULL; c++)
+    fprintf (out, ",%s", sheet->columns[c].key);
+  fputs (sheet->is_tree ? ",depth\n" : "\n", out);
+
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    const EmberSheetRow *row = ember_sheet_row (sheet, i);
+
+    ember_print_csv_text (out, row->name);
+    fprintf (out, ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT, row->self, row->total);
+    for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+      fputc (',', out);
+      if (sheet->columns[c].is_number && row->cells[c].number >= 0)
+        fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
+      else if (!sheet->columns[c].is_number && row->cells[c].text != NULL)
+        ember_print_csv_text (out, row->cells[c].text);
+    }
+    if (sheet->is_tree)
+      fprintf (out, ",%u", row->depth);
+    fputc ('\n', out);
+  }
+}

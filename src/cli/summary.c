@@ -1,0 +1,121 @@
+#include "cli/summary.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+#include "cli/output.h"
+#include "cli/report/sheet.h"
+#include "cli/report/views.h"
+
+#define MAX_MODULES_MENTIONED 3
+
+void
+ember_print_denominator (const EmberCallTree *tree, FILE *out)
+{
+  const EmberMetric *metric = &tree->profile->metrics[tree->query->metric];
+  guint64 weight = tree->total[EMBER_ROOT_NODE];
+  EmberFigure cost = ember_format_weight (weight, metric->unit);
+  EmberFigure count = ember_format_count (tree->n_samples);
+
+  if (weight == tree->profile_weight)
+    ember_print_line (
+        out,
+        ngettext ("%s: %s in %s sample", "%s: %s in %s samples", ember_plural (tree->n_samples)),
+        metric->name, cost.text, count.text);
+  else
+    ember_print_line (
+        out,
+        ngettext ("%s: %s in %s sample, %s of the capture’s %s",
+                  "%s: %s in %s samples, %s of the capture’s %s", ember_plural (tree->n_samples)),
+        metric->name, cost.text, count.text, ember_format_share (weight, tree->profile_weight).text,
+        ember_format_weight (tree->profile_weight, metric->unit).text);
+}
+
+/* Nearly every recording has a few cut stacks and unnamed frames, which would only be noise. */
+static gboolean
+matters (const EmberQuality *quality, const EmberFlaw *flaw)
+{
+  switch (flaw->kind) {
+  case EMBER_FLAW_CUT:
+    return flaw->weight >= quality->all.weight / 100;
+  case EMBER_FLAW_UNNAMED:
+    return flaw->self >= quality->all.weight / 20;
+  default:
+    return TRUE;
+  }
+}
+
+void
+ember_print_flaws (const EmberProfile *profile, const EmberQuality *quality, gboolean all,
+                   FILE *out)
+{
+  guint n_modules = 0;
+
+  for (guint32 i = 0; i < profile->n_warnings; i++)
+    ember_print_paragraph (out, "• ", profile->warnings[i]);
+  for (guint i = 0; i < quality->n_flaws; i++) {
+    const EmberFlaw *flaw = &quality->flaws[i];
+
+    if (!all && (!matters (quality, flaw) ||
+                 (flaw->kind == EMBER_FLAW_UNNAMED && n_modules++ >= MAX_MODULES_MENTIONED)))
+      continue;
+    ember_print_paragraph (out, "• ", flaw->summary);
+    ember_print_paragraph (out, "  ", flaw->cause);
+    ember_print_paragraph (out, "  ", flaw->remedy);
+  }
+}
+
+void
+ember_warn_about_quality (const EmberCallTree *tree)
+{
+  g_autoptr (EmberQuality) quality = ember_quality_new (tree);
+  guint64 n_cut = quality->all.n_samples - quality->complete.n_samples;
+  guint n_modules = 0;
+
+  for (guint32 i = 0; i < tree->profile->n_warnings; i++)
+    ember_print_warning ("%s", tree->profile->warnings[i]);
+  for (guint i = 0; i < quality->n_flaws; i++) {
+    const EmberFlaw *flaw = &quality->flaws[i];
+
+    if (flaw->kind != EMBER_FLAW_CUT && matters (quality, flaw) &&
+        (flaw->kind != EMBER_FLAW_UNNAMED || n_modules++ < MAX_MODULES_MENTIONED))
+      ember_print_warning ("%s %s", flaw->summary, flaw->remedy);
+  }
+  /* A thread in exec has no callers to miss. */
+  if (n_cut > quality->cuts[EMBER_CUT_NO_USER_STACK].n_samples)
+    ember_print_warning (
+        _ ("Stacks are truncated in %s of the cost, so callers’ totals are too low. “emberline "
+           "info” says why."),
+        ember_format_share (quality->all.weight - quality->complete.weight, quality->all.weight)
+            .text);
+}
+
+void
+ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out)
+{
+  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
+  g_autoptr (EmberQuery) query = ember_query_new ();
+  g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
+  g_autoptr (EmberQuality) quality = ember_quality_new (tree);
+
+  if (tree->n_samples > 0) {
+    g_autoptr (EmberSheet) sheet = ember_view_functions (&(EmberViewRequest){ .tree = tree });
+    g_autofree char *line = ember_quality_to_string (quality);
+
+    /* Callers with no cost of their own are not what one wants to see first. */
+    guint n_rows = 0;
+    while (n_rows < MIN (n_functions, sheet->rows->len) &&
+           ember_sheet_row (sheet, n_rows)->self > 0)
+      n_rows++;
+    g_array_set_size (sheet->rows, n_rows);
+
+    ember_print_denominator (tree, out);
+    fputc ('\n', out);
+    ember_sheet_print_text (sheet, out);
+    fprintf (out, "\n%s\n", line);
+  } else {
+    ember_print_paragraph (
+        out, "", _ ("There are no samples: nothing that was recorded ran for long enough."));
+  }
+  ember_print_flaws (profile, quality, FALSE, out);
+}

@@ -1,0 +1,21 @@
+/* What several subcommands say about a profile. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/quality.h"
+
+/* For the end of a recording: the total, the top @n_functions functions, the line on quality, the
+ * flaws that matter, and the profile's warnings. @profile is frozen and named. */
+void ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out);
+
+/* "cpu: 370 ms in 369 samples, 37.0% of the capture’s 1.00 s" */
+void ember_print_denominator (const EmberCallTree *tree, FILE *out);
+
+/* The profile's warnings, then each flaw with its cause and remedy; only those that touch a good
+ * part of the cost unless @all. */
+void ember_print_flaws (const EmberProfile *profile, const EmberQuality *quality, gboolean all,
+                        FILE *out);
+
+/* On standard error, briefly: all that makes the figures of @tree less than they seem. */
+void ember_warn_about_quality (const EmberCallTree *tree);
