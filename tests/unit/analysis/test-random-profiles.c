@@ -1,0 +1,406 @@
+/* Every analysis against a naive one, which looks at each sample's frames in turn. */
+#include "analysis/breakdown.h"
+#include "analysis/search.h"
+#include "support/profile-text.h"
+
+#define N_SEEDS 60
+#define MAX_FRAMES 32
+#define END_NS 1000
+
+typedef struct {
+  guint64 weight;
+  EmberThreadId thread;
+  EmberCpu cpu;
+  EmberLocation frames[MAX_FRAMES]; /* the leaf first */
+  guint n_frames;
+} Sample;
+
+/* One random profile and query, the tree, and the samples that should be in it. */
+typedef struct {
+  EmberAnalyzer *analyzer;
+  EmberCallTree *tree;
+  const EmberProfile *profile;
+  Sample *samples;
+  guint n_samples;
+} Case;
+
+static guint32
+pick (GRand *rand, guint32 n)
+{
+  return (guint32) g_rand_int_range (rand, 0, (gint32) n);
+}
+
+/* Few functions, so that there is recursion of every kind. Some have more than a batch of rows. */
+static EmberProfile *
+random_profile (GRand *rand)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint32 n = 1 + pick (rand, pick (rand, 8) == 0 ? 3000 : 150); n > 0; n--) {
+    g_string_append (text, pick (rand, 10) == 0 ? "[truncated];" : "");
+    for (guint32 depth = 1 + pick (rand, 7); depth > 0; depth--) {
+      guint32 module = pick (rand, 2);
+      guint32 function = pick (rand, 3);
+      g_string_append_printf (text, "m%u`f%u:%u", module, function, 1 + pick (rand, 2));
+      if (pick (rand, 4) == 0)
+        g_string_append_printf (text, ">f%u:3", pick (rand, 3));
+      g_string_append_c (text, depth > 1 ? ';' : ' ');
+    }
+    g_string_append_printf (text, "%" G_GUINT64_FORMAT, (guint64) pick (rand, 1000) << 30);
+    g_string_append_printf (text, " time=%u", pick (rand, END_NS));
+    g_string_append_printf (text, " cpu=%u", 5 * pick (rand, 3));
+    g_string_append_printf (text, " thread=p%u", pick (rand, 3));
+    g_string_append_printf (text, "/t%u\n", pick (rand, 2));
+  }
+  return profile_from_text (text->str);
+}
+
+static void
+replace (EmberQuery **query, EmberQuery *changed)
+{
+  ember_query_unref (*query);
+  *query = changed;
+}
+
+static EmberQuery *
+random_query (GRand *rand, const EmberProfile *profile)
+{
+  EmberQuery *query = ember_query_new ();
+  guint32 process = pick (rand, profile->n_processes);
+  guint32 threads[4];
+  guint32 from_ns = pick (rand, END_NS / 2);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = pick (rand, profile->n_threads);
+  if (g_rand_boolean (rand))
+    replace (&query, ember_query_with_range (query, from_ns, from_ns + pick (rand, END_NS)));
+  replace (&query, ember_query_with_processes (query, &process, pick (rand, 4) == 0));
+  replace (&query, ember_query_with_threads (query, threads, pick (rand, 3) == 0 ? 4 : 0));
+  replace (&query, ember_query_with_cpus (query, (guint32[]){ 10, 0 }, pick (rand, 3)));
+  replace (&query, ember_query_with_grouping (query, pick (rand, 3)));
+  replace (&query, ember_query_with_inverted (query, g_rand_boolean (rand)));
+  return query;
+}
+
+static gboolean
+admits (const EmberIdSet *set, guint32 id)
+{
+  for (guint32 i = 0; i < set->len; i++)
+    if (set->ids[i] == id)
+      return TRUE;
+  return set->len == 0;
+}
+
+static void
+collect_samples (Case *c)
+{
+  const EmberSeries *series = &c->profile->series[0];
+  const EmberQuery *query = c->tree->query;
+
+  for (gsize row = 0; row < series->len; row++) {
+    EmberThreadId thread = series->thread[row];
+    if (series->time_ns[row] < query->from_ns || series->time_ns[row] >= query->to_ns ||
+        !admits (&query->threads, thread) ||
+        !admits (&query->processes, c->profile->threads[thread].process) ||
+        !admits (&query->cpus, series->cpu[row]))
+      continue;
+
+    Sample *sample = &c->samples[c->n_samples++];
+    *sample =
+        (Sample){ .weight = series->weights[0][row], .thread = thread, .cpu = series->cpu[row] };
+    for (EmberStackId id = series->stack[row]; id != EMBER_NONE;
+         id = c->profile->stacks[id].parent) {
+      guint32 length;
+      const EmberLocation *chain =
+          ember_names_get_chain (c->profile->names, c->profile->stacks[id].frame, &length);
+      while (length > 0)
+        sample->frames[sample->n_frames++] = chain[--length];
+    }
+  }
+}
+
+typedef void Property (const Case *c);
+
+static void
+for_all_cases (gconstpointer property)
+{
+  for (guint32 seed = 0; seed < N_SEEDS; seed++) {
+    g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+    g_autoptr (EmberProfile) profile = random_profile (rand);
+    g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
+    g_autofree Sample *samples = g_new (Sample, profile->series[0].len);
+
+    for (int i = 0; i < 5; i++) {
+      g_autoptr (EmberQuery) query = random_query (rand, profile);
+      g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
+      Case c = { analyzer, tree, profile, samples, 0 };
+
+      collect_samples (&c);
+      ((Property *) property) (&c);
+    }
+  }
+}
+
+/* The naive answer to most questions: a sample counts if one of its frames passes a test. */
+typedef gboolean FrameTest (const Case *c, const Sample *sample, guint frame, guint32 a, guint32 b);
+
+static guint64
+weigh (const Case *c, FrameTest *test, guint32 a, guint32 b, guint n_frames)
+{
+  guint64 weight = 0;
+
+  for (const Sample *sample = c->samples; sample < c->samples + c->n_samples; sample++) {
+    for (guint frame = 0; frame < MIN (n_frames, sample->n_frames); frame++) {
+      if (test (c, sample, frame, a, b)) {
+        weight += sample->weight;
+        break;
+      }
+    }
+  }
+  return weight;
+}
+
+static void
+assert_cost (const Case *c, FrameTest *test, guint32 a, guint32 b, guint64 self, guint64 total)
+{
+  g_assert_cmpuint (self, ==, weigh (c, test, a, b, 1));
+  g_assert_cmpuint (total, ==, weigh (c, test, a, b, MAX_FRAMES));
+}
+
+static EmberCostRow
+find_row (const GArray *rows, guint32 id)
+{
+  for (guint i = 0; i < rows->len; i++)
+    if (g_array_index (rows, EmberCostRow, i).id == id)
+      return g_array_index (rows, EmberCostRow, i);
+  return (EmberCostRow){ .id = id };
+}
+
+static EmberNodeId
+find_child (const EmberCallTree *tree, EmberNodeId parent, EmberNodeKind kind, guint32 subject)
+{
+  EmberNodeId child = tree->nodes[parent].first_child;
+
+  while (child != EMBER_NONE &&
+         (tree->nodes[child].kind != kind || tree->nodes[child].subject != subject))
+    child = tree->nodes[child].next_sibling;
+  g_assert_cmpuint (child, !=, EMBER_NONE);
+  g_assert_cmpuint (child, >, parent);
+  g_assert_cmpuint (tree->nodes[child].depth, ==, tree->nodes[parent].depth + 1);
+  return child;
+}
+
+static void
+each_node_weighs_the_samples_that_pass_through_it (const Case *c)
+{
+  const EmberCallTree *tree = c->tree;
+  g_autofree guint64 *self = g_new0 (guint64, tree->n_nodes);
+  g_autofree guint64 *total = g_new0 (guint64, tree->n_nodes);
+
+  for (const Sample *sample = c->samples; sample < c->samples + c->n_samples; sample++) {
+    EmberNodeId node = EMBER_ROOT_NODE;
+
+    total[node] += sample->weight;
+    if (tree->query->grouping != EMBER_GROUP_NOTHING) {
+      node =
+          find_child (tree, node, EMBER_NODE_PROCESS, c->profile->threads[sample->thread].process);
+      total[node] += sample->weight;
+    }
+    if (tree->query->grouping == EMBER_GROUP_THREADS) {
+      node = find_child (tree, node, EMBER_NODE_THREAD, sample->thread);
+      total[node] += sample->weight;
+    }
+    for (guint i = 0; i < sample->n_frames; i++) {
+      guint frame = tree->query->inverted ? i : sample->n_frames - 1 - i;
+      node = find_child (tree, node, EMBER_NODE_FUNCTION, sample->frames[frame].function);
+      total[node] += sample->weight;
+      self[node] += frame == 0 ? sample->weight : 0;
+    }
+  }
+  g_assert_cmpuint (tree->n_samples, ==, c->n_samples);
+  g_assert_cmpmem (tree->self, tree->n_nodes * sizeof *self, self, tree->n_nodes * sizeof *self);
+  g_assert_cmpmem (tree->total, tree->n_nodes * sizeof *total, total,
+                   tree->n_nodes * sizeof *total);
+}
+
+static void
+disjoint_ranges_add_up (const Case *c)
+{
+  const EmberQuery *query = c->tree->query;
+  gint64 middle_ns = (query->from_ns + MIN (query->to_ns, END_NS)) / 2;
+  g_autoptr (EmberQuery) first = ember_query_with_range (query, query->from_ns, middle_ns);
+  g_autoptr (EmberQuery) second = ember_query_with_range (query, middle_ns, query->to_ns);
+  g_autoptr (EmberCallTree) early = ember_analyzer_build_tree (c->analyzer, first, NULL);
+  g_autoptr (EmberCallTree) late = ember_analyzer_build_tree (c->analyzer, second, NULL);
+
+  for (EmberNodeId id = 0; id < c->tree->n_nodes; id++)
+    g_assert_cmpuint (early->total[id] + late->total[id], ==, c->tree->total[id]);
+}
+
+static gboolean
+is_function (const Case *c, const Sample *sample, guint frame, guint32 function, guint32 unused)
+{
+  return sample->frames[frame].function == function;
+}
+
+static void
+self_adds_up_and_recursion_counts_once (const Case *c)
+{
+  g_autoptr (EmberFunctionCosts) costs = ember_function_costs_new (c->tree);
+  guint64 sum = 0;
+
+  for (EmberFunctionId id = 0; id < c->profile->names->n_functions; id++) {
+    EmberCostRow alone = ember_breakdown_sum (c->tree, &(EmberIdSet){ &id, 1 });
+
+    assert_cost (c, is_function, id, 0, costs->self[id], costs->total[id]);
+    assert_cost (c, is_function, id, 0, alone.self, alone.total);
+    g_assert_cmpuint (costs->total[id], <=, c->tree->total[EMBER_ROOT_NODE]);
+    sum += costs->self[id];
+  }
+  g_assert_cmpuint (sum, ==, c->tree->total[EMBER_ROOT_NODE]);
+}
+
+static gboolean
+is_call (const Case *c, const Sample *sample, guint frame, guint32 caller, guint32 callee)
+{
+  return frame > 0 && sample->frames[frame].function == caller &&
+         sample->frames[frame - 1].function == callee;
+}
+
+static gboolean
+is_call_of_leaf (const Case *c, const Sample *sample, guint frame, guint32 caller, guint32 callee)
+{
+  return sample->frames[0].function == callee && is_call (c, sample, frame, caller, callee);
+}
+
+static void
+assert_call (const Case *c, guint32 caller, guint32 callee, EmberCostRow row)
+{
+  g_assert_cmpuint (row.total, ==, weigh (c, is_call, caller, callee, MAX_FRAMES));
+  g_assert_cmpuint (row.self, ==, weigh (c, is_call_of_leaf, caller, callee, MAX_FRAMES));
+}
+
+static void
+callers_and_callees_weigh_the_samples_with_that_call (const Case *c)
+{
+  for (EmberFunctionId id = 0; id < c->profile->names->n_functions; id++) {
+    g_autoptr (GArray) callers = ember_call_tree_get_callers (c->tree, id);
+    g_autoptr (GArray) callees = ember_call_tree_get_callees (c->tree, id);
+
+    for (EmberFunctionId other = 0; other < c->profile->names->n_functions; other++) {
+      assert_call (c, other, id, find_row (callers, other));
+      assert_call (c, id, other, find_row (callees, other));
+    }
+  }
+}
+
+static gboolean
+is_in_module (const Case *c, const Sample *sample, guint frame, guint32 module, guint32 unused)
+{
+  return c->profile->names->functions[sample->frames[frame].function].module == module;
+}
+
+static void
+modules_add_up_and_count_once (const Case *c)
+{
+  g_autoptr (GArray) rows = ember_breakdown_by_module (c->tree);
+  guint64 sum = 0;
+
+  for (guint i = 0; i < rows->len; i++) {
+    EmberCostRow row = g_array_index (rows, EmberCostRow, i);
+    assert_cost (c, is_in_module, c->profile->names->functions[row.id].module, 0, row.self,
+                 row.total);
+    sum += row.self;
+  }
+  g_assert_cmpuint (sum, ==, c->tree->total[EMBER_ROOT_NODE]);
+}
+
+static gboolean
+is_function_0_in_thread (const Case *c, const Sample *sample, guint frame, guint32 thread,
+                         guint32 unused)
+{
+  return sample->thread == thread && sample->frames[frame].function == 0;
+}
+
+static gboolean
+is_anything_in (const Case *c, const Sample *sample, guint frame, guint32 key, guint32 id)
+{
+  return id == (key == EMBER_BY_CPU      ? sample->cpu
+                : key == EMBER_BY_THREAD ? sample->thread
+                                         : c->profile->threads[sample->thread].process);
+}
+
+static void
+processes_threads_and_cpus_weigh_their_samples (const Case *c)
+{
+  g_autoptr (GArray) of_function =
+      ember_breakdown (c->tree, EMBER_BY_THREAD, &(EmberIdSet){ &(guint32){ 0 }, 1 });
+
+  for (EmberThreadId id = 0; id < c->profile->n_threads; id++)
+    assert_cost (c, is_function_0_in_thread, id, 0, find_row (of_function, id).self,
+                 find_row (of_function, id).total);
+  for (EmberBreakdownKey key = EMBER_BY_PROCESS; key <= EMBER_BY_CPU; key++) {
+    g_autoptr (GArray) rows = ember_breakdown (c->tree, key, NULL);
+    for (guint32 id = 0; id <= 10; id++)
+      assert_cost (c, is_anything_in, key, id, find_row (rows, id).self, find_row (rows, id).total);
+  }
+}
+
+static gboolean
+is_line (const Case *c, const Sample *sample, guint frame, guint32 function, guint32 line)
+{
+  return sample->frames[frame].function == function && sample->frames[frame].line == line;
+}
+
+static void
+lines_add_up_to_their_function (const Case *c)
+{
+  for (EmberFunctionId id = 0; id < c->profile->names->n_functions; id++) {
+    g_autoptr (GArray) rows = ember_breakdown_by_line (c->tree, &(EmberIdSet){ &id, 1 });
+    guint64 self = 0;
+
+    for (guint i = 0; i < rows->len; i++) {
+      EmberLineRow row = g_array_index (rows, EmberLineRow, i);
+      assert_cost (c, is_line, id, row.line, row.self, row.total);
+      self += row.self;
+    }
+    g_assert_cmpuint (self, ==, weigh (c, is_function, id, 0, 1));
+  }
+}
+
+static gboolean
+is_called_f1 (const Case *c, const Sample *sample, guint frame, guint32 a, guint32 b)
+{
+  return g_str_equal (c->profile->names->functions[sample->frames[frame].function].name, "f1");
+}
+
+static void
+a_search_weighs_the_samples_with_a_match (const Case *c)
+{
+  g_autoptr (EmberSearch) search = ember_search_new (c->tree, "F1", FALSE, NULL);
+
+  g_assert_cmpuint (search->weight, ==, weigh (c, is_called_f1, 0, 0, MAX_FRAMES));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_data_func ("/random-profiles/each-node-weighs-the-samples-that-pass-through-it",
+                        each_node_weighs_the_samples_that_pass_through_it, for_all_cases);
+  g_test_add_data_func ("/random-profiles/disjoint-ranges-add-up", disjoint_ranges_add_up,
+                        for_all_cases);
+  g_test_add_data_func ("/random-profiles/self-adds-up-and-recursion-counts-once",
+                        self_adds_up_and_recursion_counts_once, for_all_cases);
+  g_test_add_data_func ("/random-profiles/callers-and-callees-weigh-the-samples-with-that-call",
+                        callers_and_callees_weigh_the_samples_with_that_call, for_all_cases);
+  g_test_add_data_func ("/random-profiles/modules-add-up-and-count-once",
+                        modules_add_up_and_count_once, for_all_cases);
+  g_test_add_data_func ("/random-profiles/processes-threads-and-cpus-weigh-their-samples",
+                        processes_threads_and_cpus_weigh_their_samples, for_all_cases);
+  g_test_add_data_func ("/random-profiles/lines-add-up-to-their-function",
+                        lines_add_up_to_their_function, for_all_cases);
+  g_test_add_data_func ("/random-profiles/a-search-weighs-the-samples-with-a-match",
+                        a_search_weighs_the_samples_with_a_match, for_all_cases);
+  return g_test_run ();
+}
