@@ -1,0 +1,12 @@
+analysis_sources += files(
+  'activity.c',
+  'flame-layout.c',
+  'groups.c',
+  'lanes.c',
+  'node-match.c',
+  'occurrences.c',
+  'outline.c',
+  'sample-slices.c',
+  'short-name.c',
+  'track.c',
+)

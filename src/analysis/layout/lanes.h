@@ -1,0 +1,37 @@
+/* The rows of the timeline, and what choosing one does to a query. */
+#pragma once
+
+#include "analysis/layout/activity.h"
+
+typedef struct {
+  EmberLaneKind kind;
+  guint32 id;
+  guint64 key;    /* never 0, and the same for this lane in later profiles of the recording */
+  guint32 n_more; /* how many threads or groups an EMBER_LANE_MORE_* stands for */
+  guint8 level;   /* 1 under a heading */
+  guint8 foldable;
+  guint8 unfolded;
+} EmberLane;
+
+/* Which lanes were folded or unfolded by hand. Free it with g_hash_table_unref(). */
+GHashTable *ember_folds_new (void);
+void ember_folds_toggle (GHashTable *folds, const EmberLane *lane);
+
+/* EmberLanes, from the top: CPUs, then groups with their threads. A group of one thread is one
+ * lane. At first the idle threads and groups are folded, and so are groups of many processes. */
+GArray *ember_lanes_list (const EmberActivity *activity, GHashTable *folds);
+
+typedef enum {
+  EMBER_LANE_PLAIN,    /* no filter is about such lanes, or only part of it passes */
+  EMBER_LANE_CHOSEN,   /* a filter names all of it */
+  EMBER_LANE_EXCLUDED, /* nothing in it passes */
+} EmberLaneStanding;
+
+EmberLaneStanding ember_lane_get_standing (const EmberLane *lane, const EmberActivity *activity,
+                                           const EmberQuery *query);
+
+/* @query, filtered to @lane alone; or to no lane, if that is how it was already. With @add, the
+ * lane joins those of its sort that are chosen, or leaves them. Threads and processes are one sort:
+ * their filters would intersect, so the result uses only one of the two. */
+EmberQuery *ember_lane_choose (const EmberLane *lane, const EmberActivity *activity,
+                               const EmberQuery *query, gboolean add);
