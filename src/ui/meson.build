@@ -5,6 +5,7 @@ adwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 ui_sources = files(
   'model/view-state.c',
 )
+subdir('drawing')
 subdir('flame')
 subdir('tables')
 subdir('timeline')

@@ -1,5 +1,7 @@
 #include "analysis/layout/flame-layout.h"
 
+#include "analysis/layout/node-match.h"
+
 static void
 add_children (GArray *boxes, const EmberCallTree *tree, EmberFlameBox parent, double min_width)
 {
@@ -101,6 +103,21 @@ ember_flame_layout_find (const EmberFlameLayout *layout, const EmberCallTree *tr
     if (layout->boxes[i].node == node)
       return &layout->boxes[i];
   return NULL;
+}
+
+EmberNodeId
+ember_flame_layout_find_widest (const EmberFlameLayout *layout, const EmberCallTree *tree,
+                                EmberFunctionId function)
+{
+  const EmberFlameBox *widest = NULL;
+
+  for (guint32 i = 0; i < layout->row_start[layout->n_rows] && function != EMBER_NONE; i++) {
+    const EmberFlameBox *box = &layout->boxes[i];
+    if (box->node != EMBER_NONE && ember_node_get_function_id (tree, box->node) == function &&
+        (widest == NULL || box->weight > widest->weight))
+      widest = box;
+  }
+  return widest != NULL ? widest->node : EMBER_NONE;
 }
 
 static EmberNodeId

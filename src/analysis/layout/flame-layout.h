@@ -31,6 +31,10 @@ const EmberFlameBox *ember_flame_layout_pick (const EmberFlameLayout *layout, gu
 const EmberFlameBox *ember_flame_layout_find (const EmberFlameLayout *layout,
                                               const EmberCallTree *tree, EmberNodeId node);
 
+/* The node of the widest box of @function, or EMBER_NONE. */
+EmberNodeId ember_flame_layout_find_widest (const EmberFlameLayout *layout,
+                                            const EmberCallTree *tree, EmberFunctionId function);
+
 typedef enum {
   EMBER_FLAME_LEFT,
   EMBER_FLAME_RIGHT,

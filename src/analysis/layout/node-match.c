@@ -22,20 +22,23 @@ ember_function_get_origin (const EmberProfile *profile, const EmberFunction *fun
 }
 
 EmberNodeId
-ember_node_find_heaviest (const EmberCallTree *tree, EmberFunctionId function)
+ember_node_find_to_show (const EmberCallTree *tree, EmberFunctionId function)
 {
-  EmberNodeId heaviest = EMBER_NONE;
-  guint64 weight = 0;
+  EmberNodeId best = EMBER_NONE;
+  gboolean best_runs = FALSE;
 
-  if (function == EMBER_NONE)
-    return EMBER_NONE;
-  for (EmberNodeId node = 0; node < tree->n_nodes; node++) {
-    if (tree->total[node] > weight && ember_node_get_function_id (tree, node) == function) {
-      heaviest = node;
-      weight = tree->total[node];
+  for (EmberNodeId node = 0; node < tree->n_nodes && function != EMBER_NONE; node++) {
+    if (ember_node_get_function_id (tree, node) != function || tree->total[node] == 0)
+      continue;
+
+    gboolean runs = tree->query->inverted && tree->self[node] > 0;
+    if (best == EMBER_NONE || runs > best_runs ||
+        (runs == best_runs && tree->total[node] > tree->total[best])) {
+      best = node;
+      best_runs = runs;
     }
   }
-  return heaviest;
+  return best;
 }
 
 static gboolean
@@ -84,4 +87,14 @@ ember_node_match (const EmberCallTree *from, EmberNodeId node, const EmberCallTr
     match = child;
   }
   return match;
+}
+
+EmberNodeId
+ember_node_match_exactly (const EmberCallTree *from, EmberNodeId node, const EmberCallTree *to)
+{
+  if (node == EMBER_NONE)
+    return EMBER_NONE;
+
+  EmberNodeId match = ember_node_match (from, node, to);
+  return to->nodes[match].depth == from->nodes[node].depth ? match : EMBER_NONE;
 }

@@ -10,8 +10,9 @@ const EmberFunction *ember_node_get_function (const EmberCallTree *tree, EmberNo
 EmberFunctionId ember_node_get_function_id (const EmberCallTree *tree, EmberNodeId node);
 EmberOrigin ember_function_get_origin (const EmberProfile *profile, const EmberFunction *function);
 
-/* The heaviest node of @function, or EMBER_NONE if none has weight. */
-EmberNodeId ember_node_find_heaviest (const EmberCallTree *tree, EmberFunctionId function);
+/* The heaviest node of @function, or EMBER_NONE if none has weight. In an inverted tree, the
+ * heaviest of those where it was running, if there are any. */
+EmberNodeId ember_node_find_to_show (const EmberCallTree *tree, EmberFunctionId function);
 
 /* The child of @parent in @to that is named as @node is in @from, or EMBER_NONE. */
 EmberNodeId ember_node_match_child (const EmberCallTree *from, EmberNodeId node,
@@ -19,3 +20,6 @@ EmberNodeId ember_node_match_child (const EmberCallTree *from, EmberNodeId node,
 
 /* The node of @to that is as far along the path to @node in @from as @to goes. */
 EmberNodeId ember_node_match (const EmberCallTree *from, EmberNodeId node, const EmberCallTree *to);
+/* EMBER_NONE unless @to has the whole path. @node may be EMBER_NONE, and then @from NULL. */
+EmberNodeId ember_node_match_exactly (const EmberCallTree *from, EmberNodeId node,
+                                      const EmberCallTree *to);

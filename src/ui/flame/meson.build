@@ -1,0 +1,6 @@
+ui_sources += files(
+  'flame-canvas.c',
+  'flame-graph.c',
+  'flame-legend.c',
+  'flame-paint.c',
+)

@@ -1,0 +1,148 @@
+#include "ui/drawing/describe.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+#include "analysis/layout/node-match.h"
+
+#define LONGEST_HEADING 1500
+
+static EmberSubject
+describe_function (const EmberCallTree *tree, const EmberFunction *function)
+{
+  const EmberProfile *profile = tree->profile;
+
+  return (EmberSubject){
+    .name = function != NULL ? function->name : NULL,
+    .function = function,
+    .kind = EMBER_NODE_FUNCTION,
+    .origin = ember_function_get_origin (profile, function),
+    .truncated =
+        function != NULL && profile->modules[function->module].kind == EMBER_MODULE_TRUNCATED,
+    .unnamed = function != NULL && (function->flags & EMBER_FUNCTION_UNNAMED),
+    .whole = tree->total[EMBER_ROOT_NODE],
+    .unit = profile->metrics[tree->query->metric].unit,
+  };
+}
+
+EmberSubject
+ember_subject_of_function (const EmberCallTree *tree, EmberFunctionId function)
+{
+  return describe_function (tree, &tree->profile->names->functions[function]);
+}
+
+EmberSubject
+ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node)
+{
+  EmberSubject subject = describe_function (tree, ember_node_get_function (tree, node));
+
+  subject.name = ember_call_tree_get_name (tree, node);
+  subject.kind = tree->nodes[node].kind;
+  subject.inlined = tree->nodes[node].inlined;
+  subject.self = tree->self[node];
+  subject.total = tree->total[node];
+  return subject;
+}
+
+static char *
+format_cost (const EmberSubject *subject, guint64 weight)
+{
+  return g_strdup_printf ("%s (%s)", ember_format_weight (weight, subject->unit).text,
+                          ember_format_share (weight, subject->whole).text);
+}
+
+char *
+ember_subject_describe (const EmberSubject *subject)
+{
+  g_autofree char *total = format_cost (subject, subject->total);
+  g_autofree char *self = format_cost (subject, subject->self);
+
+  return g_strdup_printf (_ ("%s, total %s, self %s"), subject->name, total, self);
+}
+
+static char *
+describe_place (const EmberSubject *subject)
+{
+  if (subject->kind == EMBER_NODE_ROOT)
+    return g_strdup (_ ("Everything that passes the filters"));
+  if (subject->function == NULL)
+    return g_strdup (subject->kind == EMBER_NODE_PROCESS ? _ ("Process") : _ ("Thread"));
+  if (subject->truncated)
+    return g_strdup (_ ("These stacks could not be followed to their roots"));
+  if (subject->unnamed)
+    return g_strdup_printf (_ ("Code without a symbol in %s"), subject->function->module_name);
+  if (subject->inlined)
+    return g_strdup_printf (_ ("Inlined, in %s"), subject->function->module_name);
+  return g_strdup (subject->function->module_name);
+}
+
+void
+ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
+{
+  g_autofree char *place = describe_place (subject);
+  g_autofree char *total = format_cost (subject, subject->total);
+  g_autofree char *self = format_cost (subject, subject->self);
+  g_autofree char *body = subject->function != NULL
+                              ? g_strdup_printf (_ ("Total: %s\nSelf: %s"), total, self)
+                              : g_strdup_printf (_ ("Total: %s"), total);
+
+  ember_tooltip_fill (tooltip, subject->name, place, body);
+}
+
+void
+ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note, const char *body)
+{
+  gboolean cut = g_utf8_strlen (heading, -1) > LONGEST_HEADING;
+  g_autofree char *shown = cut ? g_utf8_substring (heading, 0, LONGEST_HEADING) : NULL;
+  g_autofree char *markup = g_markup_printf_escaped (
+      "<span weight='bold' insert_hyphens='false'>%s%s</span>\n<span alpha='70%%'>%s</span>%s%s",
+      cut ? shown : heading, cut ? "…" : "", note, *body != '\0' ? "\n" : "", body);
+
+  /* A label is kept for the next tooltip: a new one at every motion would flicker. */
+  GtkWidget *label = g_object_get_data (G_OBJECT (tooltip), "ember-label");
+  if (label == NULL) {
+    label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                          "max-width-chars", 80, "xalign", 0.0, NULL);
+    g_object_set_data_full (G_OBJECT (tooltip), "ember-label", g_object_ref_sink (label),
+                            g_object_unref);
+  }
+  gtk_label_set_markup (GTK_LABEL (label), markup);
+  gtk_tooltip_set_custom (tooltip, label);
+}
+
+GtkWidget *
+ember_empty_notice_new (void)
+{
+  GtkWidget *notice = adw_status_page_new ();
+
+  gtk_widget_add_css_class (notice, "compact");
+  gtk_widget_set_can_target (notice, FALSE);
+  gtk_widget_set_visible (notice, FALSE);
+  return notice;
+}
+
+void
+ember_empty_notice_show (GtkWidget *notice, const char *title, const char *reason)
+{
+  adw_status_page_set_title (ADW_STATUS_PAGE (notice), title);
+  adw_status_page_set_description (ADW_STATUS_PAGE (notice), reason);
+  gtk_widget_set_visible (notice, TRUE);
+}
+
+void
+ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
+{
+  if (tree == NULL || tree->total[EMBER_ROOT_NODE] > 0)
+    gtk_widget_set_visible (notice, FALSE);
+  else if (tree->profile_weight > 0)
+    ember_empty_notice_show (notice, _ ("No Samples Here"),
+                             _ ("Nothing that passes the filters was sampled. Widen the range, or "
+                                "remove a filter."));
+  else if (!tree->profile->complete)
+    ember_empty_notice_show (notice, _ ("No Samples Yet"),
+                             _ ("Samples are taken only while a program runs on a CPU."));
+  else
+    ember_empty_notice_show (notice, _ ("No Samples"),
+                             _ ("The program ended at once, or was waiting the whole time."));
+}

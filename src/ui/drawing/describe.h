@@ -1,0 +1,39 @@
+/* What the views of a call tree all say in the same words. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "analysis/call-tree.h"
+
+/* A node of a tree, or a function. The strings belong to the profile. */
+typedef struct {
+  const char *name;
+  const EmberFunction *function; /* NULL for the root, a process or a thread */
+  EmberNodeKind kind;
+  EmberOrigin origin;
+  gboolean inlined;
+  gboolean truncated;
+  gboolean unnamed;
+  guint64 self;
+  guint64 total;
+  guint64 whole;
+  EmberUnit unit;
+} EmberSubject;
+
+EmberSubject ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node);
+/* Without costs. */
+EmberSubject ember_subject_of_function (const EmberCallTree *tree, EmberFunctionId function);
+
+/* "main, total 1.43 s (27.0%), self 12 ms (0.2%)" */
+char *ember_subject_describe (const EmberSubject *subject);
+void ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip);
+
+/* A heading over lines of plain text, wrapped so that the longest name stays on screen. */
+void ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note,
+                         const char *body);
+
+/* Something to lay over a view while it is empty. It starts hidden. */
+GtkWidget *ember_empty_notice_new (void);
+/* Says why @tree (optional) has no weight, or hides if it has some. */
+void ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree);
+void ember_empty_notice_show (GtkWidget *notice, const char *title, const char *reason);

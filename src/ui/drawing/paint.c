@@ -1,0 +1,145 @@
+#include "ui/drawing/paint.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/layout/short-name.h"
+
+/* In less, a label would be an ellipsis and a letter. */
+#define LEAST_CUT_WIDTH 24
+/* Text with more bytes than a third of the pixels is not worth measuring. */
+#define LEAST_BYTE_WIDTH 3
+
+graphene_rect_t
+ember_rect_to_graphene (EmberRect rect)
+{
+  return GRAPHENE_RECT_INIT ((float) rect.x, (float) rect.y, (float) rect.width,
+                             (float) rect.height);
+}
+
+static GskRoundedRect
+round_off (EmberRect rect, double radius)
+{
+  graphene_rect_t bounds = ember_rect_to_graphene (rect);
+  GskRoundedRect rounded;
+
+  gsk_rounded_rect_init_from_rect (&rounded, &bounds, (float) MIN (radius, rect.width / 2));
+  return rounded;
+}
+
+void
+ember_paint_fill (GtkSnapshot *snapshot, EmberRect rect, double radius, GdkRGBA color)
+{
+  if (rect.width <= 0 || rect.height <= 0)
+    return;
+
+  GskRoundedRect rounded = round_off (rect, radius);
+  gboolean is_round = radius > 0 && rect.width > 2 * radius;
+
+  if (is_round)
+    gtk_snapshot_push_rounded_clip (snapshot, &rounded);
+  gtk_snapshot_append_color (snapshot, &color, &rounded.bounds);
+  if (is_round)
+    gtk_snapshot_pop (snapshot);
+}
+
+void
+ember_paint_outline (GtkSnapshot *snapshot, EmberRect rect, double radius, float thickness,
+                     GdkRGBA color)
+{
+  if (rect.width <= 2 * thickness) {
+    ember_paint_fill (snapshot, rect, 0, color);
+    return;
+  }
+
+  GskRoundedRect rounded = round_off (rect, radius);
+  gtk_snapshot_append_border (snapshot, &rounded,
+                              (float[]){ thickness, thickness, thickness, thickness },
+                              (GdkRGBA[]){ color, color, color, color });
+}
+
+void
+ember_paint_hatch (GtkSnapshot *snapshot, EmberRect rect, GdkRGBA color)
+{
+  graphene_rect_t bounds = ember_rect_to_graphene (rect);
+  GdkRGBA clear = { color.red, color.green, color.blue, 0 };
+  GskColorStop stops[] = { { 0, clear },     { 0.1F, color }, { 0.3F, color },
+                           { 0.4F, clear }, { 1, clear } };
+
+  gtk_snapshot_append_repeating_linear_gradient (snapshot, &bounds, &GRAPHENE_POINT_INIT (0, 0),
+                                                 &GRAPHENE_POINT_INIT (5, 5), stops,
+                                                 G_N_ELEMENTS (stops));
+}
+
+static gboolean
+try_text (PangoLayout *layout, const char *text, double room)
+{
+  int width;
+
+  if ((double) strlen (text) * LEAST_BYTE_WIDTH > room)
+    return FALSE;
+  pango_layout_set_text (layout, text, -1);
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  return width <= room;
+}
+
+static gboolean
+fit_text (PangoLayout *layout, const char *text, double room, EmberTextFlags flags)
+{
+  g_autofree char *shorter = NULL;
+
+  pango_layout_set_width (layout, -1);
+  if (try_text (layout, text, room))
+    return TRUE;
+  if ((flags & EMBER_TEXT_WHOLE) || room < LEAST_CUT_WIDTH)
+    return FALSE;
+
+  for (EmberNameLength length = EMBER_NAME_NO_ARGUMENTS;
+       (flags & EMBER_TEXT_SYMBOL) && length < EMBER_N_NAME_LENGTHS; length++) {
+    char *next = ember_name_shorten (text, length);
+    gboolean same = g_str_equal (next, shorter != NULL ? shorter : text);
+
+    g_free (shorter);
+    shorter = next;
+    if (!same && try_text (layout, shorter, room))
+      return TRUE;
+  }
+  if (shorter != NULL)
+    text = shorter + (g_str_has_prefix (shorter, "…") ? strlen ("…") : 0);
+
+  /* Names in one library share their beginning, so a wide label keeps both ends. */
+  pango_layout_set_ellipsize (layout, (flags & EMBER_TEXT_SYMBOL) && room > 3 * LEAST_CUT_WIDTH
+                                          ? PANGO_ELLIPSIZE_MIDDLE
+                                          : PANGO_ELLIPSIZE_END);
+  pango_layout_set_width (layout, (int) room * PANGO_SCALE);
+  pango_layout_set_text (layout, text, -1);
+  return TRUE;
+}
+
+double
+ember_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text, EmberRect rect,
+                  EmberTextFlags flags, GdkRGBA color)
+{
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  int width, height;
+
+  if (flags & EMBER_TEXT_BOLD)
+    pango_attr_list_insert (attributes, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
+  if (flags & EMBER_TEXT_ITALIC)
+    pango_attr_list_insert (attributes, pango_attr_style_new (PANGO_STYLE_ITALIC));
+  pango_layout_set_attributes (layout, attributes);
+  pango_layout_set_single_paragraph_mode (layout, TRUE);
+  pango_layout_set_auto_dir (layout, FALSE);
+  if (!fit_text (layout, text, rect.width, flags))
+    return 0;
+
+  pango_layout_get_pixel_size (layout, &width, &height);
+  double x = flags & EMBER_TEXT_RIGHT ? rect.x + rect.width - width : rect.x;
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot,
+                          &GRAPHENE_POINT_INIT ((float) round (x),
+                                                (float) floor (rect.y + (rect.height - height) / 2)));
+  gtk_snapshot_append_layout (snapshot, layout, &color);
+  gtk_snapshot_restore (snapshot);
+  return width;
+}

@@ -1,0 +1,122 @@
+#include "ui/flame/flame-paint.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/layout/node-match.h"
+#include "ui/drawing/describe.h"
+#include "ui/model/palette.h"
+
+#define PADDING 5
+
+static int
+row_top (const EmberFlameScene *scene, guint32 row)
+{
+  return scene->root_y + (int) row * scene->pitch;
+}
+
+EmberRect
+ember_flame_scene_get_rect (const EmberFlameScene *scene, const EmberFlameBox *box)
+{
+  double scale = gtk_widget_get_scale_factor (scene->widget);
+  double left = round (box->x * scale) / scale;
+  double width = round ((box->x + box->width) * scale) / scale - left;
+  guint32 row = box->parent != EMBER_NONE ? scene->tree->nodes[box->parent].depth + 1 : 0;
+  double gap = width > 4 ? 1 : width * scale >= 2 ? 1 / scale : 0;
+
+  return (EmberRect){ EMBER_FLAME_MARGIN + left, row_top (scene, row), width - gap,
+                      ABS (scene->pitch) - 1 };
+}
+
+guint32
+ember_flame_scene_get_row (const EmberFlameScene *scene, double y)
+{
+  double rows_down = floor ((y - scene->root_y) / ABS (scene->pitch));
+  double row = scene->pitch < 0 ? -rows_down : rows_down;
+
+  return row >= 0 && row < scene->layout->n_rows ? (guint32) row : EMBER_NONE;
+}
+
+static GdkRGBA
+choose_fill (const EmberSubject *subject, const EmberPalette *palette)
+{
+  GdkRGBA fill = palette->origins[subject->origin];
+
+  if (subject->unnamed)
+    return ember_color_mix (fill, palette->origins[EMBER_ORIGIN_NONE], 0.55F);
+  return subject->inlined ? ember_color_mix (fill, palette->background, 0.3F) : fill;
+}
+
+static void
+paint_label (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subject, EmberRect rect,
+             EmberTextFlags flags, GdkRGBA color)
+{
+  rect.x += PADDING;
+  rect.width -= PADDING + 2;
+  if (subject->unnamed || subject->truncated)
+    flags |= EMBER_TEXT_ITALIC;
+
+  double used =
+      ember_paint_text (snapshot, text, subject->name, rect, flags | EMBER_TEXT_SYMBOL, color);
+  const char *note = subject->inlined                      ? _ ("inlined")
+                     : subject->kind == EMBER_NODE_PROCESS ? _ ("process")
+                     : subject->kind == EMBER_NODE_THREAD  ? _ ("thread")
+                                                           : NULL;
+  if (note != NULL) {
+    g_autofree char *dotted = g_strconcat (" · ", note, NULL);
+
+    rect.x += used;
+    rect.width -= used;
+    ember_paint_text (snapshot, text, dotted, rect, EMBER_TEXT_WHOLE, ember_color_fade (color, 0.6F));
+  }
+}
+
+static void
+paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *text,
+             const EmberFlameBox *box)
+{
+  const EmberPalette *palette = ember_palette_get ();
+  const EmberCallTree *tree = scene->tree;
+  EmberRect rect = ember_flame_scene_get_rect (scene, box);
+
+  if (box->node == EMBER_NONE) {
+    ember_paint_fill (snapshot, rect, 0,
+                      ember_color_fade (palette->origins[EMBER_ORIGIN_NONE], 0.6F));
+    return;
+  }
+
+  EmberSubject subject = ember_subject_of_node (tree, box->node);
+  EmberFunctionId function = ember_node_get_function_id (tree, box->node);
+  gboolean selected = function != EMBER_NONE && function == scene->selected;
+  gboolean matched =
+      function != EMBER_NONE && scene->search != NULL && scene->search->matches[function];
+  gboolean beyond_zoom = tree->nodes[box->node].depth < tree->nodes[scene->layout->zoom].depth;
+  gboolean faded = beyond_zoom || (scene->search != NULL && !matched);
+  GdkRGBA fill = matched ? palette->match : choose_fill (&subject, palette);
+
+  ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS,
+                    ember_color_mix (fill, palette->background, faded ? 0.6F : 0));
+  if (subject.truncated)
+    ember_paint_hatch (snapshot, rect, ember_color_fade (palette->lost, faded ? 0.1F : 0.25F));
+  if (selected)
+    ember_paint_outline (snapshot, rect, EMBER_FLAME_RADIUS, 1, palette->text);
+  if (rect.width > 3 * PADDING)
+    paint_label (snapshot, text, &subject, rect,
+                 matched || selected ? EMBER_TEXT_BOLD : EMBER_TEXT_PLAIN,
+                 ember_color_fade (palette->text, faded ? 0.62F : 0.92F));
+}
+
+void
+ember_flame_scene_paint (const EmberFlameScene *scene, GtkSnapshot *snapshot)
+{
+  g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (scene->widget, NULL);
+  const EmberFlameLayout *layout = scene->layout;
+  int height = gtk_widget_get_height (scene->widget);
+
+  for (guint32 row = 0; row < layout->n_rows; row++) {
+    if (row_top (scene, row) >= height || row_top (scene, row) + ABS (scene->pitch) <= 0)
+      continue;
+    for (guint32 i = layout->row_start[row]; i < layout->row_start[row + 1]; i++)
+      paint_frame (scene, snapshot, text, &layout->boxes[i]);
+  }
+}

@@ -1,0 +1,407 @@
+#include "ui/tables/cost-table.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/tables/row-model.h"
+
+#define INDENT_STEP 14
+#define NAME_ROOM 260 /* what indentation leaves of the name column */
+#define LEVELS_PER_SHIFT 4
+
+struct _EmberCostTable {
+  AdwBin parent_instance;
+
+  EmberDescribeRow describe;
+  gpointer owner;
+  gboolean is_tree;
+
+  EmberRowModel *rows;
+  GtkSingleSelection *selection;
+  GtkColumnView *view;
+  GtkAdjustment *scroll;
+  GtkWidget *notice;
+  GHashTable *bound; /* each EmberTableCell in use, to its GtkListItem */
+  gboolean updating;
+
+  EmberIndent indent;
+  guint settle_id;
+  guint scroll_target; /* where to go once the view has its size, or EMBER_NONE */
+};
+
+G_DEFINE_FINAL_TYPE (EmberCostTable, ember_cost_table, ADW_TYPE_BIN)
+
+enum {
+  ROW_SELECTED,
+  ROW_TOGGLED,
+  SORT_CHANGED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+static guint
+get_n_rows (EmberCostTable *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->rows));
+}
+
+static void
+fill_cell (gpointer cell, gpointer item, gpointer data)
+{
+  EmberCostTable *self = data;
+  EmberTableRow row;
+
+  if (self->describe (self->owner, gtk_list_item_get_position (item), &row))
+    ember_table_cell_show (cell, &row, self->indent);
+}
+
+/* The cell of the name at @position, if it is in use. */
+static GtkWidget *
+find_name_cell (EmberCostTable *self, guint position)
+{
+  GHashTableIter iter;
+  gpointer cell, item;
+
+  g_hash_table_iter_init (&iter, self->bound);
+  while (g_hash_table_iter_next (&iter, &cell, &item))
+    if (gtk_list_item_get_position (item) == position &&
+        ember_table_cell_get_column (cell) == EMBER_SORT_NAME)
+      return cell;
+  return NULL;
+}
+
+/* Shifts the indentation left, and then narrows it, until the rows in view leave room for their
+ * names. Returns whether it changed. */
+static gboolean
+fit_indent (EmberCostTable *self)
+{
+  double row_height = gtk_adjustment_get_upper (self->scroll) / MAX (get_n_rows (self), 1);
+  double top = gtk_adjustment_get_value (self->scroll);
+  guint32 least = G_MAXUINT32, most = 0;
+  EmberTableRow row;
+
+  if (!self->is_tree || row_height < 8)
+    return FALSE;
+
+  guint first = (guint) (top / row_height);
+  guint last = (guint) ((top + gtk_adjustment_get_page_size (self->scroll)) / row_height);
+  for (guint i = first; i <= last && self->describe (self->owner, i, &row); i++) {
+    least = MIN (least, row.depth);
+    most = MAX (most, row.depth);
+  }
+
+  GtkWidget *cell = find_name_cell (self, first);
+  if (cell == NULL || least > most)
+    return FALSE;
+
+  int room = MAX (gtk_widget_get_width (cell) - NAME_ROOM, NAME_ROOM / 4);
+  EmberIndent indent = { 0, INDENT_STEP };
+  if ((int) most * INDENT_STEP > room) {
+    indent.base = least - least % LEVELS_PER_SHIFT;
+    indent.step = CLAMP (room / (int) (most - indent.base + 1) / 2 * 2, 2, INDENT_STEP);
+    if ((int) (most - indent.base) * indent.step > room)
+      indent.base = most - (guint32) (room / indent.step);
+  }
+
+  gboolean changed = indent.base != self->indent.base || indent.step != self->indent.step;
+  self->indent = indent;
+  return changed;
+}
+
+static GtkWidget *
+get_list_view (EmberCostTable *self)
+{
+  GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (self->view));
+
+  while (!GTK_IS_LIST_VIEW (child))
+    child = gtk_widget_get_next_sibling (child);
+  return child;
+}
+
+static gboolean
+has_focus_within (EmberCostTable *self)
+{
+  return (gtk_widget_get_state_flags (GTK_WIDGET (self->view)) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+}
+
+static gboolean
+focus_row (EmberCostTable *self, guint position)
+{
+  GtkWidget *cell = find_name_cell (self, position);
+
+  return cell != NULL && gtk_widget_grab_focus (gtk_widget_get_parent (gtk_widget_get_parent (cell)));
+}
+
+static void
+go_to (EmberCostTable *self, guint position)
+{
+  if (position >= get_n_rows (self))
+    return;
+  gtk_widget_activate_action (get_list_view (self), "list.scroll-to-item", "u", position);
+  /* The arrow keys go on from the focus, not from the selection. */
+  if (has_focus_within (self))
+    focus_row (self, position);
+}
+
+static gboolean
+settle (gpointer data)
+{
+  EmberCostTable *self = data;
+
+  self->settle_id = 0;
+  if (gtk_adjustment_get_page_size (self->scroll) > 0) {
+    go_to (self, self->scroll_target);
+    self->scroll_target = EMBER_NONE;
+  }
+  if (fit_indent (self))
+    g_hash_table_foreach (self->bound, fill_cell, self);
+  return G_SOURCE_REMOVE;
+}
+
+/* The adjustment changes during layout, when no widget may be resized. */
+static void
+settle_later (EmberCostTable *self)
+{
+  if (self->settle_id == 0 && self->owner != NULL)
+    self->settle_id = g_idle_add (settle, self);
+}
+
+void
+ember_cost_table_scroll_to (EmberCostTable *self, guint position)
+{
+  if (has_focus_within (self) && gtk_adjustment_get_page_size (self->scroll) > 0) {
+    go_to (self, position);
+  } else {
+    self->scroll_target = position;
+    settle_later (self);
+  }
+}
+
+void
+ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected)
+{
+  self->updating = TRUE;
+  ember_row_model_set_length (self->rows, n_rows);
+  gtk_single_selection_set_selected (self->selection, selected);
+  self->updating = FALSE;
+  g_hash_table_foreach (self->bound, fill_cell, self);
+  settle_later (self);
+}
+
+static void
+on_selected (EmberCostTable *self)
+{
+  guint position = gtk_single_selection_get_selected (self->selection);
+
+  if (!self->updating && self->owner != NULL && position != GTK_INVALID_LIST_POSITION)
+    g_signal_emit (self, signals[ROW_SELECTED], 0, position);
+}
+
+static void
+on_toggled (EmberTableCell *cell, EmberCostTable *self)
+{
+  GtkListItem *item = g_hash_table_lookup (self->bound, cell);
+
+  if (item != NULL)
+    g_signal_emit (self, signals[ROW_TOGGLED], 0, gtk_list_item_get_position (item));
+}
+
+static gboolean
+on_query_tooltip (GtkWidget *cell, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip,
+                  EmberCostTable *self)
+{
+  GtkListItem *item = g_hash_table_lookup (self->bound, cell);
+  EmberTableRow row;
+
+  if (item == NULL || !self->describe (self->owner, gtk_list_item_get_position (item), &row))
+    return FALSE;
+  ember_subject_fill_tooltip (&row.subject, tooltip);
+  return TRUE;
+}
+
+static void
+on_setup (GObject *factory, GtkListItem *item, EmberCostTable *self)
+{
+  EmberSortKey column = GPOINTER_TO_UINT (g_object_get_data (factory, "column"));
+  GtkWidget *cell = ember_table_cell_new (column, self->is_tree);
+
+  if (column == EMBER_SORT_NAME) {
+    gtk_widget_set_has_tooltip (cell, TRUE);
+    g_signal_connect (cell, "query-tooltip", G_CALLBACK (on_query_tooltip), self);
+    g_signal_connect (cell, "toggled", G_CALLBACK (on_toggled), self);
+  }
+  gtk_list_item_set_child (item, cell);
+}
+
+static void
+on_bind (GObject *factory, GtkListItem *item, EmberCostTable *self)
+{
+  if (self->owner == NULL)
+    return;
+  g_hash_table_insert (self->bound, gtk_list_item_get_child (item), item);
+  fill_cell (gtk_list_item_get_child (item), item, self);
+}
+
+static void
+on_unbind (GObject *factory, GtkListItem *item, EmberCostTable *self)
+{
+  g_hash_table_remove (self->bound, gtk_list_item_get_child (item));
+}
+
+/* Before GTK 4.10 the view tells its sort column only by sorting. So each column's sorter sorts
+ * nothing, and signs the first item that it is given. */
+static int
+sign_item (gconstpointer a, gconstpointer b, gpointer column)
+{
+  g_object_set_data ((gpointer) a, "column", column);
+  return -1;
+}
+
+EmberSortKey
+ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending)
+{
+  g_autoptr (GObject) a = g_object_new (G_TYPE_OBJECT, NULL);
+  g_autoptr (GObject) b = g_object_new (G_TYPE_OBJECT, NULL);
+  GtkOrdering order = gtk_sorter_compare (gtk_column_view_get_sorter (self->view), a, b);
+  EmberSortKey key = GPOINTER_TO_UINT (g_object_get_data (a, "column"));
+
+  /* The first click on a cost puts the heaviest first. */
+  *descending = (order == GTK_ORDERING_SMALLER) == (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+  return key;
+}
+
+static void
+on_sorter_changed (EmberCostTable *self)
+{
+  if (self->owner != NULL)
+    g_signal_emit (self, signals[SORT_CHANGED], 0);
+}
+
+GtkWidget *
+ember_cost_table_get_notice (EmberCostTable *self)
+{
+  return self->notice;
+}
+
+static void
+add_column (EmberCostTable *self, EmberSortKey key, const char *title)
+{
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (title, factory);
+
+  g_object_set_data (G_OBJECT (factory), "column", GUINT_TO_POINTER (key));
+  g_signal_connect_object (factory, "setup", G_CALLBACK (on_setup), self, 0);
+  g_signal_connect_object (factory, "bind", G_CALLBACK (on_bind), self, 0);
+  g_signal_connect_object (factory, "unbind", G_CALLBACK (on_unbind), self, 0);
+
+  /* With fixed widths no row need be measured, and a deep one cannot widen the table. */
+  if (key == EMBER_SORT_NAME || key == EMBER_SORT_MODULE) {
+    gtk_column_view_column_set_fixed_width (column, 150);
+    gtk_column_view_column_set_resizable (column, TRUE);
+  }
+  gtk_column_view_column_set_expand (column, key == EMBER_SORT_NAME);
+  gtk_column_view_append_column (self->view, column);
+  if (self->is_tree)
+    return;
+
+  g_autoptr (GtkSorter) sorter =
+      GTK_SORTER (gtk_custom_sorter_new (sign_item, GUINT_TO_POINTER (key), NULL));
+  gtk_column_view_column_set_sorter (column, sorter);
+  if (key == EMBER_SORT_SELF)
+    gtk_column_view_sort_by_column (self->view, column, GTK_SORT_ASCENDING);
+}
+
+static gboolean
+ember_cost_table_grab_focus (GtkWidget *widget)
+{
+  EmberCostTable *self = EMBER_COST_TABLE (widget);
+
+  return focus_row (self, gtk_single_selection_get_selected (self->selection)) ||
+         gtk_widget_child_focus (get_list_view (self), GTK_DIR_TAB_FORWARD);
+}
+
+static void
+ember_cost_table_dispose (GObject *object)
+{
+  EmberCostTable *self = EMBER_COST_TABLE (object);
+
+  self->owner = NULL;
+  g_clear_handle_id (&self->settle_id, g_source_remove);
+  G_OBJECT_CLASS (ember_cost_table_parent_class)->dispose (object);
+}
+
+static void
+ember_cost_table_finalize (GObject *object)
+{
+  g_hash_table_unref (EMBER_COST_TABLE (object)->bound);
+  G_OBJECT_CLASS (ember_cost_table_parent_class)->finalize (object);
+}
+
+static void
+ember_cost_table_class_init (EmberCostTableClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ember_cost_table_dispose;
+  G_OBJECT_CLASS (klass)->finalize = ember_cost_table_finalize;
+  GTK_WIDGET_CLASS (klass)->grab_focus = ember_cost_table_grab_focus;
+
+  signals[ROW_SELECTED] = g_signal_new ("row-selected", EMBER_TYPE_COST_TABLE, G_SIGNAL_RUN_LAST, 0,
+                                        NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[ROW_TOGGLED] = g_signal_new ("row-toggled", EMBER_TYPE_COST_TABLE, G_SIGNAL_RUN_LAST, 0,
+                                       NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[SORT_CHANGED] = g_signal_new ("sort-changed", EMBER_TYPE_COST_TABLE, G_SIGNAL_RUN_LAST, 0,
+                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+ember_cost_table_init (EmberCostTable *self)
+{
+  GtkWidget *overlay = gtk_overlay_new ();
+  GtkWidget *scroller = gtk_scrolled_window_new ();
+
+  self->bound = g_hash_table_new (NULL, NULL);
+  self->indent.step = INDENT_STEP;
+  self->scroll_target = EMBER_NONE;
+  self->notice = ember_empty_notice_new ();
+  self->rows = ember_row_model_new ();
+  self->selection = gtk_single_selection_new (G_LIST_MODEL (self->rows));
+  gtk_single_selection_set_autoselect (self->selection, FALSE);
+  gtk_single_selection_set_can_unselect (self->selection, TRUE);
+  self->view = GTK_COLUMN_VIEW (gtk_column_view_new (GTK_SELECTION_MODEL (self->selection)));
+  gtk_column_view_set_reorderable (self->view, FALSE);
+  gtk_widget_add_css_class (GTK_WIDGET (self->view), "cost-table");
+
+  gtk_widget_set_vexpand (scroller, TRUE);
+  gtk_scrolled_window_set_child (GTK_SCROLLED_WINDOW (scroller), GTK_WIDGET (self->view));
+  gtk_overlay_set_child (GTK_OVERLAY (overlay), scroller);
+  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), self->notice);
+  adw_bin_set_child (ADW_BIN (self), overlay);
+
+  self->scroll = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (scroller));
+  GtkAdjustment *across = gtk_scrolled_window_get_hadjustment (GTK_SCROLLED_WINDOW (scroller));
+  g_signal_connect_object (across, "changed", G_CALLBACK (settle_later), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->scroll, "changed", G_CALLBACK (settle_later), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->scroll, "value-changed", G_CALLBACK (settle_later), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->selection, "notify::selected", G_CALLBACK (on_selected), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_column_view_get_sorter (self->view), "changed",
+                           G_CALLBACK (on_sorter_changed), self, G_CONNECT_SWAPPED);
+}
+
+GtkWidget *
+ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow describe, gpointer owner)
+{
+  EmberCostTable *self = g_object_new (EMBER_TYPE_COST_TABLE, NULL);
+
+  self->is_tree = is_tree;
+  add_column (self, EMBER_SORT_TOTAL, _ ("Total"));
+  add_column (self, EMBER_SORT_SELF, _ ("Self"));
+  add_column (self, EMBER_SORT_NAME, _ ("Function"));
+  add_column (self, EMBER_SORT_MODULE, _ ("Module"));
+  self->describe = describe;
+  self->owner = owner;
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                  -1);
+  return GTK_WIDGET (self);
+}

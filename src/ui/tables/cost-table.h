@@ -1,0 +1,30 @@
+/* The columns Total, Self, Function and Module, over rows that its owner describes when asked.
+ *
+ * Signals, for what the user did:
+ *   "row-selected" (guint position)
+ *   "row-toggled" (guint position)   in a tree: an expander was clicked
+ *   "sort-changed"                   in a list */
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/tables/table-cell.h"
+
+#define EMBER_TYPE_COST_TABLE (ember_cost_table_get_type ())
+G_DECLARE_FINAL_TYPE (EmberCostTable, ember_cost_table, EMBER, COST_TABLE, AdwBin)
+
+/* FALSE if there is no such row. */
+typedef gboolean (*EmberDescribeRow) (gpointer owner, guint position, EmberTableRow *row);
+
+/* @name is for assistive technologies. */
+GtkWidget *ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow describe,
+                                 gpointer owner);
+
+/* Call whenever any row has changed. @selected may be EMBER_NONE. */
+void ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected);
+void ember_cost_table_scroll_to (EmberCostTable *self, guint position);
+
+EmberSortKey ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending);
+
+/* What lies over the table while it is empty: see ember_empty_notice_new(). */
+GtkWidget *ember_cost_table_get_notice (EmberCostTable *self);

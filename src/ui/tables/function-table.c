@@ -1,0 +1,218 @@
+#include "ui/tables/function-table.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/tables/cost-table.h"
+
+/* What to list, and once a worker is done with it, the rows. */
+typedef struct {
+  EmberFunctionCosts *costs;
+  EmberSearch *search; /* or NULL */
+  EmberSortKey key;
+  gboolean descending;
+  GArray *rows; /* EmberCostRow */
+} Listing;
+
+struct _EmberFunctionTable {
+  AdwBin parent_instance;
+
+  EmberViewState *state;
+  EmberCostTable *table;
+  Listing *shown; /* or NULL */
+  gboolean sorting;
+  gboolean wants_scroll; /* to the selection, once the rows are up to date */
+  gboolean wants_top;
+};
+
+G_DEFINE_FINAL_TYPE (EmberFunctionTable, ember_function_table, ADW_TYPE_BIN)
+
+static void follow_state (EmberFunctionTable *self);
+
+static void
+listing_free (Listing *listing)
+{
+  g_clear_pointer (&listing->rows, g_array_unref);
+  g_clear_pointer (&listing->search, ember_search_unref);
+  ember_function_costs_unref (listing->costs);
+  g_free (listing);
+}
+
+static void
+list_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Listing *listing = data;
+  GArray *rows = ember_function_costs_sort (listing->costs, listing->key, listing->descending);
+  guint kept = 0;
+
+  for (guint i = 0; i < rows->len; i++) {
+    EmberCostRow row = g_array_index (rows, EmberCostRow, i);
+    if (listing->search == NULL || listing->search->matches[row.id])
+      g_array_index (rows, EmberCostRow, kept++) = row;
+  }
+  listing->rows = g_array_set_size (rows, kept);
+  g_task_return_boolean (task, TRUE);
+}
+
+static gboolean
+describe_row (gpointer owner, guint position, EmberTableRow *row)
+{
+  const Listing *shown = EMBER_FUNCTION_TABLE (owner)->shown;
+
+  if (shown == NULL || position >= shown->rows->len)
+    return FALSE;
+
+  const EmberCostRow *cost = &g_array_index (shown->rows, EmberCostRow, position);
+  *row = (EmberTableRow){ .subject = ember_subject_of_function (shown->costs->tree, cost->id) };
+  row->subject.self = cost->self;
+  row->subject.total = cost->total;
+  return TRUE;
+}
+
+/* Whether the function ids of the rows are still those of the state. */
+static gboolean
+shares_ids (EmberFunctionTable *self)
+{
+  return self->shown != NULL &&
+         self->shown->costs->tree->profile == ember_view_state_get_profile (self->state);
+}
+
+/* Returns the selected row, or EMBER_NONE. */
+static guint
+show_rows (EmberFunctionTable *self)
+{
+  const Listing *shown = self->shown;
+  GtkWidget *notice = ember_cost_table_get_notice (self->table);
+  EmberFunctionId selected =
+      shares_ids (self) ? ember_view_state_get_selected (self->state) : EMBER_NONE;
+  guint position = EMBER_NONE;
+
+  for (guint i = 0; i < shown->rows->len && selected != EMBER_NONE; i++)
+    if (g_array_index (shown->rows, EmberCostRow, i).id == selected)
+      position = i;
+  ember_cost_table_update (self->table, shown->rows->len, position);
+
+  if (shown->rows->len == 0 && shown->costs->tree->total[EMBER_ROOT_NODE] > 0)
+    ember_empty_notice_show (notice, _ ("No Matching Functions"),
+                             _ ("No function that was sampled here matches the search."));
+  else
+    ember_empty_notice_update (notice, shown->costs->tree);
+  return position;
+}
+
+static void
+on_listed (GObject *source, GAsyncResult *result, gpointer listing)
+{
+  EmberFunctionTable *self = EMBER_FUNCTION_TABLE (source);
+
+  g_clear_pointer (&self->shown, listing_free);
+  self->shown = listing;
+  self->sorting = FALSE;
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    show_rows (self);
+  follow_state (self);
+}
+
+static void
+follow_state (EmberFunctionTable *self)
+{
+  const Listing *shown = self->shown;
+  Listing wanted = { .costs = ember_view_state_get_functions (self->state),
+                     .search = ember_view_state_get_search (self->state) };
+
+  if (self->sorting || wanted.costs == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+
+  wanted.key = ember_cost_table_get_sort (self->table, &wanted.descending);
+  if (shown != NULL && shown->costs == wanted.costs && shown->search == wanted.search &&
+      shown->key == wanted.key && shown->descending == wanted.descending) {
+    guint position = show_rows (self);
+
+    if (self->wants_top || self->wants_scroll)
+      ember_cost_table_scroll_to (self->table, self->wants_top ? 0 : position);
+    self->wants_top = self->wants_scroll = FALSE;
+    return;
+  }
+
+  Listing *listing = g_memdup2 (&wanted, sizeof wanted);
+  g_autoptr (GTask) task = g_task_new (self, NULL, on_listed, listing);
+
+  ember_function_costs_ref (listing->costs);
+  if (listing->search != NULL)
+    ember_search_ref (listing->search);
+  self->sorting = TRUE;
+  g_task_set_task_data (task, listing, NULL);
+  g_task_run_in_thread (task, list_on_worker);
+}
+
+static void
+on_selection_changed (EmberFunctionTable *self)
+{
+  /* The same function under a new id is no reason to scroll. */
+  if (shares_ids (self) || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->wants_scroll = TRUE;
+  follow_state (self);
+}
+
+static void
+on_sort_changed (EmberFunctionTable *self)
+{
+  self->wants_top = TRUE;
+  follow_state (self);
+}
+
+static void
+on_row_selected (EmberFunctionTable *self, guint position)
+{
+  if (shares_ids (self))
+    ember_view_state_select (self->state,
+                             g_array_index (self->shown->rows, EmberCostRow, position).id);
+}
+
+static gboolean
+ember_function_table_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (EMBER_FUNCTION_TABLE (widget)->table));
+}
+
+static void
+ember_function_table_finalize (GObject *object)
+{
+  EmberFunctionTable *self = EMBER_FUNCTION_TABLE (object);
+
+  g_clear_pointer (&self->shown, listing_free);
+  g_clear_object (&self->state);
+  G_OBJECT_CLASS (ember_function_table_parent_class)->finalize (object);
+}
+
+static void
+ember_function_table_class_init (EmberFunctionTableClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ember_function_table_finalize;
+  GTK_WIDGET_CLASS (klass)->grab_focus = ember_function_table_grab_focus;
+}
+
+static void
+ember_function_table_init (EmberFunctionTable *self)
+{
+  self->table =
+      EMBER_COST_TABLE (ember_cost_table_new (_ ("Function table"), FALSE, describe_row, self));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->table));
+  g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
+  g_signal_connect_swapped (self->table, "sort-changed", G_CALLBACK (on_sort_changed), self);
+  g_signal_connect (self, "map", G_CALLBACK (follow_state), NULL);
+}
+
+GtkWidget *
+ember_function_table_new (EmberViewState *state)
+{
+  EmberFunctionTable *self = g_object_new (EMBER_TYPE_FUNCTION_TABLE, NULL);
+
+  self->state = g_object_ref (state);
+  g_signal_connect_object (state, "tree-changed", G_CALLBACK (follow_state), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (state, "search-changed", G_CALLBACK (follow_state), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (state, "selection-changed", G_CALLBACK (on_selection_changed), self,
+                           G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,199 @@
+#include "ui/tables/table-cell.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#include "analysis/format.h"
+#include "analysis/layout/short-name.h"
+#include "ui/drawing/paint.h"
+#include "ui/drawing/swatch.h"
+#include "ui/model/palette.h"
+
+/* Longer names lose their arguments before an ellipsis takes what matters. */
+#define LONG_NAME 64
+
+struct _EmberTableCell {
+  GtkBox parent_instance;
+
+  EmberSortKey column;
+  GtkWidget *text;
+
+  GtkWidget *share; /* in a cost */
+  double fraction;
+
+  GtkWidget *swatch; /* in a name */
+  GtkWidget *note;
+  GtkWidget *level; /* in a name in a tree */
+  GtkWidget *expander;
+};
+
+G_DEFINE_FINAL_TYPE (EmberTableCell, ember_table_cell, GTK_TYPE_BOX)
+
+static guint toggled_signal;
+
+static void
+set_class (GtkWidget *widget, const char *name, gboolean on)
+{
+  if (on)
+    gtk_widget_add_css_class (widget, name);
+  else
+    gtk_widget_remove_css_class (widget, name);
+}
+
+static void
+show_cost (EmberTableCell *self, const EmberSubject *subject, guint64 weight)
+{
+  double fraction = weight > 0 ? (double) weight / (double) subject->whole : 0;
+
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text),
+                            weight > 0 ? ember_format_weight (weight, subject->unit).text : "–");
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->share),
+                            weight > 0 ? ember_format_share (weight, subject->whole).text : "");
+  set_class (self->text, "dim-label", weight == 0);
+  if (fraction != self->fraction)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+  self->fraction = fraction;
+}
+
+static void
+show_nesting (EmberTableCell *self, const EmberTableRow *row, EmberIndent indent)
+{
+  const char *icon = row->expanded ? "pan-down-symbolic" : "pan-end-symbolic";
+
+  /* Where the indentation is shifted, it no longer tells the depth. */
+  gtk_widget_set_visible (self->level, indent.base > 0);
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->level), ember_format_count (row->depth + 1).text);
+  gtk_widget_set_margin_start (self->expander,
+                               MIN (G_MAXINT16, (int) (MAX (row->depth, indent.base) - indent.base) *
+                                                    indent.step));
+  gtk_widget_set_opacity (self->expander, row->expandable ? 0.7 : 0);
+  gtk_widget_set_can_target (self->expander, row->expandable);
+  if (g_strcmp0 (gtk_image_get_icon_name (GTK_IMAGE (self->expander)), icon) != 0)
+    gtk_image_set_from_icon_name (GTK_IMAGE (self->expander), icon);
+}
+
+static void
+show_name (EmberTableCell *self, const EmberTableRow *row)
+{
+  const EmberSubject *subject = &row->subject;
+  g_autofree char *name = ember_name_shorten (
+      subject->name, strlen (subject->name) > LONG_NAME ? EMBER_NAME_NO_ARGUMENTS : EMBER_NAME_WHOLE);
+
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), name);
+  set_class (self->text, "unnamed", subject->unnamed || subject->truncated);
+  set_class (GTK_WIDGET (self), "matched", row->matched);
+  ember_swatch_set_origin (EMBER_SWATCH (self->swatch), subject->origin);
+  gtk_widget_set_visible (self->note, subject->inlined);
+}
+
+static const char *
+get_module_text (const EmberSubject *subject)
+{
+  if (subject->function != NULL)
+    return subject->truncated ? "" : subject->function->module_name;
+  return subject->kind == EMBER_NODE_PROCESS ? _ ("Process") : _ ("Thread");
+}
+
+void
+ember_table_cell_show (EmberTableCell *self, const EmberTableRow *row, EmberIndent indent)
+{
+  const EmberSubject *subject = &row->subject;
+
+  if (self->column == EMBER_SORT_NAME)
+    show_name (self, row);
+  else if (self->column == EMBER_SORT_MODULE)
+    gtk_inscription_set_text (GTK_INSCRIPTION (self->text), get_module_text (subject));
+  else
+    show_cost (self, subject, self->column == EMBER_SORT_SELF ? subject->self : subject->total);
+  if (self->expander != NULL)
+    show_nesting (self, row, indent);
+}
+
+EmberSortKey
+ember_table_cell_get_column (EmberTableCell *self)
+{
+  return self->column;
+}
+
+static void
+ember_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  EmberTableCell *self = EMBER_TABLE_CELL (widget);
+  EmberRect bar = { -3, 0, (gtk_widget_get_width (widget) + 6) * self->fraction,
+                    gtk_widget_get_height (widget) };
+
+  ember_paint_fill (snapshot, bar, 3, ember_color_fade (ember_palette_get ()->accent, 0.2F));
+  GTK_WIDGET_CLASS (ember_table_cell_parent_class)->snapshot (widget, snapshot);
+}
+
+static void
+ember_table_cell_class_init (EmberTableCellClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->snapshot = ember_table_cell_snapshot;
+  toggled_signal = g_signal_new ("toggled", EMBER_TYPE_TABLE_CELL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void
+ember_table_cell_init (EmberTableCell *self)
+{
+  gtk_box_set_spacing (GTK_BOX (self), 6);
+}
+
+static GtkWidget *
+add (EmberTableCell *self, GtkWidget *child, const char *style)
+{
+  if (style != NULL)
+    gtk_widget_add_css_class (child, style);
+  gtk_box_append (GTK_BOX (self), child);
+  return child;
+}
+
+static GtkWidget *
+new_text (guint n_chars, gboolean is_figure)
+{
+  return g_object_new (GTK_TYPE_INSCRIPTION, "min-chars", n_chars, "nat-chars", n_chars, "xalign",
+                       is_figure ? 1.0 : 0.0, "wrap-mode", PANGO_WRAP_CHAR, "text-overflow",
+                       GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "valign", GTK_ALIGN_CENTER, NULL);
+}
+
+static void
+on_expander_pressed (GtkGesture *gesture, int n_press, double x, double y, EmberTableCell *self)
+{
+  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  g_signal_emit (self, toggled_signal, 0);
+}
+
+static void
+add_expander (EmberTableCell *self)
+{
+  GtkGesture *click = gtk_gesture_click_new ();
+
+  self->level = add (self, new_text (4, TRUE), "level");
+  self->expander = add (self, gtk_image_new (), NULL);
+  g_signal_connect (click, "pressed", G_CALLBACK (on_expander_pressed), self);
+  gtk_widget_add_controller (self->expander, GTK_EVENT_CONTROLLER (click));
+}
+
+GtkWidget *
+ember_table_cell_new (EmberSortKey column, gboolean in_tree)
+{
+  EmberTableCell *self = g_object_new (EMBER_TYPE_TABLE_CELL, NULL);
+
+  self->column = column;
+  if (column == EMBER_SORT_NAME) {
+    if (in_tree)
+      add_expander (self);
+    self->swatch = add (self, ember_swatch_new (EMBER_ORIGIN_NONE), NULL);
+    self->text = add (self, new_text (0, FALSE), NULL);
+    self->note = add (self, gtk_label_new (_ ("inlined")), "note");
+  } else if (column == EMBER_SORT_MODULE) {
+    self->text = add (self, new_text (0, FALSE), "dim-label");
+  } else {
+    self->text = add (self, new_text (8, TRUE), "numeric");
+    self->share = add (self, new_text (8, TRUE), "share");
+    ember_palette_watch (GTK_WIDGET (self));
+  }
+  gtk_widget_set_hexpand (self->text, TRUE);
+  return GTK_WIDGET (self);
+}
