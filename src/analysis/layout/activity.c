@@ -231,3 +231,29 @@ ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint
   for (guint i = 0; i < n_bins && kind == EMBER_LANE_ALL_CPUS; i++)
     bins[i].owner = EMBER_NONE;
 }
+
+guint64
+ember_gaps_mark (const EmberProfile *profile, EmberCpu cpu, gint64 from_ns, gint64 to_ns,
+                 guint8 *flags, guint n_bins)
+{
+  double bins_per_ns = n_bins / (double) MAX (to_ns - from_ns, 1);
+  guint64 n_lost = 0;
+
+  for (const EmberGap *gap = profile->gaps; gap != NULL && gap < profile->gaps + profile->n_gaps;
+       gap++) {
+    gint64 last_ns = gap->end_ns > gap->start_ns ? gap->end_ns - 1 : gap->start_ns;
+
+    if (gap->start_ns >= to_ns || last_ns < from_ns ||
+        (cpu != EMBER_NO_CPU && gap->cpu != EMBER_NO_CPU && gap->cpu != cpu))
+      continue;
+    n_lost += gap->n_lost;
+    if (flags != NULL) {
+      guint first = (guint) ((double) (MAX (gap->start_ns, from_ns) - from_ns) * bins_per_ns);
+      guint last = (guint) ((double) (MIN (last_ns, to_ns) - from_ns) * bins_per_ns);
+
+      for (guint i = first; i <= last && i < n_bins; i++)
+        flags[i] = TRUE;
+    }
+  }
+  return n_lost;
+}

@@ -54,6 +54,11 @@ gboolean ember_activity_is_current (const EmberActivity *activity, const EmberPr
 void ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                              gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins);
 
+/* Sets the flag of each of those parts in which records of @cpu were lost; with EMBER_NO_CPU, of
+ * any CPU. Returns how many were lost in the gaps that touch the range. @flags may be NULL. */
+guint64 ember_gaps_mark (const EmberProfile *profile, EmberCpu cpu, gint64 from_ns, gint64 to_ns,
+                         guint8 *flags, guint n_bins);
+
 /* The time that a bin of such a lane spent running, filtered out or not. */
 gint64 ember_bin_get_busy (const EmberBin *bin, EmberLaneKind kind);
 

@@ -130,6 +130,21 @@ get_threads (const EmberLane *lane, const EmberActivity *activity, guint32 *n)
   return &lane->id;
 }
 
+EmberCpu
+ember_lane_get_cpu (const EmberLane *lane, const EmberActivity *activity)
+{
+  return lane->kind == EMBER_LANE_CPU ? activity->profile->cpus[lane->id] : EMBER_NO_CPU;
+}
+
+EmberThreadId
+ember_lane_get_thread (const EmberLane *lane, const EmberActivity *activity)
+{
+  guint32 n;
+  const EmberThreadId *threads = get_threads (lane, activity, &n);
+
+  return n == 1 ? threads[0] : EMBER_NONE;
+}
+
 static gboolean
 filters_threads (const EmberQuery *query)
 {

@@ -13,6 +13,22 @@ typedef struct {
   guint8 unfolded;
 } EmberLane;
 
+static inline gboolean
+ember_lane_is_of_cpus (const EmberLane *lane)
+{
+  return lane->kind == EMBER_LANE_CPU || lane->kind == EMBER_LANE_ALL_CPUS;
+}
+
+static inline gboolean
+ember_lane_has_activity (const EmberLane *lane)
+{
+  return lane->kind != EMBER_LANE_MORE_THREADS && lane->kind != EMBER_LANE_MORE_GROUPS;
+}
+
+/* The lane's one CPU or EMBER_NO_CPU, and its one thread or EMBER_NONE. */
+EmberCpu ember_lane_get_cpu (const EmberLane *lane, const EmberActivity *activity);
+EmberThreadId ember_lane_get_thread (const EmberLane *lane, const EmberActivity *activity);
+
 /* Which lanes were folded or unfolded by hand. Free it with g_hash_table_unref(). */
 GHashTable *ember_folds_new (void);
 void ember_folds_toggle (GHashTable *folds, const EmberLane *lane);

@@ -1,30 +1,11 @@
 #include "analysis/layout/occurrences.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/layout/sample-slices.h"
-
-/* By EmberStackId: whether @function is in it. */
-static guint8 *
-find_stacks (const EmberProfile *profile, EmberFunctionId function)
-{
-  g_autofree guint8 *in_frame = g_malloc0 (profile->n_frames + 1);
-  guint8 *in_stack = g_malloc0 (profile->n_stacks + 1);
-
-  for (EmberFrameId frame = 0; frame < profile->n_frames; frame++) {
-    guint32 length;
-    const EmberLocation *chain = ember_names_get_chain (profile->names, frame, &length);
-
-    for (guint32 i = 0; i < length; i++)
-      in_frame[frame] |= chain[i].function == function;
-  }
-  for (EmberStackId i = 0; i < profile->n_stacks; i++) {
-    const EmberStack *stack = &profile->stacks[i];
-    in_stack[i] =
-        in_frame[stack->frame] || (stack->parent != EMBER_NONE && in_stack[stack->parent]);
-  }
-  return in_stack;
-}
+#include "analysis/rows.h"
+#include "analysis/samples.h"
 
 /* Lanes are numbered: CPUs, threads, groups. */
 static gsize
@@ -35,66 +16,104 @@ lane_number (const EmberProfile *profile, EmberLaneKind kind, guint32 id)
   return (gsize) profile->n_cpus + (kind == EMBER_LANE_GROUP ? profile->n_threads : 0) + id;
 }
 
-static const EmberSeries *
-get_series (const EmberOccurrences *self)
+static EmberQuery *
+without_range (const EmberQuery *query)
 {
-  const EmberProfile *profile = self->activity->profile;
-
-  return &profile->series[profile->metrics[self->metric].series];
+  return ember_query_with_range (query, 0, G_MAXINT64);
 }
 
-/* Advances each lane's entry in @next once per sample, and stores the rows if there is room. */
+/* Advances each lane's entry in @next once per sample, and stores the times if there is room. */
 static void
-deal_samples (EmberOccurrences *self, const guint8 *in_stack, gsize *next)
+deal_samples (EmberOccurrences *self, const guint8 *on_stack, gsize *next)
 {
-  const EmberActivity *activity = self->activity;
-  const EmberProfile *profile = activity->profile;
-  const EmberSeries *series = get_series (self);
-  const guint64 *weights = series->weights[profile->metrics[self->metric].column];
+  const EmberProfile *profile = self->tree->profile;
   g_autofree guint32 *cpu_index = ember_profile_index_cpus (profile);
+  g_autoptr (EmberQuery) query = without_range (self->tree->query);
+  g_auto (EmberSampleWalk) walk;
 
-  for (guint32 row = 0; row < MIN (series->len, G_MAXUINT32); row++) {
-    EmberThreadId thread = series->thread[row];
+  ember_sample_walk_init (&walk, profile, query);
+  while (ember_sample_walk_next (&walk)) {
+    const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (self->tree, walk.series_id);
 
-    if (!in_stack[series->stack[row]] || weights[row] == 0 ||
-        !ember_query_passes_thread (activity->query, profile, thread) ||
-        !ember_query_passes_cpu (activity->query, series->cpu[row]))
-      continue;
+    for (guint i = 0; i < walk.len; i++) {
+      gsize row = walk.rows[i];
+      EmberThreadId thread = walk.series->thread[row];
 
-    gsize lanes[] = {
-      lane_number (profile, EMBER_LANE_THREAD, thread),
-      lane_number (profile, EMBER_LANE_GROUP, activity->groups->thread_group[thread]),
-      cpu_index[series->cpu[row]],
-    };
-    for (guint i = 0; i < G_N_ELEMENTS (lanes) && lanes[i] != EMBER_NONE; i++) {
-      if (self->rows != NULL)
-        self->rows[next[lanes[i]]] = row;
-      next[lanes[i]]++;
+      if (!on_stack[nodes[row]] || walk.weights[i] == 0)
+        continue;
+
+      gsize lanes[] = {
+        lane_number (profile, EMBER_LANE_THREAD, thread),
+        lane_number (profile, EMBER_LANE_GROUP, self->activity->groups->thread_group[thread]),
+        cpu_index[walk.series->cpu[row]],
+      };
+      for (guint j = 0; j < G_N_ELEMENTS (lanes) && lanes[j] != EMBER_NONE; j++) {
+        if (self->ticks != NULL)
+          self->ticks[next[lanes[j]]] = (guint32) (walk.series->time_ns[row] >> self->shift);
+        next[lanes[j]]++;
+      }
+    }
+  }
+}
+
+static int
+compare_ticks (const void *a, const void *b)
+{
+  return EMBER_COMPARE (*(const guint32 *) a, *(const guint32 *) b);
+}
+
+/* Only a metric of several series leaves them out of order. */
+static void
+sort_ticks (guint32 *ticks, gsize n)
+{
+  for (gsize i = 1; i < n; i++) {
+    if (ticks[i - 1] > ticks[i]) {
+      qsort (ticks, n, sizeof *ticks, compare_ticks);
+      return;
     }
   }
 }
 
 EmberOccurrences *
-ember_occurrences_new (EmberActivity *activity, EmberMetricId metric, EmberFunctionId function)
+ember_occurrences_new (EmberActivity *activity, EmberCallTree *tree, EmberFunctionId function)
 {
   EmberOccurrences *self = g_atomic_rc_box_new0 (EmberOccurrences);
-  const EmberProfile *profile = activity->profile;
+  const EmberProfile *profile = tree->profile;
   gsize n_lanes = lane_number (profile, EMBER_LANE_GROUP, activity->groups->n_groups);
-  g_autofree guint8 *in_stack = find_stacks (profile, function);
+  g_autofree guint8 *functions =
+      ember_id_set_to_flags (&(EmberIdSet){ &function, 1 }, profile->names->n_functions);
+  g_autofree guint8 *on_stack = ember_call_tree_mark_below (tree, functions);
 
   self->activity = ember_activity_ref (activity);
+  self->tree = ember_call_tree_ref (tree);
   self->function = function;
-  self->metric = metric;
-  self->period_ns = ember_series_estimate_period (get_series (self), profile->n_threads);
+  self->period_ns = ember_series_estimate_period (
+      &profile->series[profile->metrics[tree->query->metric].series], profile->n_threads);
+  while (profile->duration_ns >> self->shift > G_MAXUINT32)
+    self->shift++;
+
   self->lane_start = g_new0 (gsize, n_lanes + 1);
-  deal_samples (self, in_stack, self->lane_start + 1);
+  deal_samples (self, on_stack, self->lane_start + 1);
   for (gsize lane = 0; lane < n_lanes; lane++)
     self->lane_start[lane + 1] += self->lane_start[lane];
 
   g_autofree gsize *next = g_memdup2 (self->lane_start, (n_lanes + 1) * sizeof *next);
-  self->rows = g_new (guint32, self->lane_start[n_lanes] + 1);
-  deal_samples (self, in_stack, next);
+  self->ticks = g_new0 (guint32, self->lane_start[n_lanes] + 1);
+  deal_samples (self, on_stack, next);
+  for (gsize lane = 0; lane < n_lanes; lane++)
+    sort_ticks (self->ticks + self->lane_start[lane], next[lane] - self->lane_start[lane]);
   return self;
+}
+
+gboolean
+ember_occurrences_is_current (const EmberOccurrences *occurrences, const EmberActivity *activity,
+                              const EmberCallTree *tree, EmberFunctionId function)
+{
+  g_autoptr (EmberQuery) had = without_range (occurrences->tree->query);
+  g_autoptr (EmberQuery) wanted = without_range (tree->query);
+
+  return occurrences->activity == activity && occurrences->function == function &&
+         ember_query_equal (had, wanted);
 }
 
 EmberOccurrences *
@@ -109,8 +128,9 @@ occurrences_clear (gpointer data)
   EmberOccurrences *self = data;
 
   ember_activity_unref (self->activity);
+  ember_call_tree_unref (self->tree);
   g_free (self->lane_start);
-  g_free (self->rows);
+  g_free (self->ticks);
 }
 
 void
@@ -124,16 +144,16 @@ ember_occurrences_unref (EmberOccurrences *occurrences)
 static gsize
 find_place (const EmberOccurrences *self, gsize low, gsize end, gint64 time_ns)
 {
-  const gint64 *times_ns = get_series (self)->time_ns;
   gsize high = low;
 
-  for (gsize stride = 1; high < end && times_ns[self->rows[high]] < time_ns; stride *= 2) {
+  for (gsize stride = 1; high < end && (gint64) self->ticks[high] << self->shift < time_ns;
+       stride *= 2) {
     low = high + 1;
     high = MIN (end, high + stride);
   }
   while (low < high) {
     gsize middle = low + (high - low) / 2;
-    if (times_ns[self->rows[middle]] < time_ns)
+    if ((gint64) self->ticks[middle] << self->shift < time_ns)
       low = middle + 1;
     else
       high = middle;

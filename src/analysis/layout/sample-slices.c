@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
+#include "analysis/rows.h"
+
 #define N_INTERVALS 4096
 #define LONE_PERIOD_NS 1000000
 
 static int
 compare_times (const void *a, const void *b)
 {
-  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
+  return EMBER_COMPARE (*(const gint64 *) a, *(const gint64 *) b);
 }
 
 gint64

@@ -66,6 +66,8 @@ describe_place (const EmberSubject *subject)
 {
   if (subject->kind == EMBER_NODE_ROOT)
     return g_strdup (_ ("Everything that passes the filters"));
+  if (subject->kind == EMBER_NODE_ELIDED)
+    return g_strdup (_ ("Too many callers to list: the top-down tree has them all"));
   if (subject->function == NULL)
     return g_strdup (subject->kind == EMBER_NODE_PROCESS ? _ ("Process") : _ ("Thread"));
   if (subject->truncated)

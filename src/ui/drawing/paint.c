@@ -63,8 +63,9 @@ ember_paint_hatch (GtkSnapshot *snapshot, EmberRect rect, GdkRGBA color)
 {
   graphene_rect_t bounds = ember_rect_to_graphene (rect);
   GdkRGBA clear = { color.red, color.green, color.blue, 0 };
-  GskColorStop stops[] = { { 0, clear },     { 0.1F, color }, { 0.3F, color },
-                           { 0.4F, clear }, { 1, clear } };
+  GskColorStop stops[] = {
+    { 0, clear }, { 0.1F, color }, { 0.3F, color }, { 0.4F, clear }, { 1, clear }
+  };
 
   gtk_snapshot_append_repeating_linear_gradient (snapshot, &bounds, &GRAPHENE_POINT_INIT (0, 0),
                                                  &GRAPHENE_POINT_INIT (5, 5), stops,
@@ -88,7 +89,6 @@ fit_text (PangoLayout *layout, const char *text, double room, EmberTextFlags fla
 {
   g_autofree char *shorter = NULL;
 
-  pango_layout_set_width (layout, -1);
   if (try_text (layout, text, room))
     return TRUE;
   if ((flags & EMBER_TEXT_WHOLE) || room < LEAST_CUT_WIDTH)
@@ -116,12 +116,10 @@ fit_text (PangoLayout *layout, const char *text, double room, EmberTextFlags fla
   return TRUE;
 }
 
-double
-ember_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text, EmberRect rect,
-                  EmberTextFlags flags, GdkRGBA color)
+static void
+set_style (PangoLayout *layout, EmberTextFlags flags)
 {
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
-  int width, height;
 
   if (flags & EMBER_TEXT_BOLD)
     pango_attr_list_insert (attributes, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
@@ -130,15 +128,36 @@ ember_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text, 
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_single_paragraph_mode (layout, TRUE);
   pango_layout_set_auto_dir (layout, FALSE);
+  pango_layout_set_width (layout, -1);
+}
+
+double
+ember_measure_text (PangoLayout *layout, const char *text, EmberTextFlags flags)
+{
+  int width;
+
+  set_style (layout, flags);
+  pango_layout_set_text (layout, text, -1);
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  return width;
+}
+
+double
+ember_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text, EmberRect rect,
+                  EmberTextFlags flags, GdkRGBA color)
+{
+  int width, height;
+
+  set_style (layout, flags);
   if (!fit_text (layout, text, rect.width, flags))
     return 0;
 
   pango_layout_get_pixel_size (layout, &width, &height);
   double x = flags & EMBER_TEXT_RIGHT ? rect.x + rect.width - width : rect.x;
   gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot,
-                          &GRAPHENE_POINT_INIT ((float) round (x),
-                                                (float) floor (rect.y + (rect.height - height) / 2)));
+  gtk_snapshot_translate (
+      snapshot, &GRAPHENE_POINT_INIT ((float) round (x),
+                                      (float) floor (rect.y + (rect.height - height) / 2)));
   gtk_snapshot_append_layout (snapshot, layout, &color);
   gtk_snapshot_restore (snapshot);
   return width;

@@ -28,3 +28,4 @@ typedef enum {
 /* One line, centred in the height of @rect. Returns the width drawn. @layout is scratch space. */
 double ember_paint_text (GtkSnapshot *snapshot, PangoLayout *layout, const char *text,
                          EmberRect rect, EmberTextFlags flags, GdkRGBA color);
+double ember_measure_text (PangoLayout *layout, const char *text, EmberTextFlags flags);

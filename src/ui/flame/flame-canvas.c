@@ -117,7 +117,8 @@ update_description (EmberFlameCanvas *self)
   }
 
   EmberSubject all = ember_subject_of_node (self->tree, EMBER_ROOT_NODE);
-  g_string_printf (text, self->tree->query->inverted ? _ ("Inverted, %s in all.") : _ ("%s in all."),
+  g_string_printf (text,
+                   self->tree->query->inverted ? _ ("Inverted, %s in all.") : _ ("%s in all."),
                    ember_format_weight (all.total, all.unit).text);
   if (self->layout->zoom != EMBER_ROOT_NODE)
     g_string_append_printf (g_string_append_c (text, ' '), _ ("Zoomed to %s."),
@@ -264,8 +265,9 @@ on_key_pressed (EmberFlameCanvas *self, guint key, guint code, GdkModifierType m
     return TRUE;
   case GDK_KEY_minus:
   case GDK_KEY_KP_Subtract:
-    ember_flame_canvas_zoom (self, ember_flame_layout_step (self->layout, self->tree,
-                                                            self->layout->zoom, EMBER_FLAME_PARENT));
+    ember_flame_canvas_zoom (
+        self,
+        ember_flame_layout_step (self->layout, self->tree, self->layout->zoom, EMBER_FLAME_PARENT));
     return TRUE;
   case GDK_KEY_0:
   case GDK_KEY_BackSpace:
@@ -318,8 +320,8 @@ ember_flame_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_k
   EmberRect rect = ember_flame_scene_get_rect (&scene, box);
   int left = MIN (x, MAX ((int) rect.x, x - TIP_REACH));
   int right = MAX (x, MIN ((int) (rect.x + rect.width), x + TIP_REACH));
-  gtk_tooltip_set_tip_area (tooltip,
-                            &(GdkRectangle){ left, (int) rect.y, right - left + 1, self->row_height });
+  gtk_tooltip_set_tip_area (
+      tooltip, &(GdkRectangle){ left, (int) rect.y, right - left + 1, self->row_height });
   return TRUE;
 }
 

@@ -67,7 +67,8 @@ paint_label (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subje
 
     rect.x += used;
     rect.width -= used;
-    ember_paint_text (snapshot, text, dotted, rect, EMBER_TEXT_WHOLE, ember_color_fade (color, 0.6F));
+    ember_paint_text (snapshot, text, dotted, rect, EMBER_TEXT_WHOLE,
+                      ember_color_fade (color, 0.6F));
   }
 }
 

@@ -95,8 +95,8 @@ static void
 move_cursor (EmberCallTreeView *self, EmberNodeId node)
 {
   self->cursor = node;
-  ember_view_state_select (self->state,
-                           ember_node_get_function_id (ember_outline_get_tree (self->outline), node));
+  ember_view_state_select (
+      self->state, ember_node_get_function_id (ember_outline_get_tree (self->outline), node));
   show_rows (self, TRUE);
 }
 
@@ -111,7 +111,8 @@ on_row_toggled (EmberCallTreeView *self, guint position)
 {
   EmberNodeId node = ember_outline_get_node (self->outline, position);
 
-  ember_outline_set_expanded (self->outline, node, !ember_outline_is_expanded (self->outline, node));
+  ember_outline_set_expanded (self->outline, node,
+                              !ember_outline_is_expanded (self->outline, node));
   show_rows (self, FALSE);
 }
 
@@ -153,8 +154,9 @@ on_query_changed (EmberCallTreeView *self)
   gtk_toggle_button_set_active (
       GTK_TOGGLE_BUTTON (inverted ? self->inverted_button : self->top_down_button), TRUE);
   gtk_label_set_text (GTK_LABEL (self->hint),
-                      inverted ? _ ("Functions that were running; expand one to see its callers")
-                               : _ ("Expand a function to see what it calls; * follows the hot path"));
+                      inverted
+                          ? _ ("Functions that were running; expand one to see its callers")
+                          : _ ("Expand a function to see what it calls; * follows the hot path"));
 }
 
 static void

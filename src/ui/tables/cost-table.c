@@ -129,7 +129,8 @@ focus_row (EmberCostTable *self, guint position)
 {
   GtkWidget *cell = find_name_cell (self, position);
 
-  return cell != NULL && gtk_widget_grab_focus (gtk_widget_get_parent (gtk_widget_get_parent (cell)));
+  return cell != NULL &&
+         gtk_widget_grab_focus (gtk_widget_get_parent (gtk_widget_get_parent (cell)));
 }
 
 static void
@@ -266,7 +267,8 @@ ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending)
   EmberSortKey key = GPOINTER_TO_UINT (g_object_get_data (a, "column"));
 
   /* The first click on a cost puts the heaviest first. */
-  *descending = (order == GTK_ORDERING_SMALLER) == (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+  *descending =
+      (order == GTK_ORDERING_SMALLER) == (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
   return key;
 }
 

@@ -62,10 +62,11 @@ show_nesting (EmberTableCell *self, const EmberTableRow *row, EmberIndent indent
 
   /* Where the indentation is shifted, it no longer tells the depth. */
   gtk_widget_set_visible (self->level, indent.base > 0);
-  gtk_inscription_set_text (GTK_INSCRIPTION (self->level), ember_format_count (row->depth + 1).text);
-  gtk_widget_set_margin_start (self->expander,
-                               MIN (G_MAXINT16, (int) (MAX (row->depth, indent.base) - indent.base) *
-                                                    indent.step));
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->level),
+                            ember_format_count (row->depth + 1).text);
+  gtk_widget_set_margin_start (
+      self->expander,
+      MIN (G_MAXINT16, (int) (MAX (row->depth, indent.base) - indent.base) * indent.step));
   gtk_widget_set_opacity (self->expander, row->expandable ? 0.7 : 0);
   gtk_widget_set_can_target (self->expander, row->expandable);
   if (g_strcmp0 (gtk_image_get_icon_name (GTK_IMAGE (self->expander)), icon) != 0)
@@ -76,8 +77,9 @@ static void
 show_name (EmberTableCell *self, const EmberTableRow *row)
 {
   const EmberSubject *subject = &row->subject;
-  g_autofree char *name = ember_name_shorten (
-      subject->name, strlen (subject->name) > LONG_NAME ? EMBER_NAME_NO_ARGUMENTS : EMBER_NAME_WHOLE);
+  g_autofree char *name = ember_name_shorten (subject->name, strlen (subject->name) > LONG_NAME
+                                                                 ? EMBER_NAME_NO_ARGUMENTS
+                                                                 : EMBER_NAME_WHOLE);
 
   gtk_inscription_set_text (GTK_INSCRIPTION (self->text), name);
   set_class (self->text, "unnamed", subject->unnamed || subject->truncated);
@@ -91,7 +93,9 @@ get_module_text (const EmberSubject *subject)
 {
   if (subject->function != NULL)
     return subject->truncated ? "" : subject->function->module_name;
-  return subject->kind == EMBER_NODE_PROCESS ? _ ("Process") : _ ("Thread");
+  if (subject->kind == EMBER_NODE_PROCESS)
+    return _ ("Process");
+  return subject->kind == EMBER_NODE_THREAD ? _ ("Thread") : "";
 }
 
 void

@@ -1,0 +1,40 @@
+/* The stretch of time in view, and where it lies in a widget.
+ *
+ * It is an adjustment in nanoseconds, so a scrollbar can drive it. "changed" and "value-changed"
+ * say that the view has moved. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#define EMBER_TYPE_TIME_AXIS (ember_time_axis_get_type ())
+G_DECLARE_FINAL_TYPE (EmberTimeAxis, ember_time_axis, EMBER, TIME_AXIS, GtkAdjustment)
+
+EmberTimeAxis *ember_time_axis_new (void); /* not floating */
+
+/* A view of everything goes on showing everything; any other stays where it is. */
+void ember_time_axis_set_duration (EmberTimeAxis *self, gint64 duration_ns);
+gint64 ember_time_axis_get_duration (EmberTimeAxis *self);
+void ember_time_axis_set_place (EmberTimeAxis *self, int left, int width);
+
+gint64 ember_time_axis_get_from (EmberTimeAxis *self);
+gint64 ember_time_axis_get_to (EmberTimeAxis *self);
+gboolean ember_time_axis_is_zoomed (EmberTimeAxis *self);
+gboolean ember_time_axis_can_zoom_in (EmberTimeAxis *self);
+
+double ember_time_axis_get_x (EmberTimeAxis *self, gint64 time_ns);
+/* Within the capture, wherever @x is. */
+gint64 ember_time_axis_get_time (EmberTimeAxis *self, double x);
+/* A round time of about one pixel. */
+gint64 ember_time_axis_get_grain (EmberTimeAxis *self);
+
+void ember_time_axis_show (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns);
+/* Magnifies by @factor, and leaves @fixed_ns where it is. */
+void ember_time_axis_zoom (EmberTimeAxis *self, double factor, gint64 fixed_ns);
+void ember_time_axis_pan (EmberTimeAxis *self, double pixels);
+
+/* Ctrl+wheel and a pinch on @widget zoom at the pointer; Shift+wheel and a sideways swipe pan. */
+void ember_time_axis_attach (EmberTimeAxis *self, GtkWidget *widget);
+
+/* Labelled ticks down to @ruler_height, whose lines go on faintly to @height. */
+void ember_time_axis_paint (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *text,
+                            int ruler_height, int height);
