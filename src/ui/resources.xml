@@ -3,5 +3,6 @@
   <gresource prefix="/org/emberline/Emberline">
   </gresource>
   <gresource prefix="/org/emberline/Emberline/css">
+    <file alias="views.css">drawing/views.css</file>
   </gresource>
 </gresources>
