@@ -11,9 +11,10 @@ struct _EmberDwarfFunctions {
   EmberSymbolTable *symbols;
   const EmberSink *sink;
   EmberSpeller *speller;
-  GHashTable *entry_symbols; /* by origin */
-  GHashTable *functions;     /* by origin */
-  GHashTable *files;         /* by the address of libdw's string */
+  GHashTable *entry_symbols;    /* by origin */
+  GHashTable *functions;        /* by origin */
+  GHashTable *unique_functions; /* by name */
+  GHashTable *files;            /* by the address of libdw's string */
 };
 
 EmberDwarfFunctions *
@@ -26,6 +27,7 @@ ember_dwarf_functions_new (EmberSymbolTable *symbols, const EmberSink *sink)
   self->speller = ember_speller_new ();
   self->entry_symbols = g_hash_table_new (NULL, NULL);
   self->functions = g_hash_table_new (NULL, NULL);
+  self->unique_functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->files = g_hash_table_new (NULL, NULL);
   return self;
 }
@@ -36,6 +38,7 @@ ember_dwarf_functions_free (EmberDwarfFunctions *self)
   ember_speller_free (self->speller);
   g_hash_table_unref (self->entry_symbols);
   g_hash_table_unref (self->functions);
+  g_hash_table_unref (self->unique_functions);
   g_hash_table_unref (self->files);
   g_free (self);
 }
@@ -59,13 +62,21 @@ tidy_path (const char *path)
   return g_strconcat (path[0] == '/' ? "/" : "", joined, NULL);
 }
 
+static gboolean
+start_alike (const char *a, const char *b)
+{
+  gsize length = strcspn (a, "/");
+
+  return strncmp (a, b, length) == 0 && b[length] == '/';
+}
+
 static char *
 complete_path (const char *directory, const char *path)
 {
-  /* libdw has joined some paths to the directory already; that shows if it is relative, as in
-   * reproducible builds. */
+  /* A reproducible build writes its top directory as ".", in the unit's directory and in paths that
+   * were absolute. Such a path does not start from the unit's directory. */
   gboolean joined = directory == NULL || g_path_is_absolute (path) ||
-                    (g_str_has_prefix (path, directory) && path[strlen (directory)] == '/');
+                    (!g_path_is_absolute (directory) && start_alike (directory, path));
   g_autofree char *whole = g_build_filename (joined ? "" : directory, path, NULL);
   g_autofree char *tidy = tidy_path (whole);
 
@@ -175,6 +186,15 @@ get_language (Dwarf_Die *die, Dwarf_Die *unit)
   return language >= 0 ? language : dwarf_srclang (unit);
 }
 
+static gboolean
+is_cplusplus (int language)
+{
+  /* The numbers are C++17 and C++20, which older headers lack. */
+  return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+         language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
+         language == 0x2a || language == 0x2b;
+}
+
 static char *
 name_function (EmberDwarfFunctions *self, Dwarf_Die *origin, Dwarf_Die *unit)
 {
@@ -188,40 +208,60 @@ name_function (EmberDwarfFunctions *self, Dwarf_Die *origin, Dwarf_Die *unit)
   if (name == NULL || name[0] == '\0')
     return NULL;
 
-  switch (get_language (origin, unit)) {
-  case DW_LANG_Go:
+  int language = get_language (origin, unit);
+  if (language == DW_LANG_Go)
     return g_strdup (name);
-  case DW_LANG_Rust:
-    return name_scoped (self, origin, name, FALSE, symbol);
-  case DW_LANG_C_plus_plus:
-  case DW_LANG_C_plus_plus_03:
-  case DW_LANG_C_plus_plus_11:
-  case DW_LANG_C_plus_plus_14:
-  case 0x2a: /* C++17 and C++20, which older headers lack */
-  case 0x2b:
-    return name_scoped (self, origin, name, TRUE, symbol);
-  default:
-    return name_unscoped (self, origin, name, linkage_name, symbol);
-  }
+  if (language == DW_LANG_Rust || is_cplusplus (language))
+    return name_scoped (self, origin, name, is_cplusplus (language), symbol);
+  return name_unscoped (self, origin, name, linkage_name, symbol);
+}
+
+/* C++ allows a program one function of such a name. Rust's names have lost their hash by now. */
+static gboolean
+is_unique (Dwarf_Die *origin, Dwarf_Die *unit, const char *name)
+{
+  return is_cplusplus (get_language (origin, unit)) &&
+         dwarf_hasattr_integrate (origin, DW_AT_external) &&
+         ember_die_get_linkage_name (origin) != NULL && strstr (name, "(anonymous") == NULL;
+}
+
+static EmberFunctionId
+add_function (EmberDwarfFunctions *self, Dwarf_Die *origin, Dwarf_Die *unit)
+{
+  g_autofree char *name = name_function (self, origin, unit);
+  Dwarf_Die placed = *origin;
+  gpointer known;
+
+  if (name == NULL)
+    return EMBER_NONE;
+
+  /* Units may disagree on its file: through links, or by seeing only its declaration. */
+  gboolean unique = is_unique (origin, unit, name);
+  if (unique && g_hash_table_lookup_extended (self->unique_functions, name, NULL, &known))
+    return GPOINTER_TO_UINT (known);
+
+  /* A lambda's operator has no place of its own, but its type has. */
+  if (!dwarf_hasattr_integrate (origin, DW_AT_decl_file))
+    ember_speller_find_scope (self->speller, origin, &placed);
+
+  EmberFileId file = get_file (self, &placed, DW_AT_decl_file);
+  EmberFunctionId function = ember_sink_add_function (
+      self->sink, name, file, ember_die_get_number (&placed, DW_AT_decl_line));
+  if (unique)
+    g_hash_table_insert (self->unique_functions, g_steal_pointer (&name),
+                         GUINT_TO_POINTER (function));
+  return function;
 }
 
 EmberFunctionId
 ember_dwarf_functions_get (EmberDwarfFunctions *self, Dwarf_Die *die, Dwarf_Die *unit)
 {
   Dwarf_Die origin = ember_die_follow (*die, DW_AT_abstract_origin);
-  gpointer known;
+  gpointer function;
 
-  if (g_hash_table_lookup_extended (self->functions, origin.addr, NULL, &known))
-    return GPOINTER_TO_UINT (known);
-
-  g_autofree char *name = name_function (self, &origin, unit);
-  EmberFunctionId function = EMBER_NONE;
-  if (name != NULL) {
-    EmberFileId file = get_file (self, &origin, DW_AT_decl_file);
-
-    function = ember_sink_add_function (self->sink, name, file,
-                                        ember_die_get_number (&origin, DW_AT_decl_line));
+  if (!g_hash_table_lookup_extended (self->functions, origin.addr, NULL, &function)) {
+    function = GUINT_TO_POINTER (add_function (self, &origin, unit));
+    g_hash_table_insert (self->functions, origin.addr, function);
   }
-  g_hash_table_insert (self->functions, origin.addr, GUINT_TO_POINTER (function));
-  return function;
+  return GPOINTER_TO_UINT (function);
 }

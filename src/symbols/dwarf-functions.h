@@ -8,22 +8,22 @@ typedef struct _EmberDwarfFunctions EmberDwarfFunctions;
 
 /* Both arguments outlive it. */
 EmberDwarfFunctions *ember_dwarf_functions_new (EmberSymbolTable *symbols, const EmberSink *sink);
-void ember_dwarf_functions_free (EmberDwarfFunctions *functions);
+void ember_dwarf_functions_free (EmberDwarfFunctions *self);
 
 /* Notes where @subprogram begins, so that its inlined copies can go by its symbol too. */
-void ember_dwarf_functions_add_entry (EmberDwarfFunctions *functions, Dwarf_Die *subprogram,
+void ember_dwarf_functions_add_entry (EmberDwarfFunctions *self, Dwarf_Die *subprogram,
                                       guint64 address);
 
 /* The function of a subprogram or an inlined call in @unit, the same for all copies of one
  * function. EMBER_NONE if it has no name. */
-EmberFunctionId ember_dwarf_functions_get (EmberDwarfFunctions *functions, Dwarf_Die *die,
+EmberFunctionId ember_dwarf_functions_get (EmberDwarfFunctions *self, Dwarf_Die *die,
                                            Dwarf_Die *unit);
 
 /* From where the inlined call @die was made. */
-void ember_dwarf_functions_get_call (EmberDwarfFunctions *functions, Dwarf_Die *die,
-                                     EmberFileId *file, guint32 *line);
+void ember_dwarf_functions_get_call (EmberDwarfFunctions *self, Dwarf_Die *die, EmberFileId *file,
+                                     guint32 *line);
 
 /* The file that @unit's line table calls @path, which may be NULL. It is the same however units
  * spell the way to it. */
-EmberFileId ember_dwarf_functions_add_file (EmberDwarfFunctions *functions, Dwarf_Die *unit,
+EmberFileId ember_dwarf_functions_add_file (EmberDwarfFunctions *self, Dwarf_Die *unit,
                                             const char *path);

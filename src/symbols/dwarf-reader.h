@@ -11,9 +11,9 @@ typedef struct _EmberDwarf EmberDwarf;
  * arguments outlive the result. */
 EmberDwarf *ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_file,
                              guint64 code_start, EmberSymbolTable *symbols, const EmberSink *sink);
-void ember_dwarf_free (EmberDwarf *dwarf);
+void ember_dwarf_free (EmberDwarf *self);
 
 /* Appends at least one EmberLocation to the empty @chain, outermost first. The function of the
  * first is EMBER_NONE if DWARF does not name it. Returns whether the address was described in full.
  */
-gboolean ember_dwarf_name (EmberDwarf *dwarf, guint64 address, GArray *chain);
+gboolean ember_dwarf_name (EmberDwarf *self, guint64 address, GArray *chain);

@@ -107,9 +107,8 @@ get_children (EmberSpeller *self, Dwarf_Die *parent)
   return children;
 }
 
-/* The scope in which @die was declared, past any blocks. FALSE if that is the unit. */
-static gboolean
-find_scope (EmberSpeller *self, Dwarf_Die *die, Dwarf_Die *scope)
+gboolean
+ember_speller_find_scope (EmberSpeller *self, Dwarf_Die *die, Dwarf_Die *scope)
 {
   Dwarf_Die target =
       ember_die_follow (ember_die_follow (*die, DW_AT_abstract_origin), DW_AT_specification);
@@ -185,7 +184,7 @@ spell_qualified (EmberSpeller *self, Dwarf_Die *die)
 
   /* A function spells its own scopes. */
   while (n < MAX_LINKS && (n == 1 || dwarf_tag (&path[n - 1]) != DW_TAG_subprogram) &&
-         find_scope (self, &path[n - 1], &path[n]))
+         ember_speller_find_scope (self, &path[n - 1], &path[n]))
     n++;
 
   while (n-- > 0) {
@@ -346,8 +345,8 @@ spell_function (EmberSpeller *self, Dwarf_Die *function, gboolean overloadable)
     g_autofree char *name = ember_demangle (linkage_name);
     g_string_append (self->text, name);
   } else if (enter (self)) {
-    gboolean is_extern_c =
-        dwarf_hasattr_integrate (function, DW_AT_external) && !find_scope (self, function, &scope);
+    gboolean is_extern_c = dwarf_hasattr_integrate (function, DW_AT_external) &&
+                           !ember_speller_find_scope (self, function, &scope);
 
     spell_qualified (self, function);
     if (overloadable && !is_extern_c && has_types (self, function))

@@ -17,7 +17,10 @@ Dwarf_Die ember_die_follow (Dwarf_Die die, guint attribute);
 typedef struct _EmberSpeller EmberSpeller;
 
 EmberSpeller *ember_speller_new (void);
-void ember_speller_free (EmberSpeller *speller);
+void ember_speller_free (EmberSpeller *self);
+
+/* The scope in which @die was declared, past any blocks. FALSE if that is the unit. */
+gboolean ember_speller_find_scope (EmberSpeller *self, Dwarf_Die *die, Dwarf_Die *scope);
 
 /* "ns::Shape::area(int) const"; without the parameters unless it is @overloadable. */
-char *ember_speller_spell (EmberSpeller *speller, Dwarf_Die *function, gboolean overloadable);
+char *ember_speller_spell (EmberSpeller *self, Dwarf_Die *function, gboolean overloadable);

@@ -10,7 +10,7 @@ typedef struct _EmberGoTable EmberGoTable;
 
 /* NULL if @elf, which may be NULL, has none. Both arguments outlive the table. */
 EmberGoTable *ember_go_table_new (Elf *elf, const EmberSink *sink);
-void ember_go_table_free (EmberGoTable *table);
+void ember_go_table_free (EmberGoTable *self);
 
 /* Appends EmberLocations to the empty @chain, outermost first. FALSE if @address is not Go's. */
-gboolean ember_go_table_name (EmberGoTable *table, guint64 address, GArray *chain);
+gboolean ember_go_table_name (EmberGoTable *self, guint64 address, GArray *chain);
