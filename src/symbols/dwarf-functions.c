@@ -153,9 +153,9 @@ static char *
 name_unscoped (EmberDwarfFunctions *self, Dwarf_Die *origin, const char *name,
                const char *linkage_name, const EmberSymbol *symbol)
 {
-  gboolean internal = name[0] == '_' || !dwarf_hasattr_integrate (origin, DW_AT_external);
+  gboolean is_static = !dwarf_hasattr_integrate (origin, DW_AT_external);
 
-  if (symbol != NULL && (linkage_name != NULL || (internal && symbol->exported)))
+  if (symbol != NULL && (linkage_name != NULL || name[0] == '_' || (is_static && symbol->exported)))
     return ember_symbol_table_present (self->symbols, symbol->name);
   return ember_symbol_table_present (self->symbols, name);
 }

@@ -227,8 +227,7 @@ spell_parameter (EmberSpeller *self, Dwarf_Die *parameter, gsize list_start)
 static void
 spell_parameters (EmberSpeller *self, Dwarf_Die *function)
 {
-  Dwarf_Die declaration = ember_die_follow (*function, DW_AT_specification);
-  GArray *children = get_children (self, &declaration);
+  GArray *children = get_children (self, function);
   gsize start = g_string_append_c (self->text, '(')->len;
   gboolean is_const = FALSE;
 

@@ -249,6 +249,8 @@ ember_symbol_table_find_end_before (const EmberSymbolTable *table, guint64 addre
 {
   const EmberRange *range = ember_ranges_find_before (&table->sized, address);
 
+  while (range != NULL && range->outer != EMBER_NONE)
+    range = &table->sized.items[range->outer];
   return range != NULL && range->end <= address ? range->end : 0;
 }
 
