@@ -18,6 +18,8 @@ struct _EmberCostTable {
   EmberRowModel *rows;
   GtkSingleSelection *selection;
   GtkColumnView *view;
+  GtkColumnViewColumn *columns[EMBER_SORT_MODULE + 1];
+  EmberSortKey sort_key;
   GtkAdjustment *scroll;
   GtkWidget *notice;
   GHashTable *bound; /* each EmberTableCell in use, to its GtkListItem */
@@ -266,17 +268,27 @@ ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending)
   GtkOrdering order = gtk_sorter_compare (gtk_column_view_get_sorter (self->view), a, b);
   EmberSortKey key = GPOINTER_TO_UINT (g_object_get_data (a, "column"));
 
-  /* The first click on a cost puts the heaviest first. */
-  *descending =
-      (order == GTK_ORDERING_SMALLER) == (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+  *descending = order == GTK_ORDERING_LARGER;
   return key;
 }
 
 static void
 on_sorter_changed (EmberCostTable *self)
 {
-  if (self->owner != NULL)
-    g_signal_emit (self, signals[SORT_CHANGED], 0);
+  gboolean descending;
+  EmberSortKey key = ember_cost_table_get_sort (self, &descending);
+  gboolean newly_by_cost = key != self->sort_key && (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+
+  if (self->updating || self->owner == NULL)
+    return;
+
+  /* GTK starts every column ascending, but nobody looks for the lightest first. */
+  self->sort_key = key;
+  self->updating = TRUE;
+  if (newly_by_cost)
+    gtk_column_view_sort_by_column (self->view, self->columns[key], GTK_SORT_DESCENDING);
+  self->updating = FALSE;
+  g_signal_emit (self, signals[SORT_CHANGED], 0);
 }
 
 GtkWidget *
@@ -303,6 +315,7 @@ add_column (EmberCostTable *self, EmberSortKey key, const char *title)
   }
   gtk_column_view_column_set_expand (column, key == EMBER_SORT_NAME);
   gtk_column_view_append_column (self->view, column);
+  self->columns[key] = column;
   if (self->is_tree)
     return;
 
@@ -310,7 +323,7 @@ add_column (EmberCostTable *self, EmberSortKey key, const char *title)
       GTK_SORTER (gtk_custom_sorter_new (sign_item, GUINT_TO_POINTER (key), NULL));
   gtk_column_view_column_set_sorter (column, sorter);
   if (key == EMBER_SORT_SELF)
-    gtk_column_view_sort_by_column (self->view, column, GTK_SORT_ASCENDING);
+    gtk_column_view_sort_by_column (self->view, column, GTK_SORT_DESCENDING);
 }
 
 static gboolean

@@ -22,7 +22,6 @@ struct _EmberTableCell {
   double fraction;
 
   GtkWidget *swatch; /* in a name */
-  GtkWidget *note;
   GtkWidget *level; /* in a name in a tree */
   GtkWidget *expander;
 };
@@ -80,12 +79,21 @@ show_name (EmberTableCell *self, const EmberTableRow *row)
   g_autofree char *name = ember_name_shorten (subject->name, strlen (subject->name) > LONG_NAME
                                                                  ? EMBER_NAME_NO_ARGUMENTS
                                                                  : EMBER_NAME_WHOLE);
+  g_autofree char *text = subject->inlined ? g_strconcat (name, " · ", _ ("inlined"), NULL) : NULL;
+  g_autoptr (PangoAttrList) attributes = NULL;
 
-  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), name);
+  if (subject->inlined) {
+    PangoAttribute *dim = pango_attr_foreground_alpha_new (G_MAXUINT16 / 2);
+
+    dim->start_index = (guint) strlen (name);
+    attributes = pango_attr_list_new ();
+    pango_attr_list_insert (attributes, dim);
+  }
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), subject->inlined ? text : name);
+  gtk_inscription_set_attributes (GTK_INSCRIPTION (self->text), attributes);
   set_class (self->text, "unnamed", subject->unnamed || subject->truncated);
   set_class (GTK_WIDGET (self), "matched", row->matched);
   ember_swatch_set_origin (EMBER_SWATCH (self->swatch), subject->origin);
-  gtk_widget_set_visible (self->note, subject->inlined);
 }
 
 static const char *
@@ -190,7 +198,6 @@ ember_table_cell_new (EmberSortKey column, gboolean in_tree)
       add_expander (self);
     self->swatch = add (self, ember_swatch_new (EMBER_ORIGIN_NONE), NULL);
     self->text = add (self, new_text (0, FALSE), NULL);
-    self->note = add (self, gtk_label_new (_ ("inlined")), "note");
   } else if (column == EMBER_SORT_MODULE) {
     self->text = add (self, new_text (0, FALSE), "dim-label");
   } else {
