@@ -35,7 +35,8 @@ skip_brackets (const char *open)
 static gboolean
 opens_arguments (const char *name, const char *at)
 {
-  return (*at == '<' || *at == '(') && at > name && strchr (":.< ", at[-1]) == NULL;
+  return (*at == '<' || *at == '(') && at > name &&
+         strchr (*at == '<' ? ":.< " : ":. ", at[-1]) == NULL;
 }
 
 static char *
