@@ -5,6 +5,9 @@
 #include "analysis/layout/sample-slices.h"
 #include "analysis/layout/track.h"
 
+#define TRACKS_PER_PIXEL 8
+#define WIDEST_BIN 8
+
 /* A group's lane is the sum of its threads' tracks. One with more threads than there are CPUs gets
  * a track per CPU instead, so that no lane sums more tracks than that. */
 struct _EmberActivityIndex {
@@ -44,7 +47,7 @@ ember_profile_index_cpus (const EmberProfile *profile)
   return index;
 }
 
-/* Counts the rows of each track, and with @fill also stores them. */
+/* Counts the rows of each track, or with @fill appends them. */
 static void
 deal_slices (EmberActivity *self, const guint32 *cpu_index, gboolean fill)
 {
@@ -60,8 +63,9 @@ deal_slices (EmberActivity *self, const guint32 *cpu_index, gboolean fill)
     for (guint i = 0; i < n; i++) {
       EmberTrack *track = &index->tracks[tracks[i]];
       if (fill)
-        track->rows[track->len] = row;
-      track->len++;
+        ember_track_append (track, &index->source, row);
+      else
+        track->len++;
     }
   }
 }
@@ -90,12 +94,10 @@ build_tracks (EmberActivity *self)
   index->rows = g_new (guint32, n_rows + 1);
   for (gsize i = index->n_tracks; i-- > 0;) {
     n_rows -= index->tracks[i].len;
-    index->tracks[i] =
-        (EmberTrack){ .rows = index->rows + n_rows, .by_process = i < profile->n_cpus };
+    ember_track_init (&index->tracks[i], index->rows + n_rows, index->tracks[i].len,
+                      i < profile->n_cpus);
   }
   deal_slices (self, cpu_index, TRUE);
-  for (gsize i = 0; i < index->n_tracks; i++)
-    ember_track_index (&index->tracks[i], &index->source);
 }
 
 EmberActivity *
@@ -195,39 +197,60 @@ ember_bin_get_busy (const EmberBin *bin, EmberLaneKind kind)
   return busy_ns;
 }
 
+/* The tracks that a lane sums: @n from @first on, or those at the offsets @threads from it. */
+typedef struct {
+  gsize first;
+  guint32 n;
+  const EmberThreadId *threads;
+} TrackSet;
+
+static TrackSet
+find_tracks (const EmberActivity *activity, EmberLaneKind kind, guint32 id)
+{
+  guint32 n_cpus = activity->profile->n_cpus;
+
+  switch (kind) {
+  case EMBER_LANE_ALL_CPUS:
+    return (TrackSet){ 0, n_cpus, NULL };
+  case EMBER_LANE_CPU:
+    return (TrackSet){ id, 1, NULL };
+  case EMBER_LANE_THREAD:
+    return (TrackSet){ (gsize) n_cpus + id, 1, NULL };
+  case EMBER_LANE_GROUP:
+    if (activity->index->group_tracks[id] != 0)
+      return (TrackSet){ activity->index->group_tracks[id], n_cpus, NULL };
+    return (TrackSet){ n_cpus, activity->groups->groups[id].n_threads,
+                       activity->groups->groups[id].threads };
+  default:
+    return (TrackSet){ 0, 0, NULL };
+  }
+}
+
+guint
+ember_activity_suggest_bins (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
+                             guint n_pixels)
+{
+  guint32 n_tracks = find_tracks (activity, kind, id).n;
+
+  return MAX (1, n_pixels / CLAMP (n_tracks / TRACKS_PER_PIXEL, 1, WIDEST_BIN));
+}
+
 void
 ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                         gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins)
 {
   const struct _EmberActivityIndex *index = activity->index;
-  guint32 n_cpus = activity->profile->n_cpus;
   g_autofree gint64 *edges_ns = g_new (gint64, n_bins + 1);
-  const EmberThreadId *threads = NULL;
-  gsize first = 0;
-  guint32 n = 0;
-
-  if (kind == EMBER_LANE_ALL_CPUS) {
-    n = n_cpus;
-  } else if (kind == EMBER_LANE_CPU || kind == EMBER_LANE_THREAD) {
-    first = kind == EMBER_LANE_CPU ? id : (gsize) n_cpus + id;
-    n = 1;
-  } else if (kind == EMBER_LANE_GROUP && index->group_tracks[id] != 0) {
-    first = index->group_tracks[id];
-    n = n_cpus;
-  } else if (kind == EMBER_LANE_GROUP) {
-    first = n_cpus;
-    threads = activity->groups->groups[id].threads;
-    n = activity->groups->groups[id].n_threads;
-  }
+  TrackSet set = find_tracks (activity, kind, id);
 
   for (guint i = 0; i <= n_bins; i++)
     edges_ns[i] =
         MIN (ember_bin_get_edge (from_ns, to_ns, i, n_bins), activity->profile->duration_ns);
   for (guint i = 0; i < n_bins; i++)
     bins[i] = (EmberBin){ .owner = EMBER_NONE };
-  for (guint32 i = 0; i < n; i++)
-    ember_track_measure (&index->tracks[first + (threads != NULL ? threads[i] : i)], &index->source,
-                         edges_ns, bins, n_bins);
+  for (guint32 i = 0; i < set.n; i++)
+    ember_track_measure (&index->tracks[set.first + (set.threads != NULL ? set.threads[i] : i)],
+                         &index->source, edges_ns, bins, n_bins);
   for (guint i = 0; i < n_bins && kind == EMBER_LANE_ALL_CPUS; i++)
     bins[i].owner = EMBER_NONE;
 }

@@ -50,6 +50,10 @@ void ember_activity_unref (EmberActivity *activity);
 gboolean ember_activity_is_current (const EmberActivity *activity, const EmberProfile *profile,
                                     const EmberQuery *query);
 
+/* A bin for each pixel, or fewer where a lane sums very many CPUs and each bin is dear. */
+guint ember_activity_suggest_bins (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
+                                   guint n_pixels);
+
 /* Fills @n_bins equal parts of a range. */
 void ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                              gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins);

@@ -74,13 +74,16 @@ heaviest_child (const EmberCallTree *tree, EmberNodeId node)
 }
 
 static EmberNodeId
-open_hot_path (EmberOutline *outline, EmberNodeId start)
+open_hot_path (EmberOutline *outline, EmberNodeId start, gboolean into_functions)
 {
   const EmberCallTree *tree = outline->tree;
 
   for (EmberNodeId node = start, child;; node = child) {
     child = heaviest_child (tree, node);
-    if (child == EMBER_NONE || (node != start && tree->total[child] < tree->total[start] / 10))
+    if (child == EMBER_NONE)
+      return node;
+    if (node != start && tree->nodes[node].kind == EMBER_NODE_FUNCTION &&
+        (!into_functions || tree->total[child] < tree->total[start] / 10))
       return node;
     if (node != EMBER_ROOT_NODE)
       g_hash_table_add (outline->expanded, GUINT_TO_POINTER (node));
@@ -130,9 +133,9 @@ ember_outline_set_tree (EmberOutline *outline, EmberCallTree *tree)
     g_hash_table_remove_all (outline->expanded);
 
   outline->tree = ember_call_tree_ref (tree);
-  /* An inverted tree is read by its first level, which an open path would push out of sight. */
-  if (!outline->touched && !tree->query->inverted && g_hash_table_size (outline->expanded) == 0)
-    open_hot_path (outline, EMBER_ROOT_NODE);
+  /* An inverted tree is read by its first functions, which an open path would push out of sight. */
+  if (!outline->touched && g_hash_table_size (outline->expanded) == 0)
+    open_hot_path (outline, EMBER_ROOT_NODE, !tree->query->inverted);
   list_rows (outline);
 }
 
@@ -188,7 +191,7 @@ ember_outline_set_expanded (EmberOutline *outline, EmberNodeId node, gboolean ex
 EmberNodeId
 ember_outline_expand_hot_path (EmberOutline *outline, EmberNodeId node)
 {
-  EmberNodeId last = open_hot_path (outline, node);
+  EmberNodeId last = open_hot_path (outline, node, TRUE);
 
   outline->touched = TRUE;
   list_rows (outline);

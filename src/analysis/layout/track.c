@@ -8,17 +8,14 @@
 typedef struct {
   const EmberTrack *track;
   const EmberTrackSource *source;
-  guint n_channels;
   guint32 at;
   gint64 before_ns[EMBER_N_CHANNELS]; /* of the slices before that one */
 } Cursor;
 
-static Cursor
-cursor_start (const EmberTrack *track, const EmberTrackSource *source)
+static inline guint
+count_channels (const EmberTrack *track)
 {
-  return (Cursor){ .track = track,
-                   .source = source,
-                   .n_channels = track->by_process ? EMBER_N_CHANNELS : EMBER_N_STATES };
+  return track->by_process ? EMBER_N_CHANNELS : EMBER_N_STATES;
 }
 
 static inline gint64
@@ -28,22 +25,22 @@ start_of (const Cursor *cursor, guint32 at)
 }
 
 static inline gint64 *
-checkpoint (const Cursor *cursor, guint32 index)
+checkpoint (const EmberTrack *track, guint32 index)
 {
-  return &cursor->track->checkpoints[(gsize) index * (cursor->n_channels + 1)];
+  return &track->checkpoints[(gsize) index * (count_channels (track) + 1)];
 }
 
-/* Adds what the current slice accounts for up to @time_ns. */
+/* Adds what the slice @at accounts for up to @time_ns. */
 static inline void
-account (const Cursor *cursor, gint64 time_ns, gint64 *sums_ns)
+account (const EmberTrack *track, const EmberTrackSource *source, guint32 at, gint64 time_ns,
+         gint64 *sums_ns)
 {
-  const EmberTrackSource *source = cursor->source;
   const EmberSlices *slices = source->slices;
-  guint32 row = cursor->track->rows[cursor->at];
+  guint32 row = track->rows[at];
   gint64 start_ns = slices->start_ns[row];
   gint64 on_ns = MAX (0, MIN (time_ns - start_ns, slices->duration_ns[row]));
 
-  if (cursor->track->by_process) {
+  if (track->by_process) {
     sums_ns[source->thread_channel[slices->thread[row]]] += on_ns;
     return;
   }
@@ -62,7 +59,8 @@ account (const Cursor *cursor, gint64 time_ns, gint64 *sums_ns)
 static inline void
 step (Cursor *cursor)
 {
-  account (cursor, start_of (cursor, cursor->at + 1), cursor->before_ns);
+  account (cursor->track, cursor->source, cursor->at, start_of (cursor, cursor->at + 1),
+           cursor->before_ns);
   cursor->at++;
 }
 
@@ -74,39 +72,48 @@ seek (Cursor *cursor, gint64 time_ns)
   guint32 low = cursor->at / ROWS_PER_CHECKPOINT + 1;
   guint32 high = (len - 1) / ROWS_PER_CHECKPOINT;
 
-  if (low <= high && *checkpoint (cursor, low) <= time_ns) {
+  if (low <= high && *checkpoint (cursor->track, low) <= time_ns) {
     while (low < high) {
       guint32 middle = high - (high - low) / 2;
-      if (*checkpoint (cursor, middle) <= time_ns)
+      if (*checkpoint (cursor->track, middle) <= time_ns)
         low = middle;
       else
         high = middle - 1;
     }
     cursor->at = low * ROWS_PER_CHECKPOINT;
-    memcpy (cursor->before_ns, checkpoint (cursor, low) + 1, cursor->n_channels * sizeof (gint64));
+    memcpy (cursor->before_ns, checkpoint (cursor->track, low) + 1,
+            count_channels (cursor->track) * sizeof (gint64));
   }
   while (cursor->at + 1 < len && start_of (cursor, cursor->at + 1) <= time_ns)
     step (cursor);
 }
 
 void
-ember_track_index (EmberTrack *track, const EmberTrackSource *source)
+ember_track_init (EmberTrack *track, guint32 *rows, guint32 n, gboolean by_process)
 {
-  Cursor cursor = cursor_start (track, source);
+  *track = (EmberTrack){ .rows = rows, .by_process = by_process };
+  if (n > ROWS_PER_CHECKPOINT)
+    track->checkpoints =
+        g_new0 (gint64, (gsize) (n / ROWS_PER_CHECKPOINT + 2) * (count_channels (track) + 1));
+}
 
-  if (track->len <= ROWS_PER_CHECKPOINT)
+/* The sums grow in the next checkpoint, while the slice before is still in the cache. */
+void
+ember_track_append (EmberTrack *track, const EmberTrackSource *source, guint32 row)
+{
+  guint32 at = track->len++;
+
+  track->rows[at] = row;
+  if (at == 0 || track->checkpoints == NULL)
     return;
 
-  gsize n_checkpoints = (track->len - 1) / ROWS_PER_CHECKPOINT + 1;
-  track->checkpoints = g_new0 (gint64, n_checkpoints * (cursor.n_channels + 1));
-  while (cursor.at + 1 < track->len) {
-    step (&cursor);
-    if (cursor.at % ROWS_PER_CHECKPOINT == 0) {
-      gint64 *saved = checkpoint (&cursor, cursor.at / ROWS_PER_CHECKPOINT);
-      saved[0] = start_of (&cursor, cursor.at);
-      memcpy (saved + 1, cursor.before_ns, cursor.n_channels * sizeof (gint64));
-    }
-  }
+  guint32 next = (at - 1) / ROWS_PER_CHECKPOINT + 1;
+  gint64 *saved = checkpoint (track, next);
+
+  saved[0] = source->slices->start_ns[row];
+  account (track, source, at - 1, saved[0], saved + 1);
+  if (at % ROWS_PER_CHECKPOINT == 0)
+    memcpy (checkpoint (track, next + 1), saved, (count_channels (track) + 1) * sizeof *saved);
 }
 
 void
@@ -143,7 +150,7 @@ void
 ember_track_measure (const EmberTrack *track, const EmberTrackSource *source,
                      const gint64 *edges_ns, EmberBin *bins, guint n_bins)
 {
-  Cursor cursor = cursor_start (track, source);
+  Cursor cursor = { .track = track, .source = source };
   gint64 previous_ns[EMBER_N_CHANNELS] = { 0 };
 
   if (track->len == 0)
@@ -153,11 +160,11 @@ ember_track_measure (const EmberTrack *track, const EmberTrackSource *source,
 
     seek (&cursor, edges_ns[edge]);
     memcpy (sums_ns, cursor.before_ns, sizeof sums_ns);
-    account (&cursor, edges_ns[edge], sums_ns);
+    account (track, source, cursor.at, edges_ns[edge], sums_ns);
     if (edge > 0) {
       EmberBin *bin = &bins[edge - 1];
 
-      for (guint channel = 0; channel < cursor.n_channels; channel++)
+      for (guint channel = 0; channel < count_channels (track); channel++)
         bin->time_ns[channel] += sums_ns[channel] - previous_ns[channel];
       if (track->by_process)
         bin->owner = find_owner (&cursor, edges_ns[edge - 1], edges_ns[edge]);

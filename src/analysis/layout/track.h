@@ -19,8 +19,9 @@ typedef struct {
   gint64 *checkpoints; /* every so many rows: the start, then each channel's sum before it */
 } EmberTrack;
 
-/* Call once the rows are filled in. */
-void ember_track_index (EmberTrack *track, const EmberTrackSource *source);
+/* @rows has room for the @n that will be appended. */
+void ember_track_init (EmberTrack *track, guint32 *rows, guint32 n, gboolean by_process);
+void ember_track_append (EmberTrack *track, const EmberTrackSource *source, guint32 row);
 void ember_track_clear (EmberTrack *track);
 
 /* Adds to each bin the time between its edges. There is one more edge than there are bins. */

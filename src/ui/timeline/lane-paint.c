@@ -87,23 +87,24 @@ choose_inks (const EmberLanePainter *painter, const EmberLane *lane, Ink *inks)
 
 static void
 add_columns (const EmberLanePainter *painter, const EmberLane *lane, const EmberBin *bins,
-             const Raster *raster)
+             guint n, const Raster *raster)
 {
   Ink inks[EMBER_N_CHANNELS];
   guint n_inks = choose_inks (painter, lane, inks);
-  double capacity = get_capacity (painter, lane, bins, raster->width);
+  double capacity = get_capacity (painter, lane, bins, n);
 
   for (guint x = 0; x < raster->width; x++) {
-    gint64 span_ns = ember_bin_get_edge (painter->from_ns, painter->to_ns, x + 1, raster->width) -
-                     ember_bin_get_edge (painter->from_ns, painter->to_ns, x, raster->width);
+    guint bin = x * n / raster->width;
+    gint64 span_ns = ember_bin_get_edge (painter->from_ns, painter->to_ns, bin + 1, n) -
+                     ember_bin_get_edge (painter->from_ns, painter->to_ns, bin, n);
     double per_ns = raster->height / capacity / (double) MAX (span_ns, 1);
     double filled = 0;
 
     for (guint i = 0; i < n_inks; i++) {
-      if (bins[x].time_ns[i] <= 0)
+      if (bins[bin].time_ns[i] <= 0)
         continue;
 
-      double height = (double) bins[x].time_ns[i] * per_ns * inks[i].height;
+      double height = (double) bins[bin].time_ns[i] * per_ns * inks[i].height;
       if (filled == 0 && inks[i].height == 1)
         height = MAX (height, LEAST_MARK * painter->scale);
       add_bar (raster, x, filled, filled + height, inks[i].color);
@@ -295,14 +296,14 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
   }
 
   Raster raster = raster_new (painter, rect);
-  g_autofree EmberBin *bins = g_new (EmberBin, raster.width);
+  guint n_bins = ember_activity_suggest_bins (activity, lane->kind, lane->id, raster.width);
+  g_autofree EmberBin *bins = g_new (EmberBin, n_bins);
   EmberThreadId thread = ember_lane_get_thread (lane, activity);
 
-  ember_activity_measure (activity, lane->kind, lane->id, painter->from_ns, painter->to_ns, bins,
-                          raster.width);
-  add_columns (painter, lane, bins, &raster);
+  ember_activity_measure (activity, lane->kind, lane->id, painter->from_ns, painter->to_ns, bins, n_bins);
+  add_columns (painter, lane, bins, n_bins, &raster);
 
-  g_autoptr (GArray) blocks = find_blocks (painter, bins, raster.width);
+  g_autoptr (GArray) blocks = find_blocks (painter, bins, n_bins);
   for (guint i = 0; i < blocks->len; i++)
     round_corners (&raster, g_array_index (blocks, Block, i).first,
                    g_array_index (blocks, Block, i).end, 3 * (guint) painter->scale);

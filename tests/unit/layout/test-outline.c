@@ -84,6 +84,12 @@ test_inverted (void)
   /* Not the heavier node, where it is only a caller. */
   g_assert_cmpuint (ember_node_find_to_show (tree, profile_function (tree->profile, "parse")), ==,
                     node_at (tree, "parse"));
+
+  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (tree->profile);
+  g_autoptr (EmberQuery) query = ember_query_with_grouping (tree->query, EMBER_GROUP_PROCESSES);
+  g_autoptr (EmberCallTree) grouped = ember_analyzer_build_tree (analyzer, query, NULL);
+  ember_outline_set_tree (outline, grouped);
+  assert_rows (outline, "app .lex .parse");
 }
 
 int
