@@ -1,4 +1,7 @@
 perf_sources = files(
+  'order.c',
+  'record.c',
+  'ring.c',
 )
 
 perf_uses = [gio]

@@ -1,0 +1,91 @@
+/* The kernel's perf records, decoded. The bytes are untrusted; 8-byte alignment is the caller's. */
+#pragma once
+
+#include <glib.h>
+#include <linux/perf_event.h>
+
+/* The parts of a perf_event_attr that say how its records are laid out. sample_id_all is assumed.
+ */
+typedef struct {
+  guint64 sample_type;
+  guint64 read_format;
+  guint64 branch_sample_type;
+  guint64 register_mask;
+} EmberPerfLayout;
+
+typedef enum {
+  EMBER_PERF_OTHER,
+  EMBER_PERF_SAMPLE,
+  EMBER_PERF_MAP,
+  EMBER_PERF_NAME,
+  EMBER_PERF_FORK,
+  EMBER_PERF_EXIT,
+  EMBER_PERF_SWITCH,
+  EMBER_PERF_LOST,
+  EMBER_PERF_THROTTLE,
+} EmberPerfKind;
+
+typedef struct {
+  guint64 ip;
+  gboolean in_kernel;
+  guint64 period;
+  /* Leaf first, without context markers. */
+  const guint64 *kernel_chain;
+  gsize kernel_length;
+  const guint64 *user_chain;
+  gsize user_length;
+  gboolean is_32_bit;
+  guint64 register_mask; /* 0 without user registers */
+  const guint64 *registers;
+  const guint8 *stack;
+  gsize stack_size;  /* valid bytes */
+  gsize stack_limit; /* room that the kernel had */
+} EmberPerfSample;
+
+#define EMBER_MAX_BUILD_ID_BYTES 20
+
+/* An executable mapping. It has a build-id, an inode, or neither. */
+typedef struct {
+  guint64 start;
+  guint64 end;
+  guint64 file_offset;
+  guint64 device;
+  guint64 inode;
+  char build_id[2 * EMBER_MAX_BUILD_ID_BYTES + 1]; /* hex, or "" */
+  const char *path;
+} EmberPerfMap;
+
+typedef struct {
+  EmberPerfKind kind;
+  guint32 cpu;
+  guint64 time_ns; /* on the event's clock */
+  guint64 id;      /* of the event that was opened, which its inherited copies share */
+  /* The thread that was running; 0 if idle or in another pid namespace, -1 if already reaped. */
+  gint32 pid;
+  gint32 tid;
+  union {
+    EmberPerfSample sample;
+    EmberPerfMap map;
+    /* NAME, FORK and EXIT: the thread that it happened to. */
+    struct {
+      gint32 pid;
+      gint32 tid;
+      gint32 parent_pid;
+      gint32 parent_tid;
+      const char *name;
+      gboolean is_exec;
+    } task;
+    struct {
+      gboolean out;
+      gboolean preempted;
+    } switched;
+    guint64 n_lost;
+  };
+} EmberPerfRecord;
+
+/* @record points into the header->size bytes at @header. Returns FALSE if they are malformed. */
+gboolean ember_perf_decode (const struct perf_event_header *header, const EmberPerfLayout *layout,
+                            EmberPerfRecord *record);
+
+/* One block, for g_free(), with all that @record points to. @size gets its size. */
+EmberPerfRecord *ember_perf_record_copy (const EmberPerfRecord *record, gsize *size);
