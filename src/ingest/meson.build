@@ -1,4 +1,10 @@
 ingest_sources = files(
+  'address-space.c',
+  'images.c',
+  'ingest.c',
+  'scheduler.c',
+  'stacks.c',
+  'tasks.c',
 )
 
 ingest_uses = [perf_dep, unwind_dep, profile_dep]

@@ -1,0 +1,59 @@
+/* Turns perf records, in order of time, into a profile: processes, threads, stacks and slices.
+ * One thread uses it. */
+#pragma once
+
+#include "binary/binary.h"
+#include "perf/record.h"
+#include "profile/profile.h"
+
+typedef struct _EmberIngest EmberIngest;
+
+/* What the records do not say comes from the machine that they were made on. Each may be NULL. */
+typedef struct {
+  /* The file behind a mapping of @pid, or NULL. It must be that very build. */
+  EmberBinary *(*open_binary) (gpointer data, gint32 pid, const EmberPerfMap *map);
+  /* Calls ember_ingest_describe_*() for a process that is new to us or may have changed unseen. */
+  void (*describe_process) (gpointer data, EmberIngest *ingest, gint32 pid);
+  /* For g_free(); NULL unless @pid is still the program called @name. */
+  char *(*read_command_line) (gpointer data, gint32 pid, const char *name);
+  /* @pid has mapped anonymous code, or else the @jitdump file. Called again when it ends, and
+   * whenever the code gets a @module, which is EMBER_NONE until a sample has hit it. */
+  void (*saw_jit) (gpointer data, gint32 pid, EmberProcessId process, EmberModuleId module,
+                   const char *jitdump);
+  /* A sample of @pid is the first to hit @module. @binary is NULL if it could not be opened. */
+  void (*saw_module) (gpointer data, gint32 pid, EmberModuleId module, EmberBinary *binary);
+} EmberIngestHost;
+
+typedef struct {
+  guint64 start_ns;      /* time 0, on the records' clock */
+  gboolean whole_system; /* the events are per CPU, and not inherited by threads */
+  gboolean cycles;       /* periods are cycles, and not nanoseconds */
+  guint frequency_hz;
+  guint max_chain; /* kernel.perf_event_max_stack */
+  gboolean arm64;
+} EmberIngestOptions;
+
+/* Adds the metric "cpu" to @profile, which must outlive it and have its CPUs already. */
+EmberIngest *ember_ingest_new (EmberProfile *profile, const EmberIngestOptions *options,
+                               const EmberIngestHost *host, gpointer data);
+void ember_ingest_free (EmberIngest *ingest);
+
+void ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record);
+
+/* Opens a mapping's file ahead of its turn, since a short-lived program may delete it. */
+void ember_ingest_foresee (EmberIngest *ingest, const EmberPerfRecord *record);
+
+/* What a process looks like now. Describe it before its threads and its mappings. */
+void ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name);
+void ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name);
+void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map);
+
+/* Brings the profile's slices and duration up to @time_ns, on the records' clock, before a commit.
+ * @is_end says that no record at all is still to come. */
+void ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end);
+
+/* Of all samples so far. */
+guint64 ember_ingest_get_n_samples (const EmberIngest *ingest);
+guint64 ember_ingest_get_cpu_ns (const EmberIngest *ingest);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberIngest, ember_ingest_free)

@@ -1,0 +1,50 @@
+/* Which process and thread each pid and tid stands for at the moment, and what they have mapped. */
+#pragma once
+
+#include "ingest/address-space.h"
+
+typedef struct {
+  EmberProcessId id;
+  gint32 pid;
+  GArray *space;
+  GPtrArray *threads; /* the EmberTasks that have not exited */
+  gboolean is_copy;   /* forked, and has not run a program of its own */
+  gboolean in_exec;   /* its registers may still be those of the program before */
+  gboolean has_jit;
+  EmberModuleId jit_module; /* or EMBER_NONE */
+  guint epoch;              /* of the tasks, when its mappings were last known to be right */
+} EmberTaskGroup;
+
+typedef struct {
+  EmberThreadId id;
+  gint32 tid;
+  EmberTaskGroup *group;
+} EmberTask;
+
+typedef struct _EmberTasks EmberTasks;
+
+/* @ingest is only passed on to the host. Tasks and groups live as long as the result. */
+EmberTasks *ember_tasks_new (EmberProfile *profile, EmberImages *images,
+                             const EmberIngestHost *host, gpointer data, EmberIngest *ingest);
+void ember_tasks_free (EmberTasks *tasks);
+
+/* Makes up, with the host's help, what no record has introduced. */
+EmberTask *ember_tasks_get (EmberTasks *tasks, gint32 pid, gint32 tid);
+
+void ember_tasks_fork (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns);
+void ember_tasks_rename (EmberTasks *tasks, const EmberPerfRecord *record);
+EmberTask *ember_tasks_exec (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns);
+void ember_tasks_exit (EmberTasks *tasks, EmberTask *task, gint64 time_ns);
+void ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map);
+
+void ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name);
+void ember_tasks_describe_thread (EmberTasks *tasks, gint32 pid, gint32 tid, const char *name);
+
+/* Records were lost: each process is described again when it is next used. */
+void ember_tasks_distrust (EmberTasks *tasks);
+
+/* Frees the mappings of processes that ended well before @time_ns. */
+void ember_tasks_sweep (EmberTasks *tasks, gint64 time_ns);
+
+/* The module for the anonymous code of @group. */
+EmberModuleId ember_tasks_get_jit_module (EmberTasks *tasks, EmberTaskGroup *group);
