@@ -24,7 +24,7 @@ enum {
 #define FLAG_TOP_FRAME 1
 #define FLAG_WRITES_SP 2
 
-struct _EmberGoTable {
+struct _EmberGoFrames {
   const EmberArchInfo *arch;
   const guint8 *bytes;
   gsize size;
@@ -34,13 +34,13 @@ struct _EmberGoTable {
 };
 
 static guint8
-byte_at (const EmberGoTable *table, guint64 offset)
+byte_at (const EmberGoFrames *table, guint64 offset)
 {
   return offset < table->size ? table->bytes[offset] : 0;
 }
 
 static guint32
-number_at (const EmberGoTable *table, guint64 offset)
+number_at (const EmberGoFrames *table, guint64 offset)
 {
   return offset <= table->size - 4 ? ember_read_le32 (table->bytes + offset) : 0;
 }
@@ -59,8 +59,8 @@ find_text (Elf *elf)
   return text;
 }
 
-EmberGoTable *
-ember_go_table_new (const EmberArchInfo *arch, Elf *elf)
+EmberGoFrames *
+ember_go_frames_new (const EmberArchInfo *arch, Elf *elf)
 {
   GElf_Shdr header;
   Elf_Scn *section = ember_section_find (elf, ".gopclntab", &header);
@@ -72,7 +72,7 @@ ember_go_table_new (const EmberArchInfo *arch, Elf *elf)
   if (data == NULL || data->d_buf == NULL || data->d_size < 8 + HEADER_N_WORDS * 8)
     return NULL;
 
-  EmberGoTable table = { .arch = arch, .bytes = data->d_buf, .size = data->d_size };
+  EmberGoFrames table = { .arch = arch, .bytes = data->d_buf, .size = data->d_size };
   guint32 magic = number_at (&table, 0);
   if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || table.bytes[7] != arch->word_size)
     return NULL;
@@ -90,7 +90,7 @@ ember_go_table_new (const EmberArchInfo *arch, Elf *elf)
 
 /* The index holds pairs of a start and a record's offset, and then the end of the last function. */
 static gboolean
-find_function (const EmberGoTable *table, guint64 pc, guint64 *record, guint64 *into)
+find_function (const EmberGoFrames *table, guint64 pc, guint64 *record, guint64 *into)
 {
   guint64 index = table->header[HEADER_FUNCTIONS];
   guint64 low = 0, high = table->header[HEADER_N_FUNCTIONS];
@@ -110,7 +110,7 @@ find_function (const EmberGoTable *table, guint64 pc, guint64 *record, guint64 *
 }
 
 static guint32
-read_varint (const EmberGoTable *table, guint64 *offset)
+read_varint (const EmberGoFrames *table, guint64 *offset)
 {
   guint32 value = 0;
 
@@ -126,7 +126,7 @@ read_varint (const EmberGoTable *table, guint64 *offset)
 /* How far the stack pointer has moved since the function's entry, or -1. The table holds pairs of
  * a change, in zig-zag encoding, and the number of instructions for which it lasts. */
 static gint64
-frame_size_at (const EmberGoTable *table, guint64 record, guint64 into)
+frame_size_at (const EmberGoFrames *table, guint64 record, guint64 into)
 {
   guint32 start = number_at (table, record + FUNCTION_FRAME_SIZES);
   guint64 offset = table->header[HEADER_PC_TABLES] + start, end = 0;
@@ -142,7 +142,7 @@ frame_size_at (const EmberGoTable *table, guint64 record, guint64 into)
 }
 
 static gboolean
-is_named (const EmberGoTable *table, guint64 record, const char *name)
+is_named (const EmberGoFrames *table, guint64 record, const char *name)
 {
   guint64 offset = table->header[HEADER_NAMES] + number_at (table, record + FUNCTION_NAME);
   gsize size = strlen (name) + 1;
@@ -151,7 +151,7 @@ is_named (const EmberGoTable *table, guint64 record, const char *name)
 }
 
 static gboolean
-is_root (const EmberGoTable *table, guint64 record, guint flags)
+is_root (const EmberGoFrames *table, guint64 record, guint flags)
 {
   /* These leave their goroutine for good, and start afresh on the thread's own stack. */
   if (is_named (table, record, "runtime.mcall") || is_named (table, record, "runtime.morestack"))
@@ -182,7 +182,7 @@ describe_frame (const EmberArchInfo *arch, gint32 size, EmberRule *rule)
 }
 
 gboolean
-ember_go_table_find_rule (const EmberGoTable *table, guint64 address, EmberRule *rule)
+ember_go_frames_find_rule (const EmberGoFrames *table, guint64 address, EmberRule *rule)
 {
   guint64 record, into;
 

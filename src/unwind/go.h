@@ -4,10 +4,10 @@
 
 #include "unwind/arch.h"
 
-typedef struct _EmberGoTable EmberGoTable;
+typedef struct _EmberGoFrames EmberGoFrames;
 
 /* NULL if there is no such table. @elf must outlive the result. Free it with g_free(). */
-EmberGoTable *ember_go_table_new (const EmberArchInfo *arch, Elf *elf);
+EmberGoFrames *ember_go_frames_new (const EmberArchInfo *arch, Elf *elf);
 
 /* FALSE, leaving @rule alone, if @address is not in Go code. */
-gboolean ember_go_table_find_rule (const EmberGoTable *table, guint64 address, EmberRule *rule);
+gboolean ember_go_frames_find_rule (const EmberGoFrames *table, guint64 address, EmberRule *rule);

@@ -20,7 +20,7 @@ struct _EmberUnwindTable {
   /* From the first use on. */
   Elf *elf;
   EmberCfi *cfi;
-  EmberGoTable *go;
+  EmberGoFrames *go;
   EmberCode code;
   EmberStartup startup;
 };
@@ -91,7 +91,7 @@ prepare (EmberUnwindTable *table)
   if (table->arch == NULL || (table->elf = ember_binary_open_elf (table->binary)) == NULL)
     return FALSE;
   table->cfi = ember_cfi_new (table->arch, table->elf);
-  table->go = ember_go_table_new (table->arch, table->elf);
+  table->go = ember_go_frames_new (table->arch, table->elf);
   table->code = (EmberCode){ .arch = table->arch, .binary = table->binary };
   return TRUE;
 }
@@ -99,7 +99,7 @@ prepare (EmberUnwindTable *table)
 static gboolean
 find_described_rule (EmberUnwindTable *table, guint64 address, EmberRule *rule)
 {
-  return (table->go != NULL && ember_go_table_find_rule (table->go, address, rule)) ||
+  return (table->go != NULL && ember_go_frames_find_rule (table->go, address, rule)) ||
          ember_cfi_find_rule (table->cfi, address, rule);
 }
 
