@@ -14,3 +14,6 @@ subdir('document')
 subdir('helper')
 subdir('cli')
 subdir('ui')
+
+# What ./dev run needs.
+alias_target('programs', [emberline, helper] + get_variable('gui_targets', []))

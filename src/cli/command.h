@@ -14,8 +14,10 @@ enum {
  * and one in the domain G_OPTION_ERROR is wrong usage, which makes the status 2. */
 typedef int EmberCommand (char **argv, GError **error);
 
+EmberCommand ember_command_doctor;
 EmberCommand ember_command_export;
 EmberCommand ember_command_info;
+EmberCommand ember_command_record;
 EmberCommand ember_command_report;
 
 /* Declare text options as G_OPTION_ARG_FILENAME: G_OPTION_ARG_STRING refuses all but ASCII in the C

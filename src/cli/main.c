@@ -18,10 +18,13 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+  { "record", ember_command_record,
+    N_ ("Record a command, running processes or the whole system") },
   { "info", ember_command_info, N_ ("Say what a capture holds, and how far to trust it") },
   { "report", ember_command_report,
     N_ ("List the cost by function, caller, module, thread and more") },
   { "export", ember_command_export, N_ ("Write a capture in another format") },
+  { "doctor", ember_command_doctor, N_ ("Say what can be recorded here, and how to get more") },
 };
 
 static const Command *

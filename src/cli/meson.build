@@ -1,5 +1,6 @@
 cli_sources = files(
   'command.c',
+  'doctor.c',
   'export.c',
   'info.c',
   'input.c',
@@ -7,6 +8,7 @@ cli_sources = files(
   'main.c',
   'output.c',
   'query-options.c',
+  'record.c',
   'report/report.c',
   'report/sheet.c',
   'report/tree-view.c',
@@ -16,5 +18,4 @@ cli_sources = files(
 )
 
 emberline = executable('emberline', cli_sources,
-  kwargs: module_options, dependencies: document_dep, install: document_sources.length() > 0,
-  build_by_default: document_sources.length() > 0)
+  kwargs: module_options, dependencies: document_dep, install: true)

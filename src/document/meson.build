@@ -1,4 +1,7 @@
 document_sources = files(
+  'document.c',
+  'open.c',
+  'recording.c',
 )
 
 document_uses = [record_dep, export_dep, symbols_dep]

@@ -1,4 +1,18 @@
 record_sources = files(
+  'access.c',
+  'describe.c',
+  'doctor.c',
+  'drain.c',
+  'echoes.c',
+  'held.c',
+  'jit-files.c',
+  'launch.c',
+  'machine.c',
+  'plan.c',
+  'process-list.c',
+  'recorder.c',
+  'sampler.c',
+  'system.c',
 )
 
 record_uses = [events_dep, ingest_dep, store_dep]

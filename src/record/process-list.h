@@ -10,8 +10,12 @@ typedef struct {
   char name[64];
   char *command_line; /* valid UTF-8; NULL for a kernel thread or a zombie */
   guint64 cpu_ns;     /* used since it started */
+  guint64 start_ns;   /* on CLOCK_BOOTTIME */
   gboolean is_kernel_thread;
 } EmberRunningProcess;
 
 /* An array of EmberRunningProcess, by ascending pid. Reads all of /proc: not for the main loop. */
 GArray *ember_list_processes (void);
+
+/* All but the command line. FALSE if there is no such process. */
+gboolean ember_read_process (gint32 pid, EmberRunningProcess *process);

@@ -1,0 +1,67 @@
+/* emberline doctor */
+#include "record/doctor.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "symbols/symbolizer.h"
+
+static void
+print_text (const GArray *findings)
+{
+  const char *const verdicts[] = { _ ("yes"), _ ("asks"), _ ("no") };
+
+  for (guint i = 0; i < findings->len; i++) {
+    const EmberFinding *finding = &g_array_index (findings, EmberFinding, i);
+
+    ember_print_line (stdout, "%-5s %s", verdicts[finding->verdict], finding->title);
+    if (finding->detail != NULL)
+      ember_print_paragraph (stdout, "        ", finding->detail);
+  }
+}
+
+static void
+print_json (const GArray *findings)
+{
+  static const char *const verdicts[] = { "yes", "asks", "no" };
+
+  fputs ("{\n  \"checks\": [", stdout);
+  for (guint i = 0; i < findings->len; i++) {
+    const EmberFinding *finding = &g_array_index (findings, EmberFinding, i);
+
+    printf ("%s\n    {\"name\": \"%s\", \"verdict\": \"%s\", \"detail\": ", i > 0 ? "," : "",
+            finding->name, verdicts[finding->verdict]);
+    ember_print_json_string (stdout, finding->detail);
+    fputc ('}', stdout);
+  }
+  fputs ("]\n}\n", stdout);
+}
+
+int
+ember_command_doctor (char **argv, GError **error)
+{
+  gboolean json = FALSE;
+  const GOptionEntry entries[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Write JSON"), NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = ember_command_new_context (
+      NULL, N_ ("Says what can be recorded here, what cannot, and the remedy."), entries);
+  g_auto (GStrv) rest = ember_command_parse (context, argv, error);
+
+  if (rest == NULL ||
+      (rest[0] != NULL && !ember_usage_error (error, _ ("Unexpected argument “%s”."), rest[0])))
+    return EMBER_EXIT_USAGE;
+
+  g_autoptr (GArray) findings = ember_doctor_examine ();
+  EmberFinding download = { "debuginfod", _ ("Downloading missing symbols"), EMBER_VERDICT_YES,
+                            NULL };
+  if (!ember_symbols_can_download ()) {
+    download.verdict = EMBER_VERDICT_NO;
+    download.detail = g_strdup (_ ("Set DEBUGINFOD_URLS to your distribution’s debuginfod server, "
+                                   "or install debug packages."));
+  }
+  g_array_append_val (findings, download);
+
+  (json ? print_json : print_text) (findings);
+  return g_array_index (findings, EmberFinding, 0).verdict == EMBER_VERDICT_NO ? EMBER_EXIT_FAILURE
+                                                                               : EMBER_EXIT_SUCCESS;
+}

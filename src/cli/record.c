@@ -1,0 +1,235 @@
+/* emberline record */
+#include <signal.h>
+#include <unistd.h>
+
+#include "analysis/format.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/summary.h"
+#include "document/recording.h"
+
+#define N_TOP_FUNCTIONS 5
+#define STATUS_INTERVAL_US 100000
+
+typedef struct {
+  char *output;
+  char *frequency;
+  char *unwind;
+  char *duration;
+  GStrv pid_lists;
+  gboolean whole_system;
+  gboolean force;
+  gboolean no_helper;
+  GStrv command;
+  GArray *pids;
+} Arguments;
+
+static void
+arguments_clear (Arguments *arguments)
+{
+  g_free (arguments->output);
+  g_free (arguments->frequency);
+  g_free (arguments->unwind);
+  g_free (arguments->duration);
+  g_strfreev (arguments->pid_lists);
+  g_strfreev (arguments->command);
+  g_array_unref (arguments->pids);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
+
+static gboolean
+parse (Arguments *arguments, char **argv, GError **error)
+{
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
+      N_ ("Write the capture here, not to capture.ember"), N_ ("FILE") },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &arguments->force, N_ ("Replace the file if it exists"),
+      NULL },
+    { "all", 'a', 0, G_OPTION_ARG_NONE, &arguments->whole_system,
+      N_ ("Record the whole system; a command then sets the duration"), NULL },
+    { "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->pid_lists,
+      N_ ("Record running processes"), N_ ("PID,…") },
+    { "duration", 0, 0, G_OPTION_ARG_FILENAME, &arguments->duration, N_ ("Stop after this long"),
+      N_ ("SECONDS") },
+    { "frequency", 'F', 0, G_OPTION_ARG_FILENAME, &arguments->frequency,
+      N_ ("Samples a second (997)"), N_ ("HZ") },
+    { "unwind", 0, 0, G_OPTION_ARG_FILENAME, &arguments->unwind,
+      N_ ("Copy stacks where allowed (auto), always (dwarf) or never (fp)"), N_ ("MODE") },
+    { "no-helper", 0, 0, G_OPTION_ARG_NONE, &arguments->no_helper,
+      N_ ("Never ask for authorisation; record what the kernel allows"), NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context =
+      ember_command_new_context (N_ ("(-a | -p PID,… | -- COMMAND…)"),
+                                 N_ ("Records a command with all its threads and children, running "
+                                     "processes, or the whole system."),
+                                 entries);
+
+  /* What follows the command's name is the command's, also without "--". */
+  g_option_context_set_strict_posix (context, TRUE);
+  arguments->command = ember_command_parse (context, argv, error);
+  return arguments->command != NULL;
+}
+
+static gboolean
+parse_pids (const Arguments *arguments, GError **error)
+{
+  for (char **list = arguments->pid_lists; list != NULL && *list != NULL; list++) {
+    g_auto (GStrv) words = g_strsplit (*list, ",", -1);
+
+    for (guint i = 0; i == 0 || words[i] != NULL; i++) {
+      gint64 number;
+      if (words[i] == NULL ||
+          !g_ascii_string_to_signed (g_strstrip (words[i]), 10, 1, G_MAXINT32, &number, NULL))
+        return ember_usage_error (error, _ ("-p takes process ids, separated by commas, not “%s”."),
+                                  *list);
+
+      gint32 pid = (gint32) number;
+      g_array_append_val (arguments->pids, pid);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+make_options (const Arguments *arguments, EmberRecordOptions *options, GError **error)
+{
+  static const char *const modes[] = { "auto", "fp", "dwarf", NULL };
+  gboolean has_command = arguments->command[0] != NULL;
+  guint64 frequency_hz = 0;
+  int mode = EMBER_UNWIND_MODE_AUTO;
+
+  if (!parse_pids (arguments, error))
+    return FALSE;
+  if (arguments->pids->len > 0 && (has_command || arguments->whole_system))
+    return ember_usage_error (
+        error, _ ("-p goes with neither a command nor -a. --duration limits the time."));
+  if (arguments->pids->len == 0 && !has_command && !arguments->whole_system)
+    return ember_usage_error (error, _ ("Say what to record: -- COMMAND, -p PID or -a."));
+  if (g_strcmp0 (arguments->output, "-") == 0 || g_strcmp0 (arguments->output, "") == 0)
+    return ember_usage_error (error, _ ("-o takes the name of a file."));
+  if (arguments->frequency != NULL &&
+      !g_ascii_string_to_unsigned (arguments->frequency, 10, 1, EMBER_MAX_FREQUENCY_HZ,
+                                   &frequency_hz, NULL))
+    return ember_usage_error (error, _ ("-F takes a whole number from 1 to %d, not “%s”."),
+                              EMBER_MAX_FREQUENCY_HZ, arguments->frequency);
+  if (arguments->unwind != NULL &&
+      (mode = ember_command_choose ("--unwind", arguments->unwind, modes, error)) < 0)
+    return FALSE;
+
+  *options = (EmberRecordOptions){
+    .argv = has_command ? (const char *const *) arguments->command : NULL,
+    .pids = (const gint32 *) (gpointer) arguments->pids->data,
+    .n_pids = arguments->pids->len,
+    .whole_system = arguments->whole_system,
+    .frequency_hz = (guint) frequency_hz,
+    .unwind = (EmberUnwindMode) mode,
+    .authorise = arguments->no_helper ? EMBER_AUTHORISE_NEVER : EMBER_AUTHORISE_TERMINAL,
+  };
+  if (arguments->duration == NULL)
+    return TRUE;
+  return ember_command_parse_seconds ("--duration", arguments->duration, &options->duration_ns,
+                                      error) &&
+         (options->duration_ns > 0 ||
+          ember_usage_error (error, _ ("--duration must be more than 0.")));
+}
+
+/* Lives until the program ends, since a signal can come at any time. */
+static EmberRecording *recording;
+
+static void
+on_signal (int number)
+{
+  /* Past a limit on file size the write fails too, and that names the cause. */
+  if (number != SIGXFSZ)
+    ember_recording_stop (recording); /* NOLINT(bugprone-signal-handler): only writes an eventfd */
+}
+
+static void
+stop_on_signals (void)
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGXFSZ };
+  struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+  struct sigaction before;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    if (sigaction (numbers[i], &action, &before) == 0 && numbers[i] == SIGHUP &&
+        before.sa_handler == SIG_IGN)
+      sigaction (SIGHUP, &before, NULL); /* nohup */
+}
+
+typedef struct {
+  const EmberRecordOptions *options;
+  GAsyncQueue *done;
+} Narrator;
+
+static gpointer
+narrate (gpointer data)
+{
+  const Narrator *narrator = data;
+  EmberRecordPhase told = EMBER_PHASE_AUTHORISING;
+  EmberRecordPhase before = told;
+
+  /* Only of a phase that lasts: children often end a moment after their parent. */
+  while (g_async_queue_timeout_pop (narrator->done, STATUS_INTERVAL_US) == NULL) {
+    EmberRecordPhase phase = ember_recording_get_status (recording).phase;
+
+    if (phase == before && phase != told) {
+      told = phase;
+      if (phase == EMBER_PHASE_RECORDING && narrator->options->argv == NULL)
+        ember_print_notice (_ ("Recording. Ctrl+C stops."));
+      else if (phase == EMBER_PHASE_LINGERING)
+        ember_print_notice (_ ("The command has ended, but not all that it started. Still "
+                               "recording; Ctrl+C stops and ends the rest."));
+    }
+    before = phase;
+  }
+  return NULL;
+}
+
+static EmberDocument *
+run (const EmberRecordOptions *options, GError **error)
+{
+  g_autoptr (GAsyncQueue) done = g_async_queue_new ();
+  Narrator narrator = { options, done };
+  GThread *thread = g_thread_new ("narrate", narrate, &narrator);
+
+  stop_on_signals ();
+  EmberDocument *document = ember_recording_run (recording, error);
+  g_async_queue_push (done, &narrator);
+  g_thread_join (thread);
+  return document;
+}
+
+int
+ember_command_record (char **argv, GError **error)
+{
+  g_auto (Arguments) arguments = { .pids = g_array_new (FALSE, FALSE, sizeof (gint32)) };
+  g_autoptr (GError) failure = NULL;
+  EmberRecordOptions options = { 0 };
+
+  if (!parse (&arguments, argv, error) || !make_options (&arguments, &options, error))
+    return EMBER_EXIT_USAGE;
+
+  const char *path = arguments.output != NULL ? arguments.output : "capture.ember";
+  recording = ember_recording_new (&options, path, arguments.force);
+  g_autoptr (EmberDocument) document = run (&options, &failure);
+  if (document == NULL) {
+    if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_EXISTS))
+      ember_failure (
+          error, _ ("“%s” exists. Choose another name with -o, or replace it with --force."), path);
+    else
+      g_propagate_error (error, g_steal_pointer (&failure));
+    return EMBER_EXIT_FAILURE;
+  }
+
+  /* A command's output may be on its way to a file or a pipe, and must stay its own. */
+  FILE *out = options.argv != NULL ? stderr : stdout;
+  g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
+  ember_print_notice (_ ("Wrote “%s”: %s of recording."), path,
+                      ember_format_duration (profile->duration_ns).text);
+  ember_print_summary (profile, N_TOP_FUNCTIONS, out);
+  return profile->complete ? ember_recording_get_status (recording).exit_status
+                           : EMBER_EXIT_FAILURE;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "document/document.h"
+
+/* @profile is frozen and named. With @is_working_file, @path is a recording that was never saved.
+ */
+EmberDocument *ember_document_new (EmberProfile *profile, const char *path,
+                                   gboolean is_working_file);
+
+/* @profile under the names that @symbolizer gives it. Fails only when cancelled. */
+EmberProfile *ember_name_profile (EmberProfile *profile, EmberSymbolizer *symbolizer,
+                                  GCancellable *cancellable, GError **error);
+
+/* Turns @cause into the sentence "Cannot write “@path”: cause." and frees it. Returns FALSE. */
+gboolean ember_fail_to_write (const char *path, GError *cause, GError **error);

@@ -1,0 +1,166 @@
+#include "document/recording.h"
+
+#include <glib/gi18n.h>
+
+#include "document/document-private.h"
+#include "record/recorder.h"
+
+struct _EmberRecording {
+  EmberRecorder *recorder;
+  char *path;
+  gboolean overwrite;
+  gboolean is_working_file;
+
+  GMutex lock;              /* for these, between snapshots and the end */
+  EmberStoreWriter *writer; /* only while it runs */
+  EmberSymbolizer *symbolizer;
+};
+
+static char *
+make_working_path (void)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *name = g_date_time_format (now, "%F-%H%M%S-%f.ember");
+  g_autofree char *folder =
+      g_build_filename (g_get_user_state_dir (), "emberline", "unsaved", NULL);
+
+  /* A failure shows when the file is created. */
+  g_mkdir_with_parents (folder, 0700);
+  return g_build_filename (folder, name, NULL);
+}
+
+EmberRecording *
+ember_recording_new (const EmberRecordOptions *options, const char *path, gboolean overwrite)
+{
+  EmberRecording *recording = g_atomic_rc_box_new0 (EmberRecording);
+
+  recording->recorder = ember_recorder_new (options);
+  recording->path = path != NULL ? g_strdup (path) : make_working_path ();
+  recording->overwrite = overwrite;
+  recording->is_working_file = path == NULL;
+  g_mutex_init (&recording->lock);
+  return recording;
+}
+
+EmberRecording *
+ember_recording_ref (EmberRecording *recording)
+{
+  return g_atomic_rc_box_acquire (recording);
+}
+
+static void
+recording_clear (gpointer data)
+{
+  EmberRecording *recording = data;
+
+  ember_recorder_free (recording->recorder);
+  g_free (recording->path);
+  g_mutex_clear (&recording->lock);
+}
+
+void
+ember_recording_unref (EmberRecording *recording)
+{
+  g_atomic_rc_box_release_full (recording, recording_clear);
+}
+
+void
+ember_recording_stop (EmberRecording *recording)
+{
+  ember_recorder_stop (recording->recorder);
+}
+
+EmberRecordStatus
+ember_recording_get_status (EmberRecording *recording)
+{
+  return ember_recorder_get_status (recording->recorder);
+}
+
+static EmberProfile *
+name_with_held_files (EmberRecording *recording, EmberProfile *raw)
+{
+  EmberSymbolizer *symbolizer = recording->symbolizer;
+
+  for (EmberHeld *held; (held = ember_recorder_pop_held (recording->recorder)) != NULL;
+       ember_held_free (held)) {
+    switch (held->kind) {
+    case EMBER_HELD_BINARY:
+      ember_symbolizer_provide_binary (symbolizer, held->module, held->binary);
+      break;
+    case EMBER_HELD_KALLSYMS:
+      ember_symbolizer_provide_kallsyms (symbolizer, held->fd);
+      break;
+    case EMBER_HELD_JIT_FILE:
+      ember_symbolizer_provide_jit_file (symbolizer, held->module, held->fd);
+      break;
+    case EMBER_HELD_ROOT:
+      ember_symbolizer_provide_root (symbolizer, held->module, held->fd);
+      break;
+    }
+  }
+  return ember_name_profile (raw, symbolizer, NULL, NULL);
+}
+
+EmberProfile *
+ember_recording_snapshot (EmberRecording *recording)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recording->lock);
+  g_autoptr (EmberProfile) raw =
+      recording->writer != NULL ? ember_store_writer_read_back (recording->writer, NULL) : NULL;
+
+  return raw != NULL ? name_with_held_files (recording, raw) : NULL;
+}
+
+/* The document comes from the file, so that what is shown now is what will open later. */
+static EmberDocument *
+finish (EmberRecording *recording, const GError *fault, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (EmberProfile) raw = ember_store_writer_read_back (recording->writer, &failure);
+
+  if (raw == NULL) {
+    g_propagate_error (error, g_error_copy (fault != NULL ? fault : failure));
+    return NULL;
+  }
+  /* The fault may have been that nothing more could be written. */
+  if (fault != NULL)
+    ember_profile_add_warning (raw, fault->message);
+
+  g_autoptr (EmberProfile) profile = name_with_held_files (recording, raw);
+  if (!ember_store_write (profile, recording->path, &failure)) {
+    g_autofree char *text =
+        g_strdup_printf (_ ("The names of the functions could not be added to the file: %s. It "
+                            "will take them from the programs on this machine when it is opened."),
+                         failure->message);
+    g_autoptr (EmberProfile) without_warning = g_steal_pointer (&profile);
+    ember_profile_add_warning (raw, text);
+    profile = ember_profile_with_names (raw, without_warning->names);
+  }
+  return ember_document_new (profile, recording->path, recording->is_working_file);
+}
+
+EmberDocument *
+ember_recording_run (EmberRecording *recording, GError **error)
+{
+  g_autoptr (GError) fault = NULL;
+  g_autoptr (EmberSymbolizer) symbolizer = ember_symbolizer_new (NULL);
+  g_autoptr (EmberStoreWriter) writer =
+      ember_store_writer_new (recording->path, recording->overwrite, &fault);
+
+  if (writer == NULL) {
+    ember_fail_to_write (recording->path, g_steal_pointer (&fault), error);
+    return NULL;
+  }
+  g_mutex_lock (&recording->lock);
+  recording->writer = writer;
+  recording->symbolizer = symbolizer;
+  g_mutex_unlock (&recording->lock);
+
+  ember_recorder_run (recording->recorder, writer, &fault);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recording->lock);
+  EmberDocument *document = finish (recording, fault, error);
+  recording->writer = NULL;
+  recording->symbolizer = NULL;
+  return document;
+}

@@ -1,0 +1,186 @@
+#include "record/access.h"
+
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "config.h"
+#include "events/session.h"
+#include "record/system.h"
+
+#define PKEXEC_DISMISSED 126
+#define PKEXEC_REFUSED 127
+
+struct _EmberAccess {
+  EmberSession *session; /* or else these: */
+  GSubprocess *helper;
+  int socket;
+};
+
+EmberAccess *
+ember_access_new_direct (void)
+{
+  EmberAccess *access = g_new0 (EmberAccess, 1);
+
+  /* Without privilege to guard, the kernel's own checks decide. */
+  access->session = ember_session_new (EMBER_GRANT_SYSTEM_STACKS, NULL);
+  access->socket = -1;
+  if (access->session == NULL)
+    g_error ("out of memory");
+  return access;
+}
+
+char *
+ember_find_helper (void)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+
+  /* The installed one first, since the polkit actions name it. It states its version. */
+  if (g_file_test (EMBER_HELPER_PATH, G_FILE_TEST_IS_EXECUTABLE))
+    return g_strdup (EMBER_HELPER_PATH);
+  if (program == NULL)
+    return NULL;
+
+  g_autofree char *built = g_canonicalize_filename ("../../helper/emberline-helper", program);
+  return g_file_test (built, G_FILE_TEST_IS_EXECUTABLE) ? g_steal_pointer (&built) : NULL;
+}
+
+static gboolean
+spawn_helper (EmberAccess *access, EmberGrant grant, EmberAuthorise how, GError **error)
+{
+  g_autofree char *pkexec = g_find_program_in_path ("pkexec");
+  g_autofree char *helper = ember_find_helper ();
+  int ends[2];
+
+  if (pkexec == NULL || helper == NULL) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s is not installed"),
+                 pkexec == NULL ? "pkexec" : EMBER_HELPER_PATH);
+    return FALSE;
+  }
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, g_strerror (errno));
+    return FALSE;
+  }
+
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
+  const char *argv[5] = { pkexec };
+  gsize n = 1;
+
+  if (how != EMBER_AUTHORISE_TERMINAL)
+    argv[n++] = "--disable-internal-agent";
+  argv[n++] = helper;
+  argv[n++] = ember_grant_get_argument (grant);
+
+  access->socket = ends[0];
+  g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
+  /* pkexec refuses to run when this is not in /etc/shells. */
+  g_subprocess_launcher_unsetenv (launcher, "SHELL");
+  access->helper = g_subprocess_launcher_spawnv (launcher, argv, error);
+  return access->helper != NULL;
+}
+
+static void
+explain_exit (GSubprocess *helper, GError **error)
+{
+  g_autofree char *said = NULL;
+
+  g_subprocess_communicate_utf8 (helper, NULL, NULL, NULL, &said, NULL);
+  g_subprocess_wait (helper, NULL, NULL);
+
+  int status = g_subprocess_get_if_exited (helper) ? g_subprocess_get_exit_status (helper) : -1;
+  char *line = said != NULL ? said : (said = g_strdup (""));
+  line[strcspn (line, "\n")] = '\0';
+
+  if (status == PKEXEC_DISMISSED)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                         _ ("the request for authorisation was dismissed"));
+  else if (status == PKEXEC_REFUSED && strstr (line, "Not authorized") != NULL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                         _ ("authorisation was refused"));
+  else if (status == PKEXEC_REFUSED && strstr (line, "authentication agent") != NULL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                         _ ("there is no polkit agent or terminal to ask for a password"));
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("the helper did not start (%s)"),
+                 line[0] != '\0' ? line : _ ("it gave no reason"));
+}
+
+EmberAccess *
+ember_access_new_helper (EmberGrant grant, EmberAuthorise how, int stop_fd, GError **error)
+{
+  g_autoptr (EmberAccess) access = g_new0 (EmberAccess, 1);
+
+  access->socket = -1;
+  if (!spawn_helper (access, grant, how, error))
+    return NULL;
+
+  struct pollfd watched[] = { { stop_fd, POLLIN, 0 }, { access->socket, POLLIN, 0 } };
+  TEMP_FAILURE_RETRY (poll (watched, G_N_ELEMENTS (watched), -1));
+  if (watched[0].revents != 0) {
+    g_subprocess_send_signal (access->helper, SIGTERM);
+    g_clear_object (&access->helper);
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                         _ ("Stopped before the recording began."));
+    return NULL;
+  }
+
+  EmberReply hello;
+  int failure = ember_wire_receive (access->socket, &hello, sizeof hello, NULL);
+  if (failure == EPIPE)
+    explain_exit (access->helper, error);
+  else if (failure != 0 || hello.version != EMBER_WIRE_VERSION)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                         _ ("the installed helper belongs to another version of Emberline"));
+  else
+    return g_steal_pointer (&access);
+  return NULL;
+}
+
+void
+ember_access_free (EmberAccess *access)
+{
+  g_clear_pointer (&access->session, ember_session_free);
+  if (access->socket >= 0)
+    shutdown (access->socket, SHUT_RDWR);
+  ember_close (&access->socket);
+  if (access->helper != NULL)
+    g_subprocess_wait (access->helper, NULL, NULL);
+  g_clear_object (&access->helper);
+  g_free (access);
+}
+
+EmberReply
+ember_access_call (EmberAccess *access, EmberRequest request, int *fd)
+{
+  ember_autofd int unwanted = -1;
+  EmberReply reply;
+
+  if (fd == NULL)
+    fd = &unwanted;
+  *fd = -1;
+  request.version = EMBER_WIRE_VERSION;
+  if (access->session != NULL)
+    return ember_session_serve (access->session, &request, fd);
+
+  int error = ember_wire_send (access->socket, &request, sizeof request, -1);
+  if (error == 0)
+    error = ember_wire_receive (access->socket, &reply, sizeof reply, fd);
+  return error == 0 ? reply : (EmberReply){ .error = error };
+}
+
+int
+ember_access_open (EmberAccess *access, EmberRequest request)
+{
+  int fd;
+
+  ember_access_call (access, request, &fd);
+  return fd;
+}
+
+int
+ember_access_get_socket (const EmberAccess *access)
+{
+  return access->socket;
+}

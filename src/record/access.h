@@ -1,0 +1,33 @@
+/* A session of perf events, in this process or in the privileged helper. Private to this module. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "events/wire.h"
+#include "record/options.h"
+
+typedef struct _EmberAccess EmberAccess;
+
+/* With this process's own rights. */
+EmberAccess *ember_access_new_direct (void);
+
+/* Blocks while the user is asked, until @stop_fd is readable (G_IO_ERROR_CANCELLED). A refusal by
+ * polkit is G_IO_ERROR_PERMISSION_DENIED. The message is a clause, to follow a colon.
+ * pkexec ends the helper when the calling thread ends. */
+EmberAccess *ember_access_new_helper (EmberGrant grant, EmberAuthorise how, int stop_fd,
+                                      GError **error);
+void ember_access_free (EmberAccess *access);
+
+/* A helper that has died gives the error EPIPE. @fd may be NULL where none is expected. */
+EmberReply ember_access_call (EmberAccess *access, EmberRequest request, int *fd);
+
+/* The descriptor that @request asks for, or -1. */
+int ember_access_open (EmberAccess *access, EmberRequest request);
+
+/* Becomes readable when the helper dies; -1 without one. */
+int ember_access_get_socket (const EmberAccess *access);
+
+/* The helper of this build or installation, or NULL. */
+char *ember_find_helper (void);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberAccess, ember_access_free)

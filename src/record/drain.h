@@ -1,0 +1,27 @@
+/* A thread that does nothing but empty the rings, so that opening a binary or a slow disk loses
+ * no samples. Private to this module. */
+#pragma once
+
+#include "perf/record.h"
+#include "perf/ring.h"
+
+typedef struct _EmberDrain EmberDrain;
+
+typedef struct {
+  GPtrArray *records;   /* from ember_perf_record_copy(); the caller frees them and the array */
+  guint64 watermark_ns; /* no earlier record is still to come */
+  guint64 n_malformed;
+} EmberHaul;
+
+/* @rings is an array of EmberRing, which must outlive the result. NULL without descriptors. */
+EmberDrain *ember_drain_new (GPtrArray *rings, const EmberPerfLayout *layout);
+void ember_drain_free (EmberDrain *drain);
+
+/* Readable when taking should not wait. */
+int ember_drain_get_fd (const EmberDrain *drain);
+
+/* What has been drained since the last call. */
+EmberHaul ember_drain_take (EmberDrain *drain);
+
+/* Empties the rings one last time, and ends the thread. */
+void ember_drain_finish (EmberDrain *drain);

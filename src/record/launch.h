@@ -1,0 +1,39 @@
+/* The command of a recording, held back until its events are open. Private to this module.
+ *
+ * Between us and the command stands a small process that adopts the orphans among its descendants.
+ * So it is known when all of them have ended, and which to end. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "record/options.h"
+
+typedef struct _EmberLaunch EmberLaunch;
+
+/* Only finds the program, and checks the folder. @options must outlive the result. */
+EmberLaunch *ember_launch_new (const EmberRecordOptions *options, GError **error);
+
+/* Ends what still runs of the command: SIGTERM, and after a while SIGKILL. */
+void ember_launch_free (EmberLaunch *launch);
+
+/* Forks, and returns the pid that will exec the command, or -1. */
+gint32 ember_launch_fork (EmberLaunch *launch, GError **error);
+
+/* Lets it exec, and waits until it has. */
+gboolean ember_launch_release (EmberLaunch *launch, GError **error);
+
+typedef struct {
+  gboolean command_ended;
+  int exit_status; /* as a shell gives it */
+  gboolean all_ended;
+  guint64 cpu_ns; /* once all have ended: what they used, by the kernel's accounts */
+} EmberLaunchState;
+
+/* Readable when ember_launch_wait() has news. */
+int ember_launch_get_fd (const EmberLaunch *launch);
+
+/* Waits up to @timeout_ms for all to end. */
+EmberLaunchState ember_launch_wait (EmberLaunch *launch, int timeout_ms);
+
+/* Lets this process hold many files open; commands still get the limit as it was. */
+void ember_raise_file_limit (void);

@@ -1,0 +1,166 @@
+#include "record/plan.h"
+
+#include <glib/gi18n.h>
+#include <sched.h>
+
+#include "events/attr.h"
+#include "record/system.h"
+
+int
+ember_probe (gboolean kernel, gboolean whole_system)
+{
+  EmberSampling sampling = { .kernel = kernel != FALSE, .frequency_hz = 1 };
+
+  return ember_attr_probe (&sampling, whole_system ? -1 : 0, sched_getcpu ());
+}
+
+char *
+ember_explain_probe (int code)
+{
+  int paranoid = (int) ember_read_sysctl ("perf_event_paranoid", 0);
+
+  if (code == ENOSYS || code == ENOENT)
+    return g_strdup (_ ("Perf events are absent: the kernel needs CONFIG_PERF_EVENTS, and a "
+                        "container must let perf_event_open through."));
+  if (code != EACCES && code != EPERM)
+    return g_strdup_printf (_ ("Perf events cannot be opened: %s."), g_strerror (code));
+  if (paranoid > 2)
+    return g_strdup_printf (_ ("The kernel allows no profiling without privilege "
+                               "(kernel.perf_event_paranoid is %d). Authorise Emberline, run it "
+                               "with sudo, or run “sudo sysctl kernel.perf_event_paranoid=2”."),
+                            paranoid);
+  return g_strdup (
+      _ ("Perf events are forbidden here, by a container, a sandbox or a security module. Let "
+         "perf_event_open through (in Docker, with --cap-add PERFMON), or record from outside."));
+}
+
+G_GNUC_PRINTF (2, 3) static void warn (EmberProfile *profile, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  ember_profile_add_warning (profile, text);
+}
+
+/* Or 0. */
+static gint32
+find_foreign_pid (const EmberRecordOptions *options)
+{
+  for (guint i = 0; i < options->n_pids; i++)
+    if (!ember_is_own_process (options->pids[i]))
+      return options->pids[i];
+  return 0;
+}
+
+static EmberAccess *
+ask (EmberPlan *plan, const EmberRecordOptions *options, gboolean needs_others, int stop_fd,
+     EmberProfile *profile, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  if (options->authorise == EMBER_AUTHORISE_NEVER) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                         _ ("authorisation was not asked for"));
+    return NULL;
+  }
+  if (!needs_others)
+    return ember_access_new_helper (EMBER_GRANT_OWN, options->authorise, stop_fd, error);
+  if (!plan->copy_stacks)
+    return ember_access_new_helper (EMBER_GRANT_SYSTEM, options->authorise, stop_fd, error);
+
+  EmberAccess *access =
+      ember_access_new_helper (EMBER_GRANT_SYSTEM_STACKS, options->authorise, stop_fd, &refusal);
+  if (access != NULL)
+    return access;
+  /* The lesser action may be allowed; but someone who dismissed the question is not asked again. */
+  if (refusal->code != G_IO_ERROR_PERMISSION_DENIED || options->unwind != EMBER_UNWIND_MODE_AUTO) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return NULL;
+  }
+
+  access = ember_access_new_helper (EMBER_GRANT_SYSTEM, options->authorise, stop_fd, error);
+  if (access != NULL) {
+    plan->copy_stacks = FALSE;
+    warn (profile,
+          _ ("Stacks follow frame pointers only, so programs built without them have cut stacks. "
+             "Reading every program’s stack memory was not allowed: %s."),
+          refusal->message);
+  }
+  return access;
+}
+
+static gboolean
+settle (EmberPlan *plan, const EmberRecordOptions *options, gint32 foreign_pid, const char *why,
+        EmberProfile *profile, GError **error)
+{
+  int code = ember_probe (FALSE, FALSE);
+
+  if (code != 0) {
+    g_autofree char *remedy = ember_explain_probe (code);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                 _ ("Nothing can be recorded: %s. %s"), why, remedy);
+    return FALSE;
+  }
+  if (foreign_pid != 0) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                 _ ("Process %d belongs to another user or is protected, and %s. Authorise "
+                    "Emberline, or run it with sudo."),
+                 foreign_pid, why);
+    return FALSE;
+  }
+
+  if (options->whole_system && ember_probe (FALSE, TRUE) != 0) {
+    plan->scope = EMBER_SCOPE_OWN_PROCESSES;
+    warn (profile,
+          _ ("Only your own processes were recorded, not the whole system: %s. Authorise "
+             "Emberline, or run it with sudo."),
+          why);
+  } else if (options->whole_system) {
+    warn (profile,
+          _ ("Other users’ programs have no names or stacks: %s. Authorise Emberline, or run it "
+             "with sudo."),
+          why);
+  }
+  plan->kernel = ember_probe (TRUE, FALSE) == 0;
+  if (!plan->kernel)
+    warn (profile,
+          _ ("Time in the kernel (system calls, page faults) was not recorded: %s. Authorise "
+             "Emberline, or run “sudo sysctl kernel.perf_event_paranoid=1”."),
+          why);
+  plan->access = ember_access_new_direct ();
+  return TRUE;
+}
+
+gboolean
+ember_plan_make (EmberPlan *plan, const EmberRecordOptions *options, int stop_fd,
+                 EmberProfile *profile, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gint32 foreign_pid = find_foreign_pid (options);
+  gboolean needs_others = options->whole_system || foreign_pid != 0;
+  gboolean is_root = geteuid () == 0;
+
+  *plan = (EmberPlan){
+    .scope = options->whole_system ? EMBER_SCOPE_SYSTEM : EMBER_SCOPE_TARGETS,
+    .kernel = TRUE,
+    .copy_stacks = options->unwind != EMBER_UNWIND_MODE_FP,
+  };
+  if ((is_root || !needs_others) && ember_probe (TRUE, options->whole_system) == 0) {
+    plan->access = ember_access_new_direct ();
+    return TRUE;
+  }
+  if (is_root)
+    return settle (plan, options, foreign_pid, _ ("even root lacks the right here"), profile,
+                   error);
+
+  plan->access = ask (plan, options, needs_others, stop_fd, profile, &failure);
+  if (plan->access != NULL)
+    return TRUE;
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  return settle (plan, options, foreign_pid, failure->message, profile, error);
+}

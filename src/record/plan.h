@@ -1,0 +1,29 @@
+/* Obtains the rights that a recording needs, or settles for what the kernel allows without.
+ * Private to this module. */
+#pragma once
+
+#include "profile/profile.h"
+#include "record/access.h"
+
+typedef enum {
+  EMBER_SCOPE_TARGETS, /* the command or the pids */
+  EMBER_SCOPE_SYSTEM,
+  EMBER_SCOPE_OWN_PROCESSES, /* as much of the system as the user may see */
+} EmberScope;
+
+typedef struct {
+  EmberAccess *access;
+  EmberScope scope;
+  gboolean kernel;
+  gboolean copy_stacks;
+} EmberPlan;
+
+/* Adds a warning to @profile for whatever the plan leaves out. The caller frees plan->access. */
+gboolean ember_plan_make (EmberPlan *plan, const EmberRecordOptions *options, int stop_fd,
+                          EmberProfile *profile, GError **error);
+
+/* 0 if this process may sample so by its own rights, or else the errno. */
+int ember_probe (gboolean kernel, gboolean whole_system);
+
+/* Sentences on why ember_probe() gave @code for the least of recordings, and the remedy. */
+char *ember_explain_probe (int code);

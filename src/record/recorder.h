@@ -1,0 +1,21 @@
+/* Runs one recording into a capture file. Error messages are whole sentences. */
+#pragma once
+
+#include "record/held.h"
+#include "record/options.h"
+#include "store/store.h"
+
+typedef struct _EmberRecorder EmberRecorder;
+
+/* Copies @options. */
+EmberRecorder *ember_recorder_new (const EmberRecordOptions *options);
+void ember_recorder_free (EmberRecorder *recorder);
+
+/* Records until the target ends or is stopped, committing to @writer about once a second. Nothing
+ * is committed unless the recording begins; if it fails after that, the capture is incomplete. */
+gboolean ember_recorder_run (EmberRecorder *recorder, EmberStoreWriter *writer, GError **error);
+
+/* These three are for any thread. Stopping is safe in a signal handler too. */
+void ember_recorder_stop (EmberRecorder *recorder);
+EmberRecordStatus ember_recorder_get_status (EmberRecorder *recorder);
+EmberHeld *ember_recorder_pop_held (EmberRecorder *recorder); /* or NULL */

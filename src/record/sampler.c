@@ -1,0 +1,322 @@
+#include "record/sampler.h"
+
+#include <glib/gi18n.h>
+
+#include "perf/order.h"
+#include "record/drain.h"
+#include "record/echoes.h"
+#include "record/held.h"
+#include "record/machine.h"
+#include "record/system.h"
+
+struct _EmberSampler {
+  const EmberPlan *plan;
+  EmberProfile *profile;
+  EmberReply session;
+  EmberIngestOptions options;
+  EmberMachine machine;
+  GPtrArray *rings; /* in the order of profile->cpus */
+  EmberDrain *drain;
+  EmberPerfOrder *order;
+  EmberEchoes *echoes; /* only after attaching */
+  EmberIngest *ingest;
+  guint64 watermark_ns;
+  guint32 n_gaps_counted;
+};
+
+static char *
+explain (const EmberReply *reply)
+{
+  if (reply->error == EPIPE)
+    return g_strdup (_ ("The privileged helper has died."));
+  if (reply->error == EMFILE || reply->error == ENFILE)
+    return g_strdup (_ ("Too many open files: each thread needs two on each CPU. Raise the hard "
+                        "limit (ulimit -Hn), or record the whole system."));
+  if (reply->error == ESRCH)
+    return g_strdup (_ ("It has ended."));
+  if (reply->step == EMBER_STEP_RING)
+    return g_strdup (_ ("Too little memory may be locked for the trace buffers. End other "
+                        "profilers, authorise Emberline, or raise the limit (ulimit -l)."));
+  if (reply->step == EMBER_STEP_GRANT)
+    return g_strdup (_ ("It belongs to another user or is protected."));
+  if (reply->step == EMBER_STEP_EVENT)
+    return ember_explain_probe (reply->error);
+  return g_strconcat (g_strerror (reply->error), ".", NULL);
+}
+
+/* @pid is what the request was about, or 0. */
+static gboolean
+check (const EmberReply *reply, gint32 pid, GError **error)
+{
+  if (reply->error == 0)
+    return TRUE;
+
+  g_autofree char *cause = explain (reply);
+  if (pid != 0)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Process %d cannot be recorded. %s"), pid,
+                 cause);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The recording cannot start. %s"), cause);
+  return FALSE;
+}
+
+static gboolean
+call (const EmberSampler *sampler, EmberRequest request, GError **error)
+{
+  EmberReply reply = ember_access_call (sampler->plan->access, request, NULL);
+
+  return check (&reply, request.pid, error);
+}
+
+static gboolean
+open_rings (EmberSampler *sampler, GError **error)
+{
+  const EmberPlan *plan = sampler->plan;
+  EmberRequest request = {
+    .op = EMBER_OP_OPEN,
+    .flags =
+        (plan->kernel ? EMBER_FLAG_KERNEL : 0U) | (plan->copy_stacks ? EMBER_FLAG_COPY_STACKS : 0U),
+    .frequency_hz = sampler->options.frequency_hz,
+  };
+
+  sampler->session = ember_access_call (plan->access, request, NULL);
+  if (!check (&sampler->session, 0, error))
+    return FALSE;
+
+  for (guint32 i = 0; i < sampler->session.n_rings; i++) {
+    int fd;
+    EmberReply reply =
+        ember_access_call (plan->access, (EmberRequest){ .op = EMBER_OP_GET_RING, .ring = i }, &fd);
+    if (!check (&reply, 0, error))
+      return FALSE;
+
+    EmberRing *ring = ember_ring_new (fd, sampler->session.ring_bytes, NULL);
+    if (ring == NULL)
+      return check (&(EmberReply){ .error = EPERM, .step = EMBER_STEP_RING }, 0, error);
+    g_ptr_array_add (sampler->rings, ring);
+    ember_profile_add_cpu (sampler->profile, (EmberCpu) reply.cpu);
+  }
+
+  EmberPerfLayout layout = { .sample_type = sampler->session.sample.sample_type,
+                             .register_mask = sampler->session.sample.register_mask };
+  sampler->drain = ember_drain_new (sampler->rings, &layout);
+  return sampler->drain != NULL || check (&(EmberReply){ .error = EMFILE }, 0, error);
+}
+
+EmberSampler *
+ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *profile,
+                   GAsyncQueue *held, GError **error)
+{
+  EmberSampler *sampler = g_new0 (EmberSampler, 1);
+
+  sampler->plan = plan;
+  sampler->profile = profile;
+  sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held) };
+  sampler->rings = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_ring_free);
+  sampler->order = ember_perf_order_new ();
+  sampler->options.frequency_hz = frequency_hz;
+  if (!open_rings (sampler, error)) {
+    ember_sampler_free (sampler);
+    return NULL;
+  }
+
+  sampler->options.whole_system = plan->scope == EMBER_SCOPE_SYSTEM;
+  sampler->options.cycles = sampler->session.sample.type == PERF_TYPE_HARDWARE;
+  sampler->options.max_chain =
+      (guint) ember_read_sysctl ("perf_event_max_stack", PERF_MAX_STACK_DEPTH);
+#ifdef __aarch64__
+  sampler->options.arm64 = TRUE;
+#endif
+  ember_profile_set_property (profile, EMBER_PROPERTY_EVENT,
+                              sampler->options.cycles ? "cycles" : "cpu-clock");
+  ember_profile_count (profile, EMBER_DIAGNOSTIC_RING_BYTES, sampler->session.ring_bytes);
+  ember_profile_count (profile, EMBER_DIAGNOSTIC_STACK_BYTES, sampler->session.sample.stack_bytes);
+  if (plan->kernel)
+    ember_held_push (
+        held, (EmberHeld){ EMBER_HELD_KALLSYMS, EMBER_NONE, NULL,
+                           ember_access_open (plan->access,
+                                              (EmberRequest){ .op = EMBER_OP_OPEN_KALLSYMS }) });
+  return sampler;
+}
+
+void
+ember_sampler_free (EmberSampler *sampler)
+{
+  g_clear_pointer (&sampler->drain, ember_drain_free);
+  g_clear_pointer (&sampler->ingest, ember_ingest_free);
+  g_clear_pointer (&sampler->echoes, ember_echoes_free);
+  ember_jit_files_free (sampler->machine.jit_files);
+  ember_perf_order_free (sampler->order);
+  g_ptr_array_unref (sampler->rings);
+  g_free (sampler);
+}
+
+/* Leaves in @pids those that could be attached. */
+static gboolean
+attach_own_processes (EmberSampler *sampler, GArray *pids, GError **error)
+{
+  for (guint i = pids->len; i-- > 0;) {
+    gint32 pid = g_array_index (pids, gint32, i);
+    EmberReply reply = { .error = EACCES };
+
+    if (ember_is_own_process (pid))
+      reply = ember_access_call (sampler->plan->access,
+                                 (EmberRequest){ .op = EMBER_OP_ATTACH, .pid = pid }, NULL);
+    if (reply.error == EACCES || reply.error == ESRCH)
+      g_array_remove_index (pids, i);
+    else if (!check (&reply, 0, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Returns the pids that are running already. */
+static GArray *
+attach (EmberSampler *sampler, const gint32 *pids, guint n_pids, GError **error)
+{
+  EmberScope scope = sampler->plan->scope;
+  g_autoptr (GArray) running = scope == EMBER_SCOPE_TARGETS
+                                   ? g_array_new (FALSE, FALSE, sizeof *pids)
+                                   : ember_list_ids ("/proc");
+  gboolean attached = TRUE;
+
+  if (scope == EMBER_SCOPE_SYSTEM)
+    attached = call (sampler, (EmberRequest){ .op = EMBER_OP_ATTACH_SYSTEM }, error);
+  else if (scope == EMBER_SCOPE_OWN_PROCESSES)
+    attached = attach_own_processes (sampler, running, error);
+  for (guint i = 0; attached && scope == EMBER_SCOPE_TARGETS && i < n_pids; i++) {
+    attached = call (sampler, (EmberRequest){ .op = EMBER_OP_ATTACH, .pid = pids[i] }, error);
+    g_array_append_val (running, pids[i]);
+  }
+  if (scope != EMBER_SCOPE_SYSTEM && running->len > 0)
+    sampler->echoes = ember_echoes_new ();
+  return attached ? g_steal_pointer (&running) : NULL;
+}
+
+gboolean
+ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids, gint32 command_pid,
+                     GError **error)
+{
+  gboolean on_exec = command_pid != 0 && sampler->plan->scope == EMBER_SCOPE_TARGETS;
+  g_autoptr (GArray) running = attach (sampler, pids, n_pids, error);
+
+  if (running == NULL || (on_exec && !call (sampler,
+                                            (EmberRequest){ .op = EMBER_OP_ATTACH,
+                                                            .pid = command_pid,
+                                                            .flags = EMBER_FLAG_ON_EXEC },
+                                            error)))
+    return FALSE;
+
+  sampler->options.start_ns = ember_now_ns ();
+  sampler->ingest = ember_ingest_new (sampler->profile, &sampler->options, &ember_machine_host,
+                                      &sampler->machine);
+  g_autofree char *start = g_strdup_printf ("%" G_GUINT64_FORMAT, sampler->options.start_ns);
+  ember_profile_set_property (sampler->profile, EMBER_PROPERTY_CLOCK_START, start);
+  if (!on_exec && !call (sampler, (EmberRequest){ .op = EMBER_OP_ENABLE }, error))
+    return FALSE;
+
+  /* After enabling, so that no mapping falls between the two. */
+  for (guint i = 0; i < running->len; i++)
+    ember_machine_host.describe_process (&sampler->machine, sampler->ingest,
+                                         g_array_index (running, gint32, i));
+  return TRUE;
+}
+
+int
+ember_sampler_get_fd (const EmberSampler *sampler)
+{
+  return ember_drain_get_fd (sampler->drain);
+}
+
+static void
+ingest_record (const EmberPerfRecord *record, gpointer data)
+{
+  EmberSampler *sampler = data;
+
+  if (sampler->echoes == NULL || !ember_echoes_is_echo (sampler->echoes, record))
+    ember_ingest_add (sampler->ingest, record);
+}
+
+void
+ember_sampler_advance (EmberSampler *sampler)
+{
+  EmberHaul haul = ember_drain_take (sampler->drain);
+
+  for (guint i = 0; i < haul.records->len; i++) {
+    ember_ingest_foresee (sampler->ingest, haul.records->pdata[i]);
+    ember_perf_order_add (sampler->order, haul.records->pdata[i]);
+  }
+  g_ptr_array_unref (haul.records);
+  if (haul.n_malformed > 0)
+    ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_SKIPPED, haul.n_malformed);
+
+  sampler->watermark_ns = haul.watermark_ns;
+  ember_perf_order_release (sampler->order, haul.watermark_ns, ingest_record, sampler);
+}
+
+static guint64
+sum_gaps (const EmberProfile *profile, EmberCpu cpu)
+{
+  guint64 n_lost = 0;
+
+  for (guint32 i = 0; i < profile->n_gaps; i++)
+    n_lost += profile->gaps[i].cpu == cpu ? profile->gaps[i].n_lost : 0;
+  return n_lost;
+}
+
+/* A ring reports a loss only with its next record, and does not say how much of it was samples.
+ * The events know both at once. @end_ns is 0 until the end, when the last losses become gaps. */
+static void
+count_losses (EmberSampler *sampler, guint64 end_ns)
+{
+  EmberProfile *profile = sampler->profile;
+  guint64 n_samples = 0;
+
+  for (guint32 i = 0; i < profile->n_cpus; i++) {
+    EmberReply reply = ember_access_call (
+        sampler->plan->access, (EmberRequest){ .op = EMBER_OP_COUNT_LOST, .ring = i }, NULL);
+    guint64 reported = sum_gaps (profile, profile->cpus[i]);
+    guint64 counted = reply.lost_samples + reply.lost_others;
+
+    n_samples += reply.error == 0 ? reply.lost_samples : reported;
+    if (end_ns != 0 && reply.error == 0 && counted > reported)
+      ember_ingest_add (sampler->ingest, &(EmberPerfRecord){ .kind = EMBER_PERF_LOST,
+                                                             .cpu = profile->cpus[i],
+                                                             .time_ns = end_ns,
+                                                             .n_lost = counted - reported });
+  }
+
+  guint64 before = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_LOST);
+  ember_profile_count (profile, EMBER_DIAGNOSTIC_LOST, MAX (n_samples, before) - before);
+  sampler->n_gaps_counted = profile->n_gaps;
+}
+
+void
+ember_sampler_flush (EmberSampler *sampler)
+{
+  if (sampler->profile->n_gaps > sampler->n_gaps_counted)
+    count_losses (sampler, 0);
+  ember_jit_files_look_again (sampler->machine.jit_files);
+  ember_ingest_flush (sampler->ingest, sampler->watermark_ns, FALSE);
+}
+
+void
+ember_sampler_finish (EmberSampler *sampler)
+{
+  guint64 end_ns = ember_now_ns ();
+
+  call (sampler, (EmberRequest){ .op = EMBER_OP_DISABLE }, NULL);
+  ember_drain_finish (sampler->drain);
+  ember_sampler_advance (sampler);
+  count_losses (sampler, end_ns);
+  ember_jit_files_look_again (sampler->machine.jit_files);
+  ember_ingest_flush (sampler->ingest, end_ns, TRUE);
+}
+
+EmberSamplerTotals
+ember_sampler_get_totals (const EmberSampler *sampler)
+{
+  return (EmberSamplerTotals){ (gint64) (ember_now_ns () - sampler->options.start_ns),
+                               ember_ingest_get_n_samples (sampler->ingest),
+                               ember_ingest_get_cpu_ns (sampler->ingest) };
+}

@@ -1,0 +1,36 @@
+/* The source of stack samples and switches: perf events, from opening them to the profile.
+ * Private to this module. */
+#pragma once
+
+#include "record/plan.h"
+
+typedef struct _EmberSampler EmberSampler;
+
+/* Opens the rings. @plan and @profile must outlive the result. @held is a queue of EmberHeld. */
+EmberSampler *ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *profile,
+                                 GAsyncQueue *held, GError **error);
+void ember_sampler_free (EmberSampler *sampler);
+
+/* Starts on the plan's scope, with time 0 now. @command_pid, unless it is 0, has yet to exec. */
+gboolean ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids,
+                              gint32 command_pid, GError **error);
+
+/* Readable when ember_sampler_advance() should not wait. */
+int ember_sampler_get_fd (const EmberSampler *sampler);
+
+/* Puts what has come in into the profile. */
+void ember_sampler_advance (EmberSampler *sampler);
+
+/* Makes the profile ready for a commit. */
+void ember_sampler_flush (EmberSampler *sampler);
+
+/* Stops, and puts all the rest into the profile. */
+void ember_sampler_finish (EmberSampler *sampler);
+
+typedef struct {
+  gint64 elapsed_ns;
+  guint64 n_samples;
+  guint64 cpu_ns;
+} EmberSamplerTotals;
+
+EmberSamplerTotals ember_sampler_get_totals (const EmberSampler *sampler);
