@@ -5,13 +5,13 @@
 #include <elfutils/libdw.h>
 #include <glib.h>
 
-/* These also look in what @die is a copy or a definition of. */
-const char *ember_die_get_string (Dwarf_Die *die, guint attribute); /* or NULL */
+/* The attribute @name, be it of @die or of what that is a copy or a definition of. */
+const char *ember_die_get_string (Dwarf_Die *die, guint name); /* or NULL */
 const char *ember_die_get_linkage_name (Dwarf_Die *die);            /* or NULL */
-guint32 ember_die_get_number (Dwarf_Die *die, guint attribute);     /* or 0 */
+guint32 ember_die_get_number (Dwarf_Die *die, guint name);     /* or 0 */
 
-/* The end of the chain of references by @attribute that starts at @die. */
-Dwarf_Die ember_die_follow (Dwarf_Die die, guint attribute);
+/* The end of the chain of references by the attribute @name that starts at @die. */
+Dwarf_Die ember_die_follow (Dwarf_Die die, guint name);
 
 /* Remembers the entries that it has passed, which must outlive it. */
 typedef struct _EmberSpeller EmberSpeller;

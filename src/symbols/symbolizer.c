@@ -134,15 +134,16 @@ duplicate (int fd)
 }
 
 void
-ember_symbolizer_provide_binary (EmberSymbolizer *symbolizer, EmberModuleId id, EmberBinary *binary)
+ember_symbolizer_provide_binary (EmberSymbolizer *symbolizer, EmberModuleId module,
+                                 EmberBinary *binary)
 {
-  Module *module = get_module (symbolizer, id);
+  Module *state = get_module (symbolizer, module);
 
-  if (module->provided == binary)
+  if (state->provided == binary)
     return;
-  g_clear_pointer (&module->provided, ember_binary_unref);
-  module->provided = ember_binary_ref (binary);
-  forget_names (module);
+  g_clear_pointer (&state->provided, ember_binary_unref);
+  state->provided = ember_binary_ref (binary);
+  forget_names (state);
 }
 
 void
@@ -157,24 +158,24 @@ ember_symbolizer_provide_kallsyms (EmberSymbolizer *symbolizer, int fd)
 }
 
 void
-ember_symbolizer_provide_jit_file (EmberSymbolizer *symbolizer, EmberModuleId id, int fd)
+ember_symbolizer_provide_jit_file (EmberSymbolizer *symbolizer, EmberModuleId module, int fd)
 {
   int copy = duplicate (fd);
 
   if (copy >= 0)
-    ember_jit_add_file (get_jit (get_module (symbolizer, id)), copy);
+    ember_jit_add_file (get_jit (get_module (symbolizer, module)), copy);
 }
 
 void
-ember_symbolizer_provide_root (EmberSymbolizer *symbolizer, EmberModuleId id, int dir_fd)
+ember_symbolizer_provide_root (EmberSymbolizer *symbolizer, EmberModuleId module, int dir_fd)
 {
-  Module *module = get_module (symbolizer, id);
+  Module *state = get_module (symbolizer, module);
 
-  if (module->root_fd >= 0)
+  if (state->root_fd >= 0)
     return;
-  module->root_fd = duplicate (dir_fd);
-  if (module->naming < EMBER_NAMING_DEBUG_INFO)
-    forget_names (module);
+  state->root_fd = duplicate (dir_fd);
+  if (state->naming < EMBER_NAMING_DEBUG_INFO)
+    forget_names (state);
 }
 
 gboolean
@@ -403,8 +404,8 @@ is_improved (Job *job, EmberFrameId frame)
   const EmberProfile *profile = job->profile;
   EmberModuleId id = profile->frames[frame].module;
 
-  if (job->resolved[frame] == EMBER_NONE || !has_old_name (profile, frame))
-    return job->resolved[frame] != EMBER_NONE;
+  if (job->resolved[frame] == EMBER_NONE)
+    return FALSE;
 
   gboolean named = is_named (job->symbolizer->table, job->resolved[frame]);
   EmberNaming old = get_old_naming (profile, id), now = get_module (job->symbolizer, id)->naming;
@@ -477,7 +478,7 @@ collect_names (Job *job)
   g_auto (Copier) old = start_copying (profile->names, names);
 
   for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
-    if (is_improved (job, frame))
+    if (old.from == NULL || frame >= old.from->n_frames || is_improved (job, frame))
       copy_frame (&fresh, job->resolved[frame], job->chain);
     else
       copy_frame (&old, frame, job->chain);

@@ -31,7 +31,7 @@ ember_usage_order_modules (const EmberProfile *profile)
 static EmberTimeSpan *
 new_empty_spans (guint32 n)
 {
-  EmberTimeSpan *spans = g_new (EmberTimeSpan, n);
+  EmberTimeSpan *spans = g_new0 (EmberTimeSpan, n);
 
   for (guint32 i = 0; i < n; i++)
     spans[i] = (EmberTimeSpan){ G_MAXINT64, G_MININT64 };

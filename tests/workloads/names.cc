@@ -25,7 +25,7 @@ spin (const Shape &shape, unsigned long ms)
 static INLINE void
 spin (const char *text, void (*callback) (int))
 {
-  sink = text[0];
+  sink = (unsigned char) text[0];
 }
 
 void
