@@ -10,10 +10,12 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define MAX_BUILD_ID_SIZE 64
 #define MAX_NOTES_SIZE (1 << 16)
+#define MAX_VDSO_SIZE (1 << 20)
 
 typedef struct {
   guint64 offset;
@@ -213,6 +215,21 @@ ember_binary_new_vdso (GError **error)
   /* The section headers come last. */
   g_autoptr (GBytes) image =
       g_bytes_new_static (header, header->e_shoff + (gsize) header->e_shnum * header->e_shentsize);
+  return ember_binary_new_from_bytes (image, "[vdso]", error);
+}
+
+EmberBinary *
+ember_binary_new_vdso_of_process (int pid, guint64 address, guint64 size, GError **error)
+{
+  gsize length = MIN (size, MAX_VDSO_SIZE);
+  g_autofree guint8 *bytes = g_malloc (length);
+  struct iovec to = { bytes, length }, from = { GSIZE_TO_POINTER (address), length };
+  gssize n = process_vm_readv (pid, &to, 1, &from, 1, 0);
+
+  if (n < 0)
+    return fail_with_errno ("[vdso]", error);
+
+  g_autoptr (GBytes) image = g_bytes_new_static (bytes, (gsize) n);
   return ember_binary_new_from_bytes (image, "[vdso]", error);
 }
 

@@ -16,6 +16,9 @@ EmberBinary *ember_binary_open (const char *path, GError **error);
 EmberBinary *ember_binary_new_from_bytes (GBytes *image, const char *path, GError **error);
 /* This kernel's vDSO for 64-bit processes. */
 EmberBinary *ember_binary_new_vdso (GError **error);
+/* The vDSO of a running process, such as a 32-bit one. It takes the right to trace that process. */
+EmberBinary *ember_binary_new_vdso_of_process (int pid, guint64 address, guint64 size,
+                                               GError **error);
 EmberBinary *ember_binary_ref (EmberBinary *binary);
 void ember_binary_unref (EmberBinary *binary);
 

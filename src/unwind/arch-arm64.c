@@ -13,6 +13,7 @@ enum {
 };
 
 #define NOP 0xd503201fU
+#define BTI_C 0xd503245fU
 #define MOV_X8_RT_SIGRETURN 0xd2801168U
 #define SVC_0 0xd4000001U
 #define PLT_HEAD_PUSH 0xa9bf7bf0U /* stp x16, x30, [sp, #-16]! */
@@ -148,8 +149,9 @@ decode (gpointer *decoder, EmberCodeView code, EmberInstruction *out)
   guint32 word = ember_read_le32 (code.at);
   guint reg = bits (word, 0, 5);
 
-  *out =
-      (EmberInstruction){ .size = 4, .flow = word == NOP ? EMBER_FLOW_PADDING : EMBER_FLOW_NEXT };
+  *out = (EmberInstruction){ .size = 4,
+                             .flow = word == NOP || word == BTI_C ? EMBER_FLOW_PADDING
+                                                                  : EMBER_FLOW_NEXT };
   if (describe_flow (code, word, out))
     return;
 
@@ -182,7 +184,7 @@ follows_call (EmberCodeView code, EmberCall *call)
 static gboolean
 match_trampoline (EmberCodeView code, EmberRule *rule)
 {
-  for (const guint8 *start = code.at - 8; start <= code.at; start += 4)
+  for (const guint8 *start = code.at - 4; start <= code.at; start += 4)
     if (ember_read_le32 (start) == MOV_X8_RT_SIGRETURN && ember_read_le32 (start + 4) == SVC_0) {
       ember_rule_begin (rule, SP, SIGNAL_REGISTERS_OFFSET);
       rule->flags = EMBER_RULE_INTERRUPTS;
@@ -213,4 +215,5 @@ const EmberArchInfo ember_arch_arm64 = {
   .decode = decode,
   .follows_call = follows_call,
   .match_trampoline = match_trampoline,
+  .system_call_size = 4,
 };

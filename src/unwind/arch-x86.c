@@ -334,7 +334,7 @@ match_trampoline_64 (EmberCodeView code, EmberRule *rule)
   static const char context[] = "\x48\x89\xdc\x48\x8b\x3c\x24";
   static const char context_with_endbr[] = "\xf3\x0f\x1e\xfa\x48\x89\xdc\x48\x8b\x3c\x24";
 
-  if (IS_INTO (code, 0, sigreturn) || IS_INTO (code, 7, sigreturn) || IS_INTO (code, 9, sigreturn))
+  if (IS_INTO (code, 0, sigreturn) || IS_INTO (code, 7, sigreturn))
     return signal_rule (&ember_arch_x86_64, 40, rule);
   if (IS_INTO (code, 0, context) || IS_INTO (code, 0, context_with_endbr))
     return root_rule (rule);
@@ -355,10 +355,9 @@ match_trampoline_32 (EmberCodeView code, EmberRule *rule)
 
   if (IS_INTO (code, 0, sigreturn))
     return signal_rule (&ember_arch_x86, 4 + 16, rule);
-  if (IS_INTO (code, 1, sigreturn) || IS_INTO (code, 6, sigreturn) || IS_INTO (code, 8, sigreturn))
+  if (IS_INTO (code, 1, sigreturn) || IS_INTO (code, 6, sigreturn))
     return signal_rule (&ember_arch_x86, 16, rule);
-  if (IS_INTO (code, 0, rt_sigreturn) || IS_INTO (code, 5, rt_sigreturn) ||
-      IS_INTO (code, 7, rt_sigreturn))
+  if (IS_INTO (code, 0, rt_sigreturn) || IS_INTO (code, 5, rt_sigreturn))
     return signal_rule (&ember_arch_x86, 12 + 128 + 20 + 16, rule);
   if (IS_INTO (code, 0, context))
     return root_rule (rule);
@@ -383,6 +382,7 @@ const EmberArchInfo ember_arch_x86_64 = {
   .free_decoder = decoder_free,
   .follows_call = follows_call,
   .match_trampoline = match_trampoline_64,
+  .system_call_size = 2,
 };
 
 const EmberArchInfo ember_arch_x86 = {
@@ -401,4 +401,5 @@ const EmberArchInfo ember_arch_x86 = {
   .free_decoder = decoder_free,
   .follows_call = follows_call,
   .match_trampoline = match_trampoline_32,
+  .system_call_size = 2,
 };

@@ -70,6 +70,7 @@ typedef struct {
   gboolean (*follows_call) (EmberCodeView code, EmberCall *call);
   /* Knows the signal and context trampolines that have no sound call frame information. */
   gboolean (*match_trampoline) (EmberCodeView code, EmberRule *rule);
+  guint system_call_size;
 } EmberArchInfo;
 
 extern const EmberArchInfo ember_arch_x86_64, ember_arch_x86, ember_arch_arm64;

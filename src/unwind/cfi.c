@@ -164,6 +164,13 @@ read_rule (const EmberArchInfo *arch, Dwarf_Frame *frame, EmberRule *rule)
              (reg != arch->sp || recovery.how != EMBER_RECOVER_CFA || recovery.offset != 0))
       rule->saved[rule->n_saved++] = recovery;
   }
+
+  /* glibc's lazy binding on arm64 leaves the 16 bytes that the PLT pushed out of its frame, though
+   * it finds its return address in them. */
+  if (!is_signal && pc->how == EMBER_RECOVER_AT_CFA && pc->offset == 8 &&
+      rule->cfa.how == EMBER_RECOVER_REGISTER && rule->cfa.base == arch->sp &&
+      ember_rule_find (rule, arch->sp) == NULL)
+    ember_rule_add (rule, arch->sp, EMBER_RECOVER_CFA, 16);
   return TRUE;
 }
 

@@ -1,6 +1,7 @@
 #include "unwind/table.h"
 
 #include <dwarf.h>
+#include <gelf.h>
 
 #include "unwind/cfi.h"
 #include "unwind/go.h"
@@ -9,12 +10,16 @@
 
 /* How far the child's root code may lie beyond the system call in clone(). */
 #define CLONE_REACH 16
+#define ENTRY_REACH 96
+/* In instructions. */
+#define PROLOGUE_REACH 12
 
 struct _EmberUnwindTable {
   EmberBinary *binary;
   const EmberArchInfo *arch;
   GHashTable *rules;     /* a set: a large program has only a few hundred different ones */
   GHashTable *by_pc;     /* key_of() → one of the rules */
+  GHashTable *traced;    /* the same, for second opinions */
   GHashTable *outermost; /* key_of() → gboolean */
 
   /* From the first use on. */
@@ -55,6 +60,7 @@ ember_unwind_table_new (EmberBinary *binary)
       table->arch = known[i];
   table->rules = g_hash_table_new_full (hash_rule, rules_equal, g_free, NULL);
   table->by_pc = g_hash_table_new (NULL, NULL);
+  table->traced = g_hash_table_new (NULL, NULL);
   table->outermost = g_hash_table_new (NULL, NULL);
   return table;
 }
@@ -71,6 +77,7 @@ ember_unwind_table_free (EmberUnwindTable *table)
     elf_end (table->elf);
   }
   g_hash_table_unref (table->outermost);
+  g_hash_table_unref (table->traced);
   g_hash_table_unref (table->by_pc);
   g_hash_table_unref (table->rules);
   ember_binary_unref (table->binary);
@@ -106,7 +113,12 @@ find_described_rule (EmberUnwindTable *table, guint64 address, EmberRule *rule)
 static gboolean
 is_entry (EmberUnwindTable *table, guint64 address)
 {
-  return ember_startup_is_entry (&table->startup, &table->code, table->elf, address);
+  EmberRule rule;
+
+  /* Where call frame information ends or begins, so does the function. */
+  return ember_startup_is_entry (&table->startup, &table->code, table->elf, address) &&
+         ember_cfi_find_rule (table->cfi, address, &rule) ==
+             ember_cfi_find_rule (table->cfi, table->startup.entry_start, &rule);
 }
 
 static gboolean
@@ -163,22 +175,94 @@ is_in_clone (EmberUnwindTable *table, guint64 address)
          next.kind == EMBER_RULE_ROOT && !is_entry (table, address + CLONE_REACH);
 }
 
+/* While the kernel returns from a signal, the pc is just past the end of the trampoline. */
+static gboolean
+is_in_sigreturn (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  EmberCodeView code = ember_code_view (&table->code, address - table->arch->system_call_size);
+  EmberRule found;
+
+  if (!table->arch->match_trampoline (code, &found) || !(found.flags & EMBER_RULE_INTERRUPTS))
+    return FALSE;
+  *rule = found;
+  return TRUE;
+}
+
+/* Between saving the caller's frame pointer and setting its own, and again after restoring it, a
+ * function is no link of the chain. Only x86's call frame information marks those moments. */
+static gboolean
+is_between_frames (EmberUnwindTable *table, guint64 address, const EmberRule *rule)
+{
+  const EmberArchInfo *arch = table->arch;
+  EmberInstruction next = { .flow = EMBER_FLOW_NEXT };
+
+  if (rule->cfa.how != EMBER_RECOVER_REGISTER || rule->cfa.base != arch->sp)
+    return FALSE;
+  for (guint i = 0; i < PROLOGUE_REACH && next.flow == EMBER_FLOW_NEXT; i++, address += next.size) {
+    ember_code_decode (&table->code, address, &next);
+    for (guint e = 0; e < next.n_effects; e++)
+      if (next.effects[e].reg == arch->fp && next.effects[e].kind != EMBER_EFFECT_STORE)
+        return next.effects[e].kind == EMBER_EFFECT_SET;
+  }
+  return next.flow == EMBER_FLOW_RETURN || next.flow == EMBER_FLOW_TAIL_CALL;
+}
+
+/* Assembly for arm64 starts with a landing pad, and only then says what is special about it. */
+static void
+look_past_landing_pad (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  EmberInstruction first;
+
+  if (rule->kind != EMBER_RULE_STEP || rule->n_saved > 1 ||
+      rule->saved[0].how != EMBER_RECOVER_REGISTER)
+    return;
+  ember_code_decode (&table->code, address, &first);
+  if (first.flow == EMBER_FLOW_PADDING)
+    ember_cfi_find_rule (table->cfi, address + first.size, rule);
+}
+
+/* glibc keeps helpers of two instructions inside _start, and so marks them as roots too. */
+static void
+look_for_entry_helper (EmberUnwindTable *table, guint64 address, EmberRule *rule)
+{
+  EmberInstruction next = { .flow = EMBER_FLOW_NEXT };
+  GElf_Ehdr header;
+  guint64 end = address;
+
+  if (rule->kind != EMBER_RULE_ROOT || gelf_getehdr (table->elf, &header) == NULL ||
+      address - header.e_entry > ENTRY_REACH || table->go != NULL)
+    return;
+  for (guint i = 0; i < 2 && (next.flow == EMBER_FLOW_NEXT || next.flow == EMBER_FLOW_PADDING);
+       i++) {
+    ember_code_decode (&table->code, end, &next);
+    end += next.size;
+  }
+  if (next.flow == EMBER_FLOW_JUMP)
+    ember_cfi_find_rule (table->cfi, next.target, rule);
+  else if (next.flow == EMBER_FLOW_RETURN)
+    ember_trace_rule (&table->code, address, FALSE, rule);
+}
+
 static void
 derive_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberRule *rule)
 {
   guint64 inside = is_return ? address - 1 : address;
 
   if (find_described_rule (table, inside, rule)) {
-    if (!is_return)
+    if (!is_return) {
+      look_past_landing_pad (table, address, rule);
+      look_for_entry_helper (table, address, rule);
       mark_red_zone (table, address, rule);
+    }
   } else if (is_entry (table, inside)) {
     rule->kind = EMBER_RULE_ROOT;
-  } else {
+  } else if (is_return || !is_in_sigreturn (table, address, rule)) {
     ember_trace_rule (&table->code, address, is_return, rule);
     if (!is_return && is_in_clone (table, address))
       rule->flags |= EMBER_RULE_ROOT_IN_CHILD;
   }
-  if (!(rule->flags & EMBER_RULE_INTERRUPTS) && is_framed (table->arch, rule))
+  if (!(rule->flags & EMBER_RULE_INTERRUPTS) && is_framed (table->arch, rule) &&
+      (is_return || !is_between_frames (table, address, rule)))
     rule->flags |= EMBER_RULE_FRAMED;
 }
 
@@ -226,6 +310,13 @@ build_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberR
   }
 }
 
+static void
+trace_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberRule *rule)
+{
+  *rule = (EmberRule){ .kind = EMBER_RULE_NONE };
+  ember_trace_rule (&table->code, address, is_return, rule);
+}
+
 static gpointer
 key_of (guint64 offset, gboolean is_return)
 {
@@ -243,11 +334,15 @@ address_of (const EmberUnwindTable *table, guint64 offset, gboolean is_return, g
   return TRUE;
 }
 
-const EmberRule *
-ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+typedef void (*BuildRule) (EmberUnwindTable *table, guint64 address, gboolean is_return,
+                           EmberRule *rule);
+
+static const EmberRule *
+find_cached (EmberUnwindTable *table, GHashTable *cache, BuildRule build, guint64 offset,
+             gboolean is_return)
 {
   static const EmberRule not_code = { .kind = EMBER_RULE_OPAQUE, .flags = EMBER_RULE_NO_CALL };
-  EmberRule *kept = g_hash_table_lookup (table->by_pc, key_of (offset, is_return));
+  EmberRule *kept = g_hash_table_lookup (cache, key_of (offset, is_return));
   EmberRule rule;
   guint64 address;
 
@@ -258,14 +353,26 @@ ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset, gboolean 
   if (!address_of (table, offset, is_return, &address))
     return &not_code;
 
-  build_rule (table, address, is_return, &rule);
+  build (table, address, is_return, &rule);
   kept = g_hash_table_lookup (table->rules, &rule);
   if (kept == NULL) {
     kept = g_memdup2 (&rule, ember_rule_size (&rule));
     g_hash_table_add (table->rules, kept);
   }
-  g_hash_table_insert (table->by_pc, key_of (offset, is_return), kept);
+  g_hash_table_insert (cache, key_of (offset, is_return), kept);
   return kept;
+}
+
+const EmberRule *
+ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+{
+  return find_cached (table, table->by_pc, build_rule, offset, is_return);
+}
+
+const EmberRule *
+ember_unwind_table_trace_rule (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+{
+  return find_cached (table, table->traced, trace_rule, offset, is_return);
 }
 
 gboolean

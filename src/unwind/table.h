@@ -11,6 +11,10 @@ const EmberArchInfo *ember_unwind_table_get_arch (const EmberUnwindTable *table)
 const EmberRule *ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset,
                                                gboolean is_return);
 
+/* The same from the machine code alone, for where the call frame information is wrong. */
+const EmberRule *ember_unwind_table_trace_rule (EmberUnwindTable *table, guint64 offset,
+                                                gboolean is_return);
+
 /* Whether only start-up code, if anything, can lie beyond this frame. */
 gboolean ember_unwind_table_is_outermost (EmberUnwindTable *table, guint64 offset,
                                           gboolean is_return);

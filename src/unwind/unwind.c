@@ -176,7 +176,10 @@ step_by_rule (Walk *walk)
   if (!locate_caller (walk, values[arch->pc], &caller))
     return FALSE;
 
-  state->known = (state->known & arch->callee_saved & ~mentioned) | recovered;
+  /* Even registers that a call may clobber stay: if a caller's rule relies on one, its compiler
+   * knew that this callee leaves it alone. */
+  state->known =
+      (state->known & ~mentioned & ~EMBER_REGISTER_BIT (arch->return_column)) | recovered;
   for (guint i = 0; i < rule->n_saved; i++)
     if (recovered & EMBER_REGISTER_BIT (rule->saved[i].reg))
       state->registers[rule->saved[i].reg] = values[rule->saved[i].reg];
@@ -274,7 +277,10 @@ owns_frame_pointer (Walk *walk)
       compute (&walk->state, saved, &cfa, &slot) &&
       ember_state_get (&walk->state, walk->arch->fp, &fp))
     return slot == fp;
-  return TRUE;
+
+  /* Traced code may have saved the register only to put it to other uses. */
+  return !(rule->flags & EMBER_RULE_TRACED) || rule->cfa.base == walk->arch->fp ||
+         walk->frame.is_return;
 }
 
 static gboolean
@@ -320,6 +326,25 @@ explain (const Walk *walk)
              : EMBER_UNWIND_NO_RULE;
 }
 
+/* Assembly, inline or not, often moves the stack pointer without saying so. */
+static gboolean
+step_by_second_opinion (Walk *walk)
+{
+  Frame *frame = &walk->frame;
+  const EmberRule *described = frame->rule;
+
+  if (walk->state.missed || walk->sp_assumed ||
+      (described->flags & (EMBER_RULE_TRACED | EMBER_RULE_INTERRUPTS)))
+    return FALSE;
+  frame->rule =
+      ember_unwind_table_trace_rule (frame->range->table, file_offset_of (frame), frame->is_return);
+  if (frame->rule != NULL && frame->rule->kind == EMBER_RULE_STEP && step_by_rule (walk))
+    return TRUE;
+  frame->rule = described;
+  walk->state.missed = FALSE;
+  return FALSE;
+}
+
 static gboolean
 step (Walk *walk)
 {
@@ -331,9 +356,9 @@ step (Walk *walk)
   }
   if (!walk->on_chain) {
     walk->state.missed = FALSE;
-    if (rule->kind == EMBER_RULE_STEP
-            ? step_by_rule (walk)
-            : rule->kind == EMBER_RULE_NONE && step_by_frame_pointer (walk))
+    if (rule->kind == EMBER_RULE_STEP && (step_by_rule (walk) || step_by_second_opinion (walk)))
+      return TRUE;
+    if (rule->kind == EMBER_RULE_NONE && step_by_frame_pointer (walk))
       return TRUE;
     walk->stop = explain (walk);
   }

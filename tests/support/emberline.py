@@ -13,6 +13,9 @@ HELPER = BUILD / "src/helper/emberline-helper"
 WORKLOADS = SOURCE / "tests/workloads"
 SANITIZED = bool(os.environ.get("EMBERLINE_SANITIZED"))
 
+# Without gcc-multilib, which cannot be installed beside a cross compiler, -m32 lacks <asm/*.h>.
+X86_32 = ["-m32", "-idirafter", "/usr/include/x86_64-linux-gnu"]
+
 
 def run(*args, status=0, **options):
     """Runs emberline, and checks its exit status."""
