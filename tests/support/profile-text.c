@@ -6,7 +6,17 @@
 typedef struct {
   EmberProfile *profile;
   GPtrArray *frame_texts; /* by frame id, without the module */
+  GHashTable *offsets;    /* by frame text */
 } Builder;
+
+static guint
+find_offset (Builder *builder, const char *text)
+{
+  if (!g_hash_table_contains (builder->offsets, text))
+    g_hash_table_insert (builder->offsets, g_strdup (text),
+                         GUINT_TO_POINTER (g_hash_table_size (builder->offsets) + 1));
+  return GPOINTER_TO_UINT (g_hash_table_lookup (builder->offsets, text));
+}
 
 static EmberModuleId
 find_module (EmberProfile *profile, const char *name)
@@ -43,7 +53,7 @@ push_frame (Builder *builder, EmberStackId parent, char *text)
     stack = ember_profile_add_cut (profile, EMBER_CUT_STACK_COPY);
   } else {
     EmberModuleId module = find_module (profile, module_name);
-    EmberFrameId frame = ember_profile_add_frame (profile, module, g_quark_from_string (text));
+    EmberFrameId frame = ember_profile_add_frame (profile, module, find_offset (builder, text));
     stack = ember_profile_add_stack (profile, parent, frame);
   }
   if (builder->frame_texts->len < profile->n_frames)
@@ -147,7 +157,8 @@ profile_from_text (const char *text)
   g_autoptr (EmberProfile) profile = ember_profile_new ();
   g_autoptr (GPtrArray) frame_texts = g_ptr_array_new_with_free_func (g_free);
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
-  Builder builder = { profile, frame_texts };
+  g_autoptr (GHashTable) offsets = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Builder builder = { profile, frame_texts, offsets };
 
   profile->complete = TRUE;
   ember_profile_set_property (profile, EMBER_PROPERTY_FORMAT, "ember");
