@@ -4,16 +4,17 @@
 #include "support/profile-text.h"
 
 static void
-unescape (const char **name)
+unescape (GStringChunk *strings, const char **name)
 {
   g_autofree char *plain = g_uri_unescape_string (*name, NULL);
 
-  *name = g_intern_string (plain);
+  *name = g_string_chunk_insert (strings, plain);
 }
 
 int
 main (int argc, char **argv)
 {
+  g_autoptr (GStringChunk) strings = g_string_chunk_new (4096);
   g_autofree char *text = NULL;
   g_autoptr (GError) error = NULL;
 
@@ -22,9 +23,9 @@ main (int argc, char **argv)
 
   g_autoptr (EmberProfile) profile = profile_from_text (text);
   for (EmberFunctionId id = 0; id < profile->names->n_functions; id++)
-    unescape (&profile->names->functions[id].name);
+    unescape (strings, &profile->names->functions[id].name);
   for (EmberThreadId id = 0; id < profile->n_threads; id++)
-    unescape (&profile->threads[id].name);
+    unescape (strings, &profile->threads[id].name);
 
   EmberProfile copy = *profile;
   if (g_strcmp0 (argv[2], "damaged") == 0) {
