@@ -418,8 +418,6 @@ is_improved (Job *job, EmberFrameId frame)
 static Copier
 start_copying (const EmberNames *from, EmberNames *to)
 {
-  if (from == NULL)
-    return (Copier){ 0 };
   return (Copier){ from, to, g_new0 (guint32, from->n_functions), g_new0 (guint32, from->n_files) };
 }
 
@@ -474,11 +472,12 @@ collect_names (Job *job)
 {
   const EmberProfile *profile = job->profile;
   EmberNames *names = ember_names_new (profile->n_modules);
+  g_autoptr (EmberNames) none = ember_names_new (0);
   g_auto (Copier) fresh = start_copying (job->symbolizer->table, names);
-  g_auto (Copier) old = start_copying (profile->names, names);
+  g_auto (Copier) old = start_copying (profile->names != NULL ? profile->names : none, names);
 
   for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
-    if (old.from == NULL || frame >= old.from->n_frames || is_improved (job, frame))
+    if (!has_old_name (profile, frame) || is_improved (job, frame))
       copy_frame (&fresh, job->resolved[frame], job->chain);
     else
       copy_frame (&old, frame, job->chain);

@@ -8,10 +8,12 @@
 
 #include "symbols/symbolizer.h"
 
-static const char *
-file_or_nothing (const EmberNames *names, EmberFileId file)
+static void
+print_field (const char *text)
 {
-  return file != EMBER_NONE ? names->files[file] : "";
+  g_autofree char *escaped = g_strescape (text, NULL);
+
+  printf ("%s\t", escaped);
 }
 
 static void
@@ -25,9 +27,11 @@ print_names (const EmberNames *names)
     for (guint32 i = 0; i < length; i++) {
       const EmberFunction *function = &names->functions[chain[i].function];
 
-      printf ("%u\t%s\t%s\t%s\t%u%c", chain[i].function, function->name,
-              file_or_nothing (names, function->file), file_or_nothing (names, chain[i].file),
-              chain[i].line, i + 1 < length ? '\t' : '\n');
+      printf ("%u\t", chain[i].function);
+      print_field (function->name);
+      print_field (function->file != EMBER_NONE ? names->files[function->file] : "");
+      print_field (chain[i].file != EMBER_NONE ? names->files[chain[i].file] : "");
+      printf ("%u%c", chain[i].line, i + 1 < length ? '\t' : '\n');
     }
   }
 }

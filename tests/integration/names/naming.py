@@ -88,7 +88,7 @@ class Code:
         return [NAME_OFFSETS, *identity, *options, self.path]
 
     def name(self, *options, env=None):
-        output = tool(*self.command(*options), input=self.input, env=env, timeout=60, errors="replace")
+        output = tool(*self.command(*options), input=self.input, env=env, timeout=60)
         return Names(self.addresses, output)
 
 

@@ -53,6 +53,26 @@ test_kernel_of_another_boot (Fixture *fixture, gconstpointer unused)
 }
 
 static void
+test_kernel_of_this_boot (Fixture *fixture, gconstpointer unused)
+{
+  EmberModuleId kernel = add_module (fixture, EMBER_MODULE_KERNEL, "[kernel]", NULL);
+  g_autofree char *boot_id = NULL;
+  g_autofree char *list = NULL;
+
+  g_assert_true (g_file_get_contents ("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL));
+  g_file_get_contents ("/proc/kallsyms", &list, NULL, NULL);
+
+  const char *entry = list != NULL ? strstr (list, " T schedule\n") : NULL;
+  guint64 address = entry != NULL ? g_ascii_strtoull (entry - 16, NULL, 16) : 0;
+  if (address == 0) {
+    g_test_skip ("the kernel's addresses are hidden from this user");
+    return;
+  }
+  ember_profile_set_property (fixture->profile, EMBER_PROPERTY_BOOT_ID, g_strchomp (boot_id));
+  assert_name (fixture, kernel, address + 1, "schedule");
+}
+
+static void
 test_pseudo_modules (Fixture *fixture, gconstpointer unused)
 {
   EmberModuleId cut = add_module (fixture, EMBER_MODULE_TRUNCATED, "[truncated]", NULL);
@@ -200,6 +220,7 @@ main (int argc, char **argv)
   add_test ("/symbolizer/kernel", test_kernel);
   add_test ("/symbolizer/hidden-kernel", test_hidden_kernel);
   add_test ("/symbolizer/kernel-of-another-boot", test_kernel_of_another_boot);
+  add_test ("/symbolizer/kernel-of-this-boot", test_kernel_of_this_boot);
   add_test ("/symbolizer/pseudo-modules", test_pseudo_modules);
   add_test ("/symbolizer/vdso", test_vdso);
   add_test ("/symbolizer/overwritten-file", test_overwritten_file);
