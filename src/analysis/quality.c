@@ -151,6 +151,10 @@ compare_flaws (gconstpointer a, gconstpointer b)
 
   if (flaw_a->kind != flaw_b->kind)
     return EMBER_COMPARE (flaw_a->kind, flaw_b->kind);
+  /* Every stack of a stripped program passes through its unnamed entry point, which hides little.
+   */
+  if (flaw_a->self != flaw_b->self)
+    return EMBER_COMPARE (flaw_b->self, flaw_a->self);
   return EMBER_COMPARE (flaw_b->weight, flaw_a->weight);
 }
 

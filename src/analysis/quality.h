@@ -35,7 +35,7 @@ typedef struct {
 
   guint64 n_lost; /* in the whole recording */
 
-  EmberFlaw *flaws; /* in the order of their kinds, then heaviest first */
+  EmberFlaw *flaws; /* in the order of their kinds, then heaviest first: by self, then by weight */
   guint n_flaws;
 } EmberQuality;
 

@@ -40,17 +40,20 @@ print_facts (const EmberProfile *profile)
   };
   g_autoptr (EmberTable) table = ember_table_new ("ll");
   g_autofree char *date = format_date (ember_profile_get_property (profile, EMBER_PROPERTY_DATE));
+  const char *title = ember_profile_get_property (profile, EMBER_PROPERTY_TITLE);
 
-  add_fact (table, _ ("Capture of"), ember_profile_get_property (profile, EMBER_PROPERTY_TITLE));
+  add_fact (table, _ ("Capture of"), title);
   add_fact (table, _ ("Date"), date);
   if (profile->has_times)
     add_fact (table, _ ("Duration"), ember_format_duration (profile->duration_ns).text);
   add_fact (table, _ ("Processes"), ember_format_count (profile->n_processes).text);
   add_fact (table, _ ("Threads"), ember_format_count (profile->n_threads).text);
   add_fact (table, _ ("CPUs"), ember_format_count (profile->n_cpus).text);
-  for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
-    add_fact (table, _ (properties[i].label),
-              ember_profile_get_property (profile, properties[i].key));
+  for (gsize i = 0; i < G_N_ELEMENTS (properties); i++) {
+    const char *value = ember_profile_get_property (profile, properties[i].key);
+    if (g_strcmp0 (value, title) != 0)
+      add_fact (table, _ (properties[i].label), value);
+  }
   ember_table_print (table, "", stdout);
 }
 

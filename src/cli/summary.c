@@ -45,10 +45,18 @@ matters (const EmberQuality *quality, const EmberFlaw *flaw)
   }
 }
 
+static void
+print_advice (const EmberFlaw *flaw, FILE *out)
+{
+  ember_print_paragraph (out, "  ", flaw->cause);
+  ember_print_paragraph (out, "  ", flaw->remedy);
+}
+
 void
 ember_print_flaws (const EmberProfile *profile, const EmberQuality *quality, gboolean all,
                    FILE *out)
 {
+  const EmberFlaw *previous = NULL; /* a run of flaws with one cause shares its advice */
   guint n_modules = 0;
 
   for (guint32 i = 0; i < profile->n_warnings; i++)
@@ -59,10 +67,13 @@ ember_print_flaws (const EmberProfile *profile, const EmberQuality *quality, gbo
     if (!all && (!matters (quality, flaw) ||
                  (flaw->kind == EMBER_FLAW_UNNAMED && n_modules++ >= MAX_MODULES_MENTIONED)))
       continue;
+    if (previous != NULL && !g_str_equal (previous->cause, flaw->cause))
+      print_advice (previous, out);
     ember_print_paragraph (out, "• ", flaw->summary);
-    ember_print_paragraph (out, "  ", flaw->cause);
-    ember_print_paragraph (out, "  ", flaw->remedy);
+    previous = flaw;
   }
+  if (previous != NULL)
+    print_advice (previous, out);
 }
 
 void

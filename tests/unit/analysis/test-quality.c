@@ -48,7 +48,7 @@ test_cut_stacks_are_weighed_within_the_query (void)
 }
 
 static void
-test_modules_without_names_come_heaviest_first (void)
+test_modules_that_hide_the_most_come_first (void)
 {
   g_autoptr (EmberCallTree) tree = tree_from_text (
       "main;y.so`y+0x1 2\nmain;z.so`z+0x1;z.so`z+0x2;call 7\nmain;z.so`z+0x1 1", NULL);
@@ -57,10 +57,10 @@ test_modules_without_names_come_heaviest_first (void)
   assert_status (quality, "100.0% of stacks complete · 50.0% of frames named · no samples lost");
   g_assert_cmpuint (quality->n_flaws, ==, 2);
   g_assert_cmpstr (
-      quality->flaws[0].summary, ==,
+      quality->flaws[1].summary, ==,
       "Unnamed functions of z.so take 10.0% of the cost, or 80.0% with what they call.");
-  g_assert_nonnull (strstr (quality->flaws[0].cause, "stripped"));
-  g_assert_cmpstr (tree->profile->modules[quality->flaws[1].subject].name, ==, "y.so");
+  g_assert_nonnull (strstr (quality->flaws[1].cause, "stripped"));
+  g_assert_cmpstr (tree->profile->modules[quality->flaws[0].subject].name, ==, "y.so");
 }
 
 static void
@@ -88,8 +88,8 @@ main (int argc, char **argv)
   g_test_add_func ("/quality/no-samples-claim-no-share", test_no_samples_claim_no_share);
   g_test_add_func ("/quality/cut-stacks-are-weighed-within-the-query",
                    test_cut_stacks_are_weighed_within_the_query);
-  g_test_add_func ("/quality/modules-without-names-come-heaviest-first",
-                   test_modules_without_names_come_heaviest_first);
+  g_test_add_func ("/quality/modules-that-hide-the-most-come-first",
+                   test_modules_that_hide_the_most_come_first);
   g_test_add_func ("/quality/every-cut-and-module-has-a-cause-and-a-remedy",
                    test_every_cut_and_module_has_a_cause_and_a_remedy);
   return g_test_run ();
