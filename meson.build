@@ -50,5 +50,6 @@ libm = cc.find_library('m')
 
 subdir('data')
 subdir('data/polkit')
+subdir('po')
 subdir('src')
 subdir('tests')

@@ -3,14 +3,22 @@ adwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 
 # Each area adds its own. A .ui or .css file goes into resources.xml, and every .css there is loaded.
 ui_sources = files(
+  'model/derive.c',
   'model/view-state.c',
+  'model/wording.c',
 )
+subdir('app')
+subdir('capture')
 subdir('drawing')
 subdir('flame')
+subdir('inspector')
+subdir('recorder')
+subdir('status')
 subdir('tables')
 subdir('timeline')
 
-ui_resources = gnome.compile_resources('resources', 'resources.xml', c_name: 'ember')
+ui_resources = gnome.compile_resources('resources', 'resources.xml', c_name: 'ember',
+  source_dir: meson.project_source_root() / 'data')
 
 ui_uses = [document_dep, analysis_dep, gtk, adwaita]
 ui_dep = declare_dependency(
@@ -18,3 +26,9 @@ ui_dep = declare_dependency(
   include_directories: includes,
   dependencies: ui_uses,
 )
+
+gui = executable('emberline-gui', 'main.c', kwargs: module_options, dependencies: ui_dep,
+  link_whole: static_library('ember-resources', ui_resources, dependencies: gio),
+  install: true,
+)
+gui_targets = [gui, schemas]

@@ -1,8 +1,24 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/emberline/Emberline">
+    <file preprocess="xml-stripblanks">app/window.ui</file>
+    <file preprocess="xml-stripblanks">capture/capture-page.ui</file>
+    <file preprocess="xml-stripblanks">capture/filter-bar.ui</file>
+    <file preprocess="xml-stripblanks">capture/workspace.ui</file>
+    <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
+    <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
+    <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>
+    <file preprocess="xml-stripblanks">recorder/start-page.ui</file>
+    <file preprocess="xml-stripblanks">status/quality-button.ui</file>
+    <file preprocess="xml-stripblanks">status/symbol-job.ui</file>
+    <file preprocess="xml-stripblanks">status/warning-bar.ui</file>
   </gresource>
   <gresource prefix="/org/emberline/Emberline/css">
     <file alias="views.css">drawing/views.css</file>
+    <file alias="window.css">app/window.css</file>
+  </gresource>
+  <gresource prefix="/org/emberline/Emberline/icons/scalable/apps">
+    <file alias="org.emberline.Emberline.svg">icons/org.emberline.Emberline.svg</file>
+    <file alias="org.emberline.Emberline-symbolic.svg">icons/org.emberline.Emberline-symbolic.svg</file>
   </gresource>
 </gresources>

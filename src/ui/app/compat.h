@@ -1,0 +1,38 @@
+/* Every call that a later GTK or libadwaita deprecates: dialogs and style providers.
+ *
+ * Dialogs are modal, and belong to the window of @owner. Their callbacks get @owner, and are not
+ * called once it has left its window. No text is markup. */
+#pragma once
+
+#include <adwaita.h>
+
+typedef enum {
+  EMBER_CHOOSE_OPEN,
+  EMBER_CHOOSE_SAVE,
+  EMBER_CHOOSE_FOLDER,
+} EmberChoose;
+
+/* Not called when the user cancels. */
+typedef void (*EmberPathChosen) (gpointer owner, const char *path);
+
+/* @suggestion is the file to save as, by name or by path, or the folder to start in, or NULL. */
+void ember_choose_path (GtkWidget *owner, EmberChoose kind, const char *title,
+                        const char *suggestion, EmberPathChosen chosen);
+
+typedef enum {
+  EMBER_ANSWER_CANCEL,
+  EMBER_ANSWER_DISCARD,
+  EMBER_ANSWER_SAVE,
+} EmberAnswer;
+
+typedef void (*EmberAnswered) (gpointer owner, EmberAnswer answer);
+
+/* Offers Cancel, and the two other answers under the given labels, which have mnemonics. */
+void ember_ask_to_save (GtkWidget *owner, const char *heading, const char *body,
+                        const char *discard_label, const char *save_label, EmberAnswered answered);
+
+void ember_show_error (GtkWidget *owner, const char *heading, const char *message);
+void ember_show_about (GtkWindow *parent);
+
+/* Applies the style sheet at @resource_path to every window. */
+void ember_add_style (const char *resource_path);

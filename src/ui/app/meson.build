@@ -1,0 +1,9 @@
+ui_sources += files(
+  'application.c',
+  'compat.c',
+  'settings.c',
+  'widgets.c',
+  'window-files.c',
+  'window-recording.c',
+  'window.c',
+)

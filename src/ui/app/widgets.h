@@ -1,0 +1,21 @@
+/* Small helps that several parts of the window share. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#define EMBER_RESOURCE(path) "/org/emberline/Emberline/" path
+
+/* Plain text that starts at the left. @css_class may be NULL. */
+GtkWidget *ember_label_new (const char *text, PangoEllipsizeMode ellipsize, const char *css_class);
+/* Likewise, but wrapping. */
+GtkWidget *ember_paragraph_new (const char *text, const char *css_class);
+
+void ember_box_clear (GtkBox *box);
+void ember_widget_set_class (GtkWidget *widget, const char *css_class, gboolean set);
+void ember_widget_set_accessible_name (GtkWidget *widget, const char *name);
+/* GTK 4.8 shows a screen reader every page of a stack. From now on it gets only the visible one. */
+void ember_stack_conceal_covered_pages (GtkStack *stack);
+void ember_action_set_enabled (gpointer action_map, const char *name, gboolean enabled);
+
+/* @path for people: valid UTF-8, with "~" for the home folder. */
+char *ember_path_for_display (const char *path);

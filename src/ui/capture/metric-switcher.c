@@ -1,0 +1,62 @@
+#include "ui/capture/metric-switcher.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/app/widgets.h"
+#include "ui/model/wording.h"
+
+#define MAX_BUTTONS 3
+
+static GtkWidget *
+make_button (const EmberProfile *profile, EmberMetricId id)
+{
+  const char *title = ember_metric_get_title (&profile->metrics[id]);
+  GtkWidget *button = gtk_toggle_button_new_with_label (title);
+  GtkLabel *label = GTK_LABEL (gtk_button_get_child (GTK_BUTTON (button)));
+
+  gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_MIDDLE);
+  gtk_label_set_max_width_chars (label, 14);
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", id);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "capture.metric");
+  return button;
+}
+
+static GtkWidget *
+make_menu (const EmberProfile *profile)
+{
+  g_autoptr (GMenu) menu = g_menu_new ();
+  GtkWidget *button;
+
+  for (EmberMetricId id = MAX_BUTTONS; id < profile->n_metrics; id++) {
+    g_autoptr (GString) label = g_string_new (ember_metric_get_title (&profile->metrics[id]));
+    g_autoptr (GMenuItem) item = NULL;
+
+    /* One underscore would mark a mnemonic. */
+    g_string_replace (label, "_", "__", 0);
+    item = g_menu_item_new (label->str, NULL);
+    g_menu_item_set_action_and_target (item, "capture.metric", "u", id);
+    g_menu_append_item (menu, item);
+  }
+
+  button = g_object_new (GTK_TYPE_MENU_BUTTON, "menu-model", menu, "tooltip-text",
+                         _ ("Other Metrics"), NULL);
+  ember_widget_set_accessible_name (button, _ ("Other Metrics"));
+  return button;
+}
+
+GtkWidget *
+ember_metric_switcher_new (const EmberProfile *profile)
+{
+  GtkWidget *box;
+
+  if (profile->n_metrics < 2)
+    return NULL;
+
+  box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+  gtk_widget_add_css_class (box, "linked");
+  for (EmberMetricId id = 0; id < MIN (profile->n_metrics, MAX_BUTTONS); id++)
+    gtk_box_append (GTK_BOX (box), make_button (profile, id));
+  if (profile->n_metrics > MAX_BUTTONS)
+    gtk_box_append (GTK_BOX (box), make_menu (profile));
+  return box;
+}

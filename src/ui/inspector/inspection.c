@@ -1,0 +1,150 @@
+#include "ui/inspector/inspection.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/breakdown.h"
+#include "ui/model/wording.h"
+
+static void
+row_clear (gpointer data)
+{
+  EmberSectionRow *row = data;
+
+  g_free (row->label);
+  g_free (row->tooltip);
+}
+
+/* Counts one more row, and returns it unless the section is full. */
+static EmberSectionRow *
+add_row (EmberSection *section, guint32 id, guint64 weight)
+{
+  EmberSectionRow row = { .weight = weight, .id = id };
+
+  if (section->n_all++ >= EMBER_MAX_SECTION_ROWS)
+    return NULL;
+  g_array_append_val (section->rows, row);
+  return &g_array_index (section->rows, EmberSectionRow, section->rows->len - 1);
+}
+
+/* Takes @costs. */
+static void
+add_functions (EmberSection *section, const EmberNames *names, GArray *costs, gboolean by_self)
+{
+  for (guint i = 0; i < costs->len; i++) {
+    const EmberCostRow *cost = &g_array_index (costs, EmberCostRow, i);
+    const EmberFunction *function = &names->functions[cost->id];
+    guint64 weight = by_self ? cost->self : cost->total;
+    EmberSectionRow *row = weight > 0 ? add_row (section, cost->id, weight) : NULL;
+
+    if (row != NULL) {
+      row->label = g_strdup (function->name);
+      row->tooltip = g_strdup_printf ("%s\n%s", function->name, function->module_name);
+    }
+  }
+  g_array_unref (costs);
+}
+
+static char *
+describe_line (const char *path, guint32 line)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  return line > 0 ? g_strdup_printf ("%s:%u", name, line) : g_steal_pointer (&name);
+}
+
+static void
+add_lines (EmberSection *section, const EmberCallTree *tree, const EmberIdSet *functions)
+{
+  g_autoptr (GArray) lines = ember_breakdown_by_line (tree, functions);
+  const char **files = tree->profile->names->files;
+
+  for (guint i = 0; i < lines->len; i++) {
+    const EmberLineRow *line = &g_array_index (lines, EmberLineRow, i);
+    gboolean known = line->file != EMBER_NONE;
+    EmberSectionRow *row =
+        known || lines->len > 1 ? add_row (section, EMBER_NONE, line->total) : NULL;
+
+    if (row == NULL)
+      continue;
+    row->label = known ? describe_line (files[line->file], line->line) : g_strdup (_ ("No line"));
+    row->tooltip = known ? g_filename_display_name (files[line->file])
+                         : g_strdup (_ ("The debug information has no line for this code."));
+  }
+}
+
+static void
+add_threads (EmberSection *section, const EmberCallTree *tree, const EmberIdSet *functions)
+{
+  g_autoptr (GArray) costs = ember_breakdown (tree, EMBER_BY_THREAD, functions);
+  const EmberProfile *profile = tree->profile;
+
+  for (guint i = 0; i < costs->len; i++) {
+    const EmberCostRow *cost = &g_array_index (costs, EmberCostRow, i);
+    const EmberThread *thread = &profile->threads[cost->id];
+    EmberSectionRow *row = *thread->name != '\0' ? add_row (section, cost->id, cost->total) : NULL;
+
+    if (row != NULL) {
+      g_autofree char *process = ember_describe_process (profile, thread->process);
+
+      row->label = ember_describe_thread (profile, cost->id);
+      row->tooltip = g_strdup_printf (_ ("Show only this thread of %s"), process);
+    }
+  }
+}
+
+static char *
+describe_place (const EmberNames *names, const EmberFunction *function)
+{
+  g_autofree char *line = NULL;
+
+  if (function->file == EMBER_NONE)
+    return g_strdup (function->module_name);
+  line = describe_line (names->files[function->file], function->line);
+  return g_strdup_printf ("%s · %s", function->module_name, line);
+}
+
+EmberInspection *
+ember_inspection_new (EmberFunctionCosts *costs, EmberFunctionId function)
+{
+  EmberInspection *self = g_new0 (EmberInspection, 1);
+  const EmberCallTree *tree = costs->tree;
+  const EmberNames *names = tree->profile->names;
+  EmberSection *sections = self->sections;
+  EmberIdSet just_this = { &function, 1 };
+
+  self->costs = ember_function_costs_ref (costs);
+  self->function = function;
+  for (guint i = 0; i < EMBER_N_SECTIONS; i++) {
+    sections[i].rows = g_array_new (FALSE, FALSE, sizeof (EmberSectionRow));
+    g_array_set_clear_func (sections[i].rows, row_clear);
+    sections[i].whole =
+        function != EMBER_NONE ? costs->total[function] : tree->total[EMBER_ROOT_NODE];
+    sections[i].unit = ember_tree_get_unit (tree);
+  }
+
+  if (function == EMBER_NONE) {
+    add_functions (&sections[EMBER_SECTION_HOTTEST], names,
+                   ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE), TRUE);
+    add_threads (&sections[EMBER_SECTION_THREADS], tree, NULL);
+    return self;
+  }
+
+  self->place = describe_place (names, &names->functions[function]);
+  add_functions (&sections[EMBER_SECTION_CALLERS], names,
+                 ember_call_tree_get_callers (tree, function), FALSE);
+  add_functions (&sections[EMBER_SECTION_CALLEES], names,
+                 ember_call_tree_get_callees (tree, function), FALSE);
+  add_lines (&sections[EMBER_SECTION_LINES], tree, &just_this);
+  add_threads (&sections[EMBER_SECTION_THREADS], tree, &just_this);
+  return self;
+}
+
+void
+ember_inspection_free (EmberInspection *inspection)
+{
+  for (guint i = 0; i < EMBER_N_SECTIONS; i++)
+    g_array_unref (inspection->sections[i].rows);
+  ember_function_costs_unref (inspection->costs);
+  g_free (inspection->place);
+  g_free (inspection);
+}

@@ -1,0 +1,39 @@
+/* All that the inspector shows, put into words on a worker. */
+#pragma once
+
+#include "analysis/functions.h"
+
+typedef enum {
+  EMBER_SECTION_HOTTEST, /* only while nothing is selected */
+  EMBER_SECTION_CALLERS,
+  EMBER_SECTION_CALLEES,
+  EMBER_SECTION_LINES,
+  EMBER_SECTION_THREADS,
+  EMBER_N_SECTIONS
+} EmberSectionKind;
+
+#define EMBER_MAX_SECTION_ROWS 100
+
+typedef struct {
+  char *label;
+  char *tooltip;
+  guint64 weight;
+  guint32 id; /* a function or a thread, by the section's kind; EMBER_NONE for a line */
+} EmberSectionRow;
+
+typedef struct {
+  GArray *rows; /* the heaviest EmberSectionRows */
+  guint n_all;  /* with those that were left out */
+  guint64 whole;
+  EmberUnit unit;
+} EmberSection;
+
+typedef struct {
+  EmberFunctionCosts *costs;
+  EmberFunctionId function; /* or EMBER_NONE */
+  char *place;              /* "indexer · terms.c:48" */
+  EmberSection sections[EMBER_N_SECTIONS];
+} EmberInspection;
+
+EmberInspection *ember_inspection_new (EmberFunctionCosts *costs, EmberFunctionId function);
+void ember_inspection_free (EmberInspection *inspection);

@@ -1,0 +1,5 @@
+ui_sources += files(
+  'cost-list.c',
+  'inspection.c',
+  'inspector.c',
+)

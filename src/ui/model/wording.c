@@ -1,0 +1,102 @@
+#include "ui/model/wording.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+
+char *
+ember_describe_process (const EmberProfile *profile, EmberProcessId process)
+{
+  return g_strdup_printf ("%s (%d)", profile->processes[process].name,
+                          profile->processes[process].pid);
+}
+
+char *
+ember_describe_thread (const EmberProfile *profile, EmberThreadId thread)
+{
+  return g_strdup_printf ("%s (%d)", profile->threads[thread].name, profile->threads[thread].tid);
+}
+
+char *
+ember_describe_target (const EmberProfile *profile)
+{
+  const char *title = ember_profile_get_property (profile, EMBER_PROPERTY_TITLE);
+  g_auto (GStrv) words = NULL;
+
+  if (title != NULL && g_str_has_prefix (title, "/bin/sh -c ") &&
+      g_shell_parse_argv (title, NULL, &words, NULL) && g_strv_length (words) == 3)
+    return g_strdup (words[2]);
+  return g_strdup (title);
+}
+
+char *
+ember_describe_samples (guint64 n_samples)
+{
+  return g_strdup_printf (ngettext ("%s sample", "%s samples", (gulong) n_samples),
+                          ember_format_count (n_samples).text);
+}
+
+char *
+ember_describe_profile (const EmberProfile *profile)
+{
+  g_autofree char *samples = ember_describe_samples (
+      profile->n_metrics > 0 ? profile->series[profile->metrics[0].series].len : 0);
+  GString *text = g_string_new (NULL);
+
+  if (profile->has_times)
+    g_string_append_printf (text, "%s · ", ember_format_duration (profile->duration_ns).text);
+  if (profile->n_cpus > 0) {
+    g_string_append_printf (text, ngettext ("%u CPU", "%u CPUs", profile->n_cpus), profile->n_cpus);
+    g_string_append (text, " · ");
+  }
+  return g_string_free (g_string_append (text, samples), FALSE);
+}
+
+const char *
+ember_metric_get_title (const EmberMetric *metric)
+{
+  if (g_str_equal (metric->name, "cpu"))
+    return _ ("CPU");
+  if (g_str_equal (metric->name, "wall"))
+    return _ ("Wall");
+  if (g_str_equal (metric->name, "wait"))
+    return _ ("Waiting");
+  return metric->name;
+}
+
+char *
+ember_describe_weight (const EmberMetric *metric, guint64 weight)
+{
+  EmberFigure figure = ember_format_weight (weight, metric->unit);
+
+  if (g_str_equal (metric->name, "cpu"))
+    return g_strdup_printf (_ ("%s of CPU time"), figure.text);
+  if (g_str_equal (metric->name, "wall"))
+    return g_strdup_printf (_ ("%s of wall time"), figure.text);
+  if (g_str_equal (metric->name, "wait"))
+    return g_strdup_printf (_ ("%s of waiting"), figure.text);
+  return g_strdup_printf ("%s %s", figure.text, metric->name);
+}
+
+gboolean
+ember_query_is_filtered (const EmberQuery *query)
+{
+  return ember_query_has_range (query) || query->processes.len > 0 || query->threads.len > 0 ||
+         query->cpus.len > 0;
+}
+
+EmberQuery *
+ember_query_without_filters (const EmberQuery *query)
+{
+  g_autoptr (EmberQuery) any_time = ember_query_with_range (query, 0, G_MAXINT64);
+  g_autoptr (EmberQuery) any_process = ember_query_with_processes (any_time, NULL, 0);
+  g_autoptr (EmberQuery) any_thread = ember_query_with_threads (any_process, NULL, 0);
+
+  return ember_query_with_cpus (any_thread, NULL, 0);
+}
+
+EmberUnit
+ember_tree_get_unit (const EmberCallTree *tree)
+{
+  return tree->profile->metrics[tree->query->metric].unit;
+}

@@ -1,0 +1,9 @@
+ui_sources += files(
+  'live-recording.c',
+  'output-pipe.c',
+  'output-view.c',
+  'process-picker.c',
+  'recent-list.c',
+  'request.c',
+  'start-page.c',
+)

@@ -1,0 +1,7 @@
+/* The recent captures that still exist. A click on one activates "win.open-path". */
+#pragma once
+
+#include <adwaita.h>
+
+#define EMBER_TYPE_RECENT_LIST (ember_recent_list_get_type ())
+G_DECLARE_FINAL_TYPE (EmberRecentList, ember_recent_list, EMBER, RECENT_LIST, AdwBin)

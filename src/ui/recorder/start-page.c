@@ -1,0 +1,228 @@
+#include "ui/recorder/start-page.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+#include "analysis/format.h"
+#include "ui/app/compat.h"
+#include "ui/app/settings.h"
+#include "ui/app/widgets.h"
+#include "ui/recorder/process-picker.h"
+#include "ui/recorder/recent-list.h"
+
+struct _EmberStartPage {
+  GtkBox parent_instance;
+
+  GtkStack *targets;
+  GtkEditable *command;
+  GtkEditable *directory;
+  GtkEditable *environment;
+  EmberProcessPicker *picker;
+  GtkWidget *error_box;
+  GtkLabel *error_label;
+  GtkWidget *record;
+  AdwExpanderRow *options;
+  GtkSpinButton *frequency;
+  AdwComboRow *unwind;
+};
+
+G_DEFINE_FINAL_TYPE (EmberStartPage, ember_start_page, GTK_TYPE_BOX)
+
+/* In the order of the list in the template. */
+static const struct {
+  const char *setting;
+  const char *explanation;
+} unwind_modes[] = {
+  [EMBER_UNWIND_MODE_AUTO] = { "auto", N_ ("Whole stacks for any program, where permitted") },
+  [EMBER_UNWIND_MODE_FP] = { "fp", N_ ("Cheapest, but only for code built with frame pointers") },
+  [EMBER_UNWIND_MODE_DWARF] = { "dwarf", N_ ("Whole stacks, or else no recording") },
+};
+
+static void
+describe_options (EmberStartPage *self)
+{
+  guint rate = (guint) gtk_spin_button_get_value_as_int (self->frequency);
+  GtkStringObject *mode = adw_combo_row_get_selected_item (self->unwind);
+  g_autofree char *summary = g_strdup_printf (
+      ngettext ("%s sample a second · Unwinding: %s", "%s samples a second · Unwinding: %s", rate),
+      ember_format_count (rate).text, gtk_string_object_get_string (mode));
+
+  adw_expander_row_set_subtitle (self->options, summary);
+  adw_action_row_set_subtitle (
+      ADW_ACTION_ROW (self->unwind),
+      _ (unwind_modes[adw_combo_row_get_selected (self->unwind)].explanation));
+}
+
+static void
+hide_error (EmberStartPage *self)
+{
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    gtk_widget_set_visible (self->error_box, FALSE);
+}
+
+void
+ember_start_page_show_error (EmberStartPage *self, const char *message)
+{
+  g_autofree char *text = g_utf8_make_valid (message, -1);
+
+  gtk_label_set_text (self->error_label, text);
+  gtk_widget_set_visible (self->error_box, TRUE);
+}
+
+static void
+on_folder_chosen (gpointer owner, const char *path)
+{
+  g_autofree char *text = ember_path_for_display (path);
+
+  gtk_editable_set_text (EMBER_START_PAGE (owner)->directory, text);
+}
+
+static void
+choose_folder (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  g_autofree char *folder =
+      ember_request_expand_folder (gtk_editable_get_text (EMBER_START_PAGE (widget)->directory));
+
+  ember_choose_path (widget, EMBER_CHOOSE_FOLDER, _ ("Folder to Run In"), folder, on_folder_chosen);
+}
+
+static char *
+describe_current_folder (void)
+{
+  g_autofree char *folder = g_get_current_dir ();
+
+  return ember_path_for_display (folder);
+}
+
+static void
+recall (EmberStartPage *self)
+{
+  GSettings *settings = ember_settings_get ();
+  g_autofree char *target = g_settings_get_string (settings, "target");
+  g_autofree char *command = g_settings_get_string (settings, "command");
+  g_autofree char *directory = g_settings_get_string (settings, "directory");
+  g_autofree char *environment = g_settings_get_string (settings, "environment");
+  g_autofree char *unwind = g_settings_get_string (settings, "unwind");
+  g_autofree char *current = describe_current_folder ();
+
+  gtk_stack_set_visible_child_name (self->targets, target);
+  gtk_editable_set_text (self->command, command);
+  gtk_editable_set_text (self->directory, *directory != '\0' ? directory : current);
+  gtk_editable_set_text (self->environment, environment);
+  gtk_spin_button_set_value (self->frequency, g_settings_get_uint (settings, "frequency"));
+  for (guint i = 0; i < G_N_ELEMENTS (unwind_modes); i++)
+    if (g_str_equal (unwind, unwind_modes[i].setting))
+      adw_combo_row_set_selected (self->unwind, i);
+}
+
+static void
+remember (EmberStartPage *self, const EmberRecordOptions *options)
+{
+  GSettings *settings = ember_settings_get ();
+  const char *directory = gtk_editable_get_text (self->directory);
+  g_autofree char *current = describe_current_folder ();
+
+  g_settings_set_string (settings, "target", gtk_stack_get_visible_child_name (self->targets));
+  g_settings_set_string (settings, "command", gtk_editable_get_text (self->command));
+  g_settings_set_string (settings, "directory", g_str_equal (directory, current) ? "" : directory);
+  g_settings_set_string (settings, "environment", gtk_editable_get_text (self->environment));
+  g_settings_set_uint (settings, "frequency", options->frequency_hz);
+  g_settings_set_string (settings, "unwind", unwind_modes[options->unwind].setting);
+}
+
+static gboolean
+is_target (EmberStartPage *self, const char *name)
+{
+  return g_str_equal (gtk_stack_get_visible_child_name (self->targets), name);
+}
+
+static EmberRequest *
+make_request (EmberStartPage *self, GError **error)
+{
+  const char *name = NULL;
+  gint32 pid;
+
+  if (is_target (self, "system"))
+    return ember_request_new_system ();
+  if (is_target (self, "command"))
+    return ember_request_new_command (gtk_editable_get_text (self->command),
+                                      gtk_editable_get_text (self->directory),
+                                      gtk_editable_get_text (self->environment), error);
+
+  pid = ember_process_picker_get_chosen (self->picker, &name);
+  if (pid != 0)
+    return ember_request_new_process (pid, name);
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                       _ ("Choose a process from the list."));
+  return NULL;
+}
+
+EmberRequest *
+ember_start_page_submit (EmberStartPage *self)
+{
+  g_autoptr (GError) error = NULL;
+  EmberRequest *request = make_request (self, &error);
+
+  if (request == NULL) {
+    ember_start_page_show_error (self, error->message);
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+    return NULL;
+  }
+
+  hide_error (self);
+  gtk_spin_button_update (self->frequency);
+  request->options.frequency_hz = (guint) gtk_spin_button_get_value_as_int (self->frequency);
+  request->options.unwind = adw_combo_row_get_selected (self->unwind);
+  remember (self, &request->options);
+  return request;
+}
+
+static gboolean
+ember_start_page_grab_focus (GtkWidget *widget)
+{
+  EmberStartPage *self = EMBER_START_PAGE (widget);
+
+  gtk_window_set_default_widget (GTK_WINDOW (gtk_widget_get_root (widget)), self->record);
+  if (is_target (self, "command"))
+    return gtk_widget_grab_focus (GTK_WIDGET (self->command));
+  return gtk_widget_grab_focus (is_target (self, "process") ? GTK_WIDGET (self->picker)
+                                                            : self->record);
+}
+
+static void
+ember_start_page_class_init (EmberStartPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  widget_class->grab_focus = ember_start_page_grab_focus;
+  gtk_widget_class_install_action (widget_class, "start.choose-folder", NULL, choose_folder);
+
+  g_type_ensure (EMBER_TYPE_PROCESS_PICKER);
+  g_type_ensure (EMBER_TYPE_RECENT_LIST);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               EMBER_RESOURCE ("recorder/start-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, targets);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, command);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, directory);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, environment);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, picker);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, error_box);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, error_label);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, record);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, options);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, frequency);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, unwind);
+  gtk_widget_class_bind_template_callback (widget_class, hide_error);
+  gtk_widget_class_bind_template_callback (widget_class, describe_options);
+}
+
+static void
+ember_start_page_init (EmberStartPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  ember_stack_conceal_covered_pages (self->targets);
+  gtk_spin_button_set_range (self->frequency, 1, EMBER_MAX_FREQUENCY_HZ);
+  gtk_spin_button_set_increments (self->frequency, 100, 1000);
+  recall (self);
+  describe_options (self);
+}

@@ -1,0 +1,5 @@
+ui_sources += files(
+  'quality-button.c',
+  'symbol-job.c',
+  'warning-bar.c',
+)

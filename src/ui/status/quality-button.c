@@ -1,0 +1,195 @@
+#include "ui/status/quality-button.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/quality.h"
+#include "symbols/symbolizer.h"
+#include "ui/app/widgets.h"
+#include "ui/model/derive.h"
+
+#define MAX_FLAWS 40
+#define LINE_CHARACTERS 76
+/* A flaw that touches less of the cost than one part in this is listed, but raises no alarm. */
+#define NOTABLE_PART 20
+
+struct _EmberQualityButton {
+  AdwBin parent_instance;
+
+  GtkWidget *button;
+  GtkImage *icon;
+  GtkLabel *label;
+  GtkWidget *popover;
+  GtkBox *notes;
+  GtkWidget *download;
+
+  EmberViewState *state;
+  EmberQuality *quality;
+};
+
+G_DEFINE_FINAL_TYPE (EmberQualityButton, ember_quality_button, ADW_TYPE_BIN)
+
+static void
+add_paragraph (GtkWidget *box, const char *text, const char *css_class)
+{
+  GtkWidget *label = ember_paragraph_new (text, css_class);
+
+  gtk_label_set_width_chars (GTK_LABEL (label), LINE_CHARACTERS);
+  gtk_label_set_max_width_chars (GTK_LABEL (label), LINE_CHARACTERS);
+  gtk_box_append (GTK_BOX (box), label);
+}
+
+static GtkWidget *
+add_note (EmberQualityButton *self, const char *heading)
+{
+  GtkWidget *note = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+
+  add_paragraph (note, heading, "summary");
+  gtk_box_append (self->notes, note);
+  return note;
+}
+
+/* Flaws with one cause, such as all the stripped libraries, share one explanation. */
+static void
+explain_flaws (EmberQualityButton *self)
+{
+  const EmberFlaw *flaws = self->quality->flaws;
+  guint n_flaws = MIN (self->quality->n_flaws, MAX_FLAWS);
+  guint n_left_out = self->quality->n_flaws - n_flaws;
+  gboolean explained[MAX_FLAWS] = { FALSE };
+
+  for (guint i = 0; i < n_flaws; i++) {
+    g_autofree char *advice = NULL;
+    GtkWidget *note;
+
+    if (explained[i])
+      continue;
+    note = add_note (self, flaws[i].summary);
+    for (guint j = i + 1; j < n_flaws; j++) {
+      if (g_str_equal (flaws[j].cause, flaws[i].cause)) {
+        add_paragraph (note, flaws[j].summary, "summary");
+        explained[j] = TRUE;
+      }
+    }
+    advice = g_strdup_printf ("%s %s", flaws[i].cause, flaws[i].remedy);
+    add_paragraph (note, advice, NULL);
+  }
+
+  if (n_left_out > 0) {
+    g_autofree char *text =
+        g_strdup_printf (ngettext ("%u lighter module lacks names too.",
+                                   "%u lighter modules lack names too.", n_left_out),
+                         n_left_out);
+
+    add_note (self, text);
+  }
+}
+
+static void
+explain (EmberQualityButton *self)
+{
+  const EmberProfile *profile = ember_view_state_get_profile (self->state);
+
+  ember_box_clear (self->notes);
+  if (profile->n_warnings > 0) {
+    GtkWidget *note = add_note (self, _ ("The recorder warned:"));
+
+    for (guint i = 0; i < MIN (profile->n_warnings, MAX_FLAWS); i++)
+      add_paragraph (note, profile->warnings[i], NULL);
+  }
+  explain_flaws (self);
+  if (profile->n_warnings == 0 && self->quality->n_flaws == 0)
+    add_paragraph (add_note (self, _ ("Nothing is missing.")),
+                   _ ("No stack is cut short, no frame lacks a name, and no sample was lost."),
+                   NULL);
+}
+
+static gboolean
+is_alarming (const EmberQuality *quality)
+{
+  for (guint i = 0; i < quality->n_flaws; i++)
+    if (quality->flaws[i].kind == EMBER_FLAW_LOST || quality->flaws[i].kind == EMBER_FLAW_THROTTLED)
+      return TRUE;
+  return quality->all.weight - quality->complete.weight > quality->all.weight / NOTABLE_PART ||
+         quality->n_frames - quality->n_named_frames > quality->n_frames / NOTABLE_PART;
+}
+
+static void
+show (gpointer owner, gpointer result)
+{
+  EmberQualityButton *self = owner;
+  guint n_warnings = ember_view_state_get_profile (self->state)->n_warnings;
+  g_autofree char *figures = ember_quality_to_string (result);
+  g_autoptr (GString) text = g_string_new (figures);
+  gboolean alarming = n_warnings > 0 || is_alarming (result);
+
+  g_clear_pointer (&self->quality, ember_quality_unref);
+  self->quality = result;
+
+  if (n_warnings > 0) {
+    g_string_append (text, " · ");
+    g_string_append_printf (text, ngettext ("%u warning", "%u warnings", n_warnings), n_warnings);
+  }
+  gtk_label_set_text (self->label, text->str);
+  ember_widget_set_accessible_name (self->button, text->str);
+  gtk_image_set_from_icon_name (self->icon,
+                                alarming ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
+  ember_widget_set_class (GTK_WIDGET (self->icon), "warning", alarming);
+  ember_widget_set_class (GTK_WIDGET (self->icon), "success", !alarming);
+  gtk_widget_set_visible (self->button, TRUE);
+  if (gtk_widget_get_visible (self->popover))
+    explain (self);
+}
+
+static gpointer
+compute (EmberFunctionCosts *costs, EmberFunctionId selected)
+{
+  return ember_quality_new (costs->tree);
+}
+
+static void
+ember_quality_button_finalize (GObject *object)
+{
+  EmberQualityButton *self = EMBER_QUALITY_BUTTON (object);
+
+  g_clear_pointer (&self->quality, ember_quality_unref);
+  g_object_unref (self->state);
+  G_OBJECT_CLASS (ember_quality_button_parent_class)->finalize (object);
+}
+
+static void
+ember_quality_button_class_init (EmberQualityButtonClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = ember_quality_button_finalize;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               EMBER_RESOURCE ("status/quality-button.ui"));
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, button);
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, icon);
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, label);
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, popover);
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, notes);
+  gtk_widget_class_bind_template_child (widget_class, EmberQualityButton, download);
+  gtk_widget_class_bind_template_callback (widget_class, explain);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_popover_popdown);
+}
+
+static void
+ember_quality_button_init (EmberQualityButton *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_visible (self->download, ember_symbols_can_download ());
+}
+
+GtkWidget *
+ember_quality_button_new (EmberViewState *state)
+{
+  static const EmberDerivation derivation = { FALSE, compute, show,
+                                              (GDestroyNotify) ember_quality_unref };
+  EmberQualityButton *self = g_object_new (EMBER_TYPE_QUALITY_BUTTON, NULL);
+
+  self->state = g_object_ref (state);
+  ember_derive (state, self, &derivation);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,11 @@
+/* How far the figures on screen can be trusted; a click gives each cause and its remedy. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/model/view-state.h"
+
+#define EMBER_TYPE_QUALITY_BUTTON (ember_quality_button_get_type ())
+G_DECLARE_FINAL_TYPE (EmberQualityButton, ember_quality_button, EMBER, QUALITY_BUTTON, AdwBin)
+
+GtkWidget *ember_quality_button_new (EmberViewState *state);

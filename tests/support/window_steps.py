@@ -1,0 +1,104 @@
+"""What a user does in the window again and again, and how its figures are read."""
+
+import re
+import shlex
+
+DURATION = r"[\d.]+ [nµm]?s"
+SHARE = r"[<>]?[\d.]+%"
+UNITS_NS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
+
+
+def bounds_ns(text):
+    """The least and the most that a rounded figure such as "1.43 s" can stand for."""
+    number, unit = text.split()
+    half_step = 0.5 * 10 ** -len(number.partition(".")[2])
+    return (float(number) - half_step) * UNITS_NS[unit], (float(number) + half_step) * UNITS_NS[unit]
+
+
+def shows(text, least_ns, most_ns=None):
+    """Whether the figure is that weight, or one between the two, correctly rounded."""
+    low, high = bounds_ns(text)
+    return low <= (least_ns if most_ns is None else most_ns) and least_ns <= high
+
+
+def read(element, pattern, role=None):
+    """The groups of the first name that matches."""
+    compiled = re.compile(pattern)
+    return element.wait(
+        lambda: next(filter(None, (compiled.fullmatch(e.name) for e in element.matching(compiled, role))), None),
+        repr(pattern),
+    ).groups()
+
+
+def button(element, label):
+    return element.find(label, "push button")
+
+
+def entry(window, title):
+    return window.find(title, "text")
+
+
+def start_command(window, *argv, line=None):
+    entry(window, "Command Line").fill(line or shlex.join(map(str, argv)))
+    button(window, "Record").click()
+
+
+def wait_for_unsaved(window):
+    window.find(re.compile("Unsaved · .*"))
+
+
+def choose_path(window, title, path, closes_window=False):
+    """Answers the file chooser with that title."""
+    window.wait_for_focus(title)
+    if not title.startswith("Save"):
+        window.key("ctrl+l")
+    window.key("ctrl+a")
+    window.type(str(path))
+    window.key("Return")
+    if not closes_window:
+        window.wait_until_gone(title)
+
+
+def answer(window, heading, label, closes_window=False):
+    """Clicks a button of a message dialog."""
+    window.find(heading)
+    dialog = window.wait(lambda: [c for c in window.children() if any(c.matching(heading))], heading)[0]
+    button(dialog, label).click()
+    if not closes_window:
+        window.wait(lambda: dialog.node not in [c.node for c in window.children()], "the dialog to close")
+
+
+def inspector_rows(window, section):
+    """Each row of a section as (label, figure)."""
+    rows = window.find("Inspector").find(section, "list").find_all(role="list item")
+    return [tuple(row.name.rsplit(", ", 1)) for row in rows]
+
+
+def choose_row(window, section, label):
+    window.find("Inspector").find(section, "list").find(re.compile(re.escape(label) + ", .*"), "list item").click()
+
+
+def inspected(window, function):
+    """(total, its share, self, its share), once the inspector shows that function."""
+    inspector = window.find("Inspector")
+    inspector.find(re.compile("Total: .*"))
+    inspector.wait(lambda: next(inspector.matching(role="label")).name == function, f"{function} to be inspected")
+    return read(inspector, f"Total: ({DURATION}), ({SHARE})") + read(inspector, f"Self: ({DURATION}), ({SHARE})")
+
+
+def drag_range(window, start, end):
+    """Drags along the timeline's ruler, between shares of its width. Returns the chip's two times."""
+    timeline = window.find("Timeline")
+    top = timeline.box()[1] + 10 * window.scale
+    window.desktop.drag((timeline.point(start)[0], top), (timeline.point(end)[0], top))
+    seen = [None]
+
+    def settled():
+        before, seen[0] = seen[0], read(window, f"Remove the filter ({DURATION}) – ({DURATION})")
+        return before if before == seen[0] else None
+
+    return window.wait(settled, "the range")
+
+
+def unsaved_files(window):
+    return list(window.home.glob(".local/state/emberline/unsaved/*"))
