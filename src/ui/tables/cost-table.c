@@ -277,7 +277,8 @@ on_sorter_changed (EmberCostTable *self)
 {
   gboolean descending;
   EmberSortKey key = ember_cost_table_get_sort (self, &descending);
-  gboolean newly_by_cost = key != self->sort_key && (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+  gboolean newly_by_cost =
+      key != self->sort_key && (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
 
   if (self->updating || self->owner == NULL)
     return;

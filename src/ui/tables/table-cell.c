@@ -22,7 +22,7 @@ struct _EmberTableCell {
   double fraction;
 
   GtkWidget *swatch; /* in a name */
-  GtkWidget *level; /* in a name in a tree */
+  GtkWidget *level;  /* in a name in a tree */
   GtkWidget *expander;
 };
 

@@ -86,8 +86,8 @@ choose_inks (const EmberLanePainter *painter, const EmberLane *lane, Ink *inks)
 }
 
 static void
-add_columns (const EmberLanePainter *painter, const EmberLane *lane, const EmberBin *bins,
-             guint n, const Raster *raster)
+add_columns (const EmberLanePainter *painter, const EmberLane *lane, const EmberBin *bins, guint n,
+             const Raster *raster)
 {
   Ink inks[EMBER_N_CHANNELS];
   guint n_inks = choose_inks (painter, lane, inks);
@@ -300,7 +300,8 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
   g_autofree EmberBin *bins = g_new (EmberBin, n_bins);
   EmberThreadId thread = ember_lane_get_thread (lane, activity);
 
-  ember_activity_measure (activity, lane->kind, lane->id, painter->from_ns, painter->to_ns, bins, n_bins);
+  ember_activity_measure (activity, lane->kind, lane->id, painter->from_ns, painter->to_ns, bins,
+                          n_bins);
   add_columns (painter, lane, bins, n_bins, &raster);
 
   g_autoptr (GArray) blocks = find_blocks (painter, bins, n_bins);
