@@ -8,5 +8,6 @@ analysis_sources += files(
   'outline.c',
   'sample-slices.c',
   'short-name.c',
+  'smooth.c',
   'track.c',
 )

@@ -70,6 +70,11 @@ ember_name_shorten (const char *name, EmberNameLength length)
   if (length == EMBER_NAME_WHOLE)
     return g_strdup (name);
 
+  /* Of a stand-in like "libz.so.1+0x2f10", only the offset tells it from its neighbours. */
+  const char *offset = g_strrstr (name, "+0x");
+  if (offset != NULL && length == EMBER_NAME_LAST)
+    return g_strconcat ("…", offset + 1, NULL);
+
   g_autofree char *bare = elide_arguments (name, length == EMBER_NAME_NO_ARGUMENTS);
   const char *first = strstr (bare, "::");
   if (length == EMBER_NAME_NO_ARGUMENTS || first == NULL)

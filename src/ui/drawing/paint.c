@@ -6,7 +6,7 @@
 #include "analysis/layout/short-name.h"
 
 /* In less, a label would be an ellipsis and a letter. */
-#define LEAST_CUT_WIDTH 24
+#define LEAST_CUT_WIDTH 28
 /* Text with more bytes than a third of the pixels is not worth measuring. */
 #define LEAST_BYTE_WIDTH 3
 
@@ -23,7 +23,7 @@ round_off (EmberRect rect, double radius)
   graphene_rect_t bounds = ember_rect_to_graphene (rect);
   GskRoundedRect rounded;
 
-  gsk_rounded_rect_init_from_rect (&rounded, &bounds, (float) MIN (radius, rect.width / 2));
+  gsk_rounded_rect_init_from_rect (&rounded, &bounds, (float) MIN (radius, rect.width / 6));
   return rounded;
 }
 
@@ -34,7 +34,7 @@ ember_paint_fill (GtkSnapshot *snapshot, EmberRect rect, double radius, GdkRGBA 
     return;
 
   GskRoundedRect rounded = round_off (rect, radius);
-  gboolean is_round = radius > 0 && rect.width > 2 * radius;
+  gboolean is_round = radius > 0 && rect.width > 6;
 
   if (is_round)
     gtk_snapshot_push_rounded_clip (snapshot, &rounded);
@@ -108,7 +108,7 @@ fit_text (PangoLayout *layout, const char *text, double room, EmberTextFlags fla
     text = shorter + (g_str_has_prefix (shorter, "…") ? strlen ("…") : 0);
 
   /* Names in one library share their beginning, so a wide label keeps both ends. */
-  pango_layout_set_ellipsize (layout, (flags & EMBER_TEXT_SYMBOL) && room > 3 * LEAST_CUT_WIDTH
+  pango_layout_set_ellipsize (layout, (flags & EMBER_TEXT_SYMBOL) && room > 4 * LEAST_CUT_WIDTH
                                           ? PANGO_ELLIPSIZE_MIDDLE
                                           : PANGO_ELLIPSIZE_END);
   pango_layout_set_width (layout, (int) room * PANGO_SCALE);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/layout/smooth.h"
 #include "ui/model/palette.h"
 #include "ui/timeline/lane-text.h"
 
@@ -10,6 +11,8 @@ G_STATIC_ASSERT (EMBER_N_COLORS == EMBER_N_PROCESS_COLORS);
 #define FILTERED_ALPHA 0.28F
 #define LEAST_MARK 0.4 /* of a pixel's height, so that a thread that ran at all can be seen */
 #define LEAST_BLOCK 8  /* in pixels: narrower runs of one process keep their corners */
+#define CALM_WIDTH 6
+#define TICK_WIDTH 3
 #define LEVEL_INDENT 8
 
 /* Premultiplied RGBA, rows from the top. */
@@ -59,12 +62,19 @@ get_capacity (const EmberLanePainter *painter, const EmberLane *lane, const Embe
   return MAX (1, (double) most_ns * n / (double) (painter->to_ns - painter->from_ns));
 }
 
+static GdkRGBA
+get_group_color (const EmberActivity *activity, guint32 group)
+{
+  const EmberGroups *groups = activity->groups;
+
+  return ember_palette_get ()->processes[groups->process_color[groups->groups[group].process]];
+}
+
 /* Returns how many channels the lane shows. */
 static guint
 choose_inks (const EmberLanePainter *painter, const EmberLane *lane, Ink *inks)
 {
   const EmberPalette *palette = ember_palette_get ();
-  const EmberGroups *groups = painter->activity->groups;
 
   if (ember_lane_is_of_cpus (lane)) {
     for (guint i = 0; i < EMBER_N_COLORS; i++) {
@@ -75,9 +85,7 @@ choose_inks (const EmberLanePainter *painter, const EmberLane *lane, Ink *inks)
   }
 
   gboolean of_thread = ember_lane_get_thread (lane, painter->activity) != EMBER_NONE;
-  GdkRGBA running =
-      of_thread ? palette->running
-                : palette->processes[groups->process_color[groups->groups[lane->id].process]];
+  GdkRGBA running = of_thread ? palette->running : get_group_color (painter->activity, lane->id);
   inks[EMBER_STATE_RUNNING] = (Ink){ running, 1 };
   inks[EMBER_STATE_FILTERED] = (Ink){ ember_color_fade (running, FILTERED_ALPHA), 1 };
   inks[EMBER_STATE_RUNNABLE] = (Ink){ palette->runnable, 0.4 };
@@ -135,19 +143,21 @@ round_corners (const Raster *raster, guint first, guint end, guint radius)
   }
 }
 
-/* The process that had a column of a CPU's lane mostly to itself, or EMBER_NONE. */
-static EmberProcessId
+/* The interned name of the process that had most of a column of a CPU's lane, or NULL. */
+static const char *
 get_holder (const EmberLanePainter *painter, const EmberBin *bin, guint n_bins)
 {
   const EmberActivity *activity = painter->activity;
 
   if (bin->owner == EMBER_NONE)
-    return EMBER_NONE;
+    return NULL;
 
   EmberProcessId process = activity->profile->threads[bin->owner].process;
   guint color = activity->groups->process_color[process];
   gint64 held_ns = bin->time_ns[color] + bin->time_ns[EMBER_N_COLORS + color];
-  return held_ns >= (painter->to_ns - painter->from_ns) / n_bins / 4 ? process : EMBER_NONE;
+  return held_ns >= (painter->to_ns - painter->from_ns) / n_bins / 5
+             ? activity->profile->processes[process].name
+             : NULL;
 }
 
 typedef struct {
@@ -155,7 +165,7 @@ typedef struct {
   EmberThreadId thread;
 } Block;
 
-/* The stretches of a CPU's lane that one process holds. Brief interruptions do not end one. */
+/* The stretches of a CPU's lane that one program holds. Brief interruptions do not end one. */
 static GArray *
 find_blocks (const EmberLanePainter *painter, const EmberBin *bins, guint n)
 {
@@ -163,10 +173,10 @@ find_blocks (const EmberLanePainter *painter, const EmberBin *bins, guint n)
   guint patience = 2 * (guint) painter->scale;
 
   for (guint first = 0, end; first < n; first = end) {
-    EmberProcessId holder = get_holder (painter, &bins[first], n);
+    const char *holder = get_holder (painter, &bins[first], n);
 
     end = first + 1;
-    for (guint x = end; holder != EMBER_NONE && x < n && x <= end + patience; x++)
+    for (guint x = end; holder != NULL && x < n && x <= end + patience; x++)
       if (get_holder (painter, &bins[x], n) == holder)
         end = x + 1;
     if (end - first >= LEAST_BLOCK * (guint) painter->scale) {
@@ -203,20 +213,20 @@ label_block (const EmberLanePainter *painter, const Block *block, EmberRect rect
 static void
 add_occurrences (const EmberLanePainter *painter, const EmberLane *lane, const Raster *band)
 {
-  g_autofree guint32 *counts = g_new (guint32, band->width);
-  double per_sample = (double) painter->occurrences->period_ns * band->width /
-                      (double) (painter->to_ns - painter->from_ns);
-  /* A sample stands for its period, but a very long tick would claim more than is known. */
-  guint reach = (guint) CLAMP (ceil (per_sample), 1, 8 * painter->scale);
+  guint n = MAX (1, band->width / (TICK_WIDTH * (guint) painter->scale));
+  g_autofree guint32 *counts = g_new (guint32, n);
+  double per_sample =
+      (double) painter->occurrences->period_ns * n / (double) (painter->to_ns - painter->from_ns);
 
   ember_occurrences_count (painter->occurrences, lane->kind, lane->id, painter->from_ns,
-                           painter->to_ns, counts, band->width);
-  for (guint x = 0, next = 0; x < band->width; x++) {
-    float share = (float) MIN (counts[x] * per_sample, 1);
+                           painter->to_ns, counts, n);
+  for (guint x = 0; x < band->width; x++) {
+    guint32 count = counts[x * n / band->width];
+    float share = (float) MIN (count * per_sample, 1);
 
-    for (next = MAX (next, x); counts[x] > 0 && next < MIN (x + reach, band->width); next++)
-      add_bar (band, next, 0, band->height,
-               ember_color_fade (ember_palette_get ()->text, 0.25F + 0.65F * share));
+    if (count > 0)
+      add_bar (band, x, 0, band->height,
+               ember_color_fade (ember_palette_get ()->text, 0.3F + 0.55F * share));
   }
 }
 
@@ -289,8 +299,11 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
   if (!ember_lane_has_activity (lane) || rect.width < 1)
     return;
 
-  /* What a thread did keeps clear of the band, and of the lane above. */
-  if (!ember_lane_is_of_cpus (lane)) {
+  if (ember_lane_is_of_cpus (lane)) {
+    ember_paint_fill (painter->snapshot, rect, 0,
+                      ember_color_fade (ember_palette_get ()->text, 0.035F));
+  } else {
+    /* What a thread did keeps clear of the band, and of the lane above. */
     rect.y += band.height;
     rect.height -= band.height;
   }
@@ -302,6 +315,8 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
 
   ember_activity_measure (activity, lane->kind, lane->id, painter->from_ns, painter->to_ns, bins,
                           n_bins);
+  ember_bins_smooth (bins, n_bins,
+                     MAX (1, CALM_WIDTH * (guint) painter->scale * n_bins / raster.width));
   add_columns (painter, lane, bins, n_bins, &raster);
 
   g_autoptr (GArray) blocks = find_blocks (painter, bins, n_bins);
@@ -354,6 +369,10 @@ ember_lane_paint_heading (const EmberLanePainter *painter, const EmberLane *lane
     ember_paint_fill (painter->snapshot, rect, 0, ember_color_fade (palette->accent, 0.14F));
   if (lane->foldable)
     paint_arrow (painter->snapshot, room.x - 10, rect.y + rect.height / 2, lane->unfolded, dim);
+  else if (lane->kind == EMBER_LANE_GROUP) /* the key to the CPUs' colours */
+    ember_paint_fill (painter->snapshot,
+                      (EmberRect){ room.x - 14, rect.y + floor (rect.height / 2) - 3, 8, 8 }, 2,
+                      ember_color_fade (get_group_color (activity, lane->id), strength));
 
   room.width -=
       6 + ember_paint_text (

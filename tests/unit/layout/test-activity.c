@@ -1,4 +1,5 @@
 #include "analysis/layout/occurrences.h"
+#include "analysis/layout/smooth.h"
 #include "trees.h"
 
 #define DURATION_NS 6000
@@ -163,6 +164,23 @@ test_samples_stand_in_for_slices (void)
 }
 
 static void
+test_smoothing_keeps_time_and_edges (void)
+{
+  /* Flicker, quiet, a lone slice, quiet, an edge. */
+  static const gint64 before[] = { 9, 0, 9, 0, 9, 0, 9, 0, 0, 0, 0, 0, 0,
+                                   7, 0, 0, 0, 0, 0, 0, 0, 3, 9, 9, 9 };
+  static const gint64 after[] = { 5, 5, 4, 4, 5, 5, 4, 4, 0, 0, 0, 0, 0,
+                                  7, 0, 0, 0, 0, 0, 0, 0, 3, 9, 9, 9 };
+  EmberBin bins[G_N_ELEMENTS (before)] = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (bins); i++)
+    bins[i].time_ns[2] = before[i];
+  ember_bins_smooth (bins, G_N_ELEMENTS (bins), 4);
+  for (gsize i = 0; i < G_N_ELEMENTS (bins); i++)
+    g_assert_cmpint (bins[i].time_ns[2], ==, after[i]);
+}
+
+static void
 test_gaps (void)
 {
   g_autoptr (EmberProfile) profile = ember_profile_new ();
@@ -221,6 +239,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/activity/reference", test_against_reference);
   g_test_add_func ("/activity/samples", test_samples_stand_in_for_slices);
+  g_test_add_func ("/activity/smoothing", test_smoothing_keeps_time_and_edges);
   g_test_add_func ("/activity/gaps", test_gaps);
   g_test_add_func ("/activity/occurrences", test_occurrences);
   return g_test_run ();

@@ -19,6 +19,7 @@ test_lengths (void)
       "…start::{{closure}}" },
     { "main.(*Server).Serve", "main.(*Server).Serve", "main.(*Server).Serve",
       "main.(*Server).Serve" },
+    { "libz.so.1+0x2f10", "libz.so.1+0x2f10", "libz.so.1+0x2f10", "…0x2f10" },
     { "broken<a(b", "broken<a(b", "broken<a(b", "broken<a(b" },
     { "", "", "", "" },
   };
