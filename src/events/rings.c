@@ -60,7 +60,8 @@ list_cpus (EmberRings *rings)
 static uint32_t
 wanted_bytes (uint32_t n_rings, uint32_t frequency_hz, bool copy_stacks)
 {
-  uint64_t sample_bytes = copy_stacks ? EMBER_WIRE_MAX_STACK_BYTES : KIB;
+  uint64_t sample_bytes =
+      copy_stacks ? EMBER_WIRE_MAX_STACK_BYTES : EMBER_WIRE_TOP_STACK_BYTES + KIB;
   uint64_t ample = sample_bytes * frequency_hz * AMPLE_MS / 1000;
   uint64_t memory = (uint64_t) sysconf (_SC_PHYS_PAGES) * page_size ();
   uint64_t share = MIN (MAX_TOTAL_BYTES, memory / 16) / n_rings;

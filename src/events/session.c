@@ -116,6 +116,8 @@ open_session (EmberSession *session, const EmberRequest *request, EmberReply *re
     return error;
   if (copy_stacks)
     sampling.stack_bytes = ember_rings_afford_stack (session->rings.bytes, sampling.frequency_hz);
+  else if (session->grant != EMBER_GRANT_SYSTEM)
+    sampling.stack_bytes = EMBER_WIRE_TOP_STACK_BYTES;
   sampling.cycles = can_use_cycles (&session->rings, sampling);
   session->attrs[SIDEBAND] = ember_attr_sideband (&sampling);
   session->attrs[SAMPLES] = ember_attr_samples (&sampling);

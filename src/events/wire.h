@@ -11,6 +11,9 @@
 
 #define EMBER_WIRE_MAX_FREQUENCY_HZ 100000
 #define EMBER_WIRE_MAX_STACK_BYTES 65528
+/* Copied even when following frame pointers, where the grant allows: the chain lacks the caller of
+ * a leaf that makes no frame. */
+#define EMBER_WIRE_TOP_STACK_BYTES 1024
 
 /* What the helper was authorised for. Each includes those before it. */
 typedef enum {
