@@ -39,8 +39,10 @@ open_binary (gpointer data, gint32 pid, const EmberPerfMap *map)
 {
   const EmberMachine *machine = data;
 
-  if (g_str_equal (map->path, "[vdso]") && map->end > G_MAXUINT32)
-    return ember_binary_new_vdso (NULL);
+  if (g_str_equal (map->path, "[vdso]"))
+    return map->end > G_MAXUINT32
+               ? ember_binary_new_vdso (NULL)
+               : ember_binary_new_vdso_of_process (pid, map->start, map->end - map->start, NULL);
   if (map->path[0] != '/')
     return NULL;
 
