@@ -24,6 +24,12 @@ typedef enum {
   EMBER_FLOW_END,       /* a computed jump, a trap, or no instruction */
 } EmberFlow;
 
+static inline gboolean
+ember_flow_is_straight (EmberFlow flow)
+{
+  return flow == EMBER_FLOW_NEXT || flow == EMBER_FLOW_PADDING;
+}
+
 typedef struct {
   enum {
     EMBER_EFFECT_SET,   /* reg = base + offset */

@@ -45,9 +45,8 @@ typedef enum {
   EMBER_RULE_ROOT_IN_CHILD = 1 << 3,
 
   /* These describe a return address itself. */
-  EMBER_RULE_NO_CALL = 1 << 4,       /* nothing can return here: the word was something else */
-  EMBER_RULE_PLANTED = 1 << 5,       /* put on the stack by hand; the code starts here */
-  EMBER_RULE_CALLED_FRAMED = 1 << 6, /* the call went straight to code with a frame pointer */
+  EMBER_RULE_NO_CALL = 1 << 4, /* nothing can return here: the word was something else */
+  EMBER_RULE_PLANTED = 1 << 5, /* put on the stack by hand; the code starts here */
 } EmberRuleFlags;
 
 /* Zeroed before it is filled, so that equal rules are equal bytes. A table stores only

@@ -17,10 +17,10 @@
 struct _EmberUnwindTable {
   EmberBinary *binary;
   const EmberArchInfo *arch;
-  GHashTable *rules;     /* a set: a large program has only a few hundred different ones */
-  GHashTable *by_pc;     /* key_of() → one of the rules */
-  GHashTable *traced;    /* the same, for second opinions */
-  GHashTable *outermost; /* key_of() → gboolean */
+  GHashTable *rules;  /* a set: a large program has only a few hundred different ones */
+  GHashTable *by_pc;  /* key_of() → one of the rules */
+  GHashTable *traced; /* the same, for second opinions */
+  GHashTable *facts;  /* key_of() → EmberSiteFacts */
 
   /* From the first use on. */
   Elf *elf;
@@ -61,7 +61,7 @@ ember_unwind_table_new (EmberBinary *binary)
   table->rules = g_hash_table_new_full (hash_rule, rules_equal, g_free, NULL);
   table->by_pc = g_hash_table_new (NULL, NULL);
   table->traced = g_hash_table_new (NULL, NULL);
-  table->outermost = g_hash_table_new (NULL, NULL);
+  table->facts = g_hash_table_new (NULL, NULL);
   return table;
 }
 
@@ -76,7 +76,7 @@ ember_unwind_table_free (EmberUnwindTable *table)
     ember_cfi_free (table->cfi);
     elf_end (table->elf);
   }
-  g_hash_table_unref (table->outermost);
+  g_hash_table_unref (table->facts);
   g_hash_table_unref (table->traced);
   g_hash_table_unref (table->by_pc);
   g_hash_table_unref (table->rules);
@@ -232,8 +232,7 @@ look_for_entry_helper (EmberUnwindTable *table, guint64 address, EmberRule *rule
   if (rule->kind != EMBER_RULE_ROOT || gelf_getehdr (table->elf, &header) == NULL ||
       address - header.e_entry > ENTRY_REACH || table->go != NULL)
     return;
-  for (guint i = 0; i < 2 && (next.flow == EMBER_FLOW_NEXT || next.flow == EMBER_FLOW_PADDING);
-       i++) {
+  for (guint i = 0; i < 2 && ember_flow_is_straight (next.flow); i++) {
     ember_code_decode (&table->code, end, &next);
     end += next.size;
   }
@@ -266,18 +265,6 @@ derive_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, Ember
     rule->flags |= EMBER_RULE_FRAMED;
 }
 
-static gboolean
-starts_with_frame (EmberUnwindTable *table, guint64 function)
-{
-  EmberRule rule;
-
-  /* Not as far as 16 bytes in, where the next function may start. */
-  for (guint into = 4; into < 16; into += 4)
-    if (ember_cfi_find_rule (table->cfi, function + into, &rule) && is_framed (table->arch, &rule))
-      return TRUE;
-  return FALSE;
-}
-
 /* A word that no call has pushed is a return address only if a signal trampoline or the root of a
  * coroutine is there. Pointers to the entry code lie on every stack, and are none. */
 static gboolean
@@ -301,8 +288,6 @@ build_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberR
     derive_rule (table, address, FALSE, rule);
   } else if (table->arch->follows_call (code, &call)) {
     derive_rule (table, address, TRUE, rule);
-    if (call.target != 0 && starts_with_frame (table, call.target))
-      rule->flags |= EMBER_RULE_CALLED_FRAMED;
   } else if (find_planted_rule (table, address, rule)) {
     rule->flags |= EMBER_RULE_PLANTED;
   } else {
@@ -375,20 +360,50 @@ ember_unwind_table_trace_rule (EmberUnwindTable *table, guint64 offset, gboolean
   return find_cached (table, table->traced, trace_rule, offset, is_return);
 }
 
-gboolean
-ember_unwind_table_is_outermost (EmberUnwindTable *table, guint64 offset, gboolean is_return)
+static gboolean
+is_outermost (EmberUnwindTable *table, guint64 address, gboolean is_return)
+{
+  return is_entry (table, is_return ? address - 1 : address) ||
+         (is_return &&
+          ember_startup_is_first_call (&table->startup, &table->code, table->elf, address));
+}
+
+static gboolean
+called_framed (EmberUnwindTable *table, guint64 return_address)
+{
+  EmberInstruction next = { .flow = EMBER_FLOW_NEXT };
+  EmberCall call;
+  EmberRule rule;
+
+  if (!table->arch->follows_call (ember_code_view (&table->code, return_address), &call))
+    return FALSE;
+
+  guint64 address = call.target;
+  for (guint i = 0; i < PROLOGUE_REACH && ember_flow_is_straight (next.flow);
+       i++, address += next.size) {
+    if (!ember_cfi_find_rule (table->cfi, address, &rule))
+      return FALSE;
+    if (is_framed (table->arch, &rule))
+      return TRUE;
+    ember_code_decode (&table->code, address, &next);
+  }
+  return FALSE;
+}
+
+EmberSiteFacts
+ember_unwind_table_get_facts (EmberUnwindTable *table, guint64 offset, gboolean is_return)
 {
   gpointer known;
   guint64 address;
 
-  if (g_hash_table_lookup_extended (table->outermost, key_of (offset, is_return), NULL, &known))
-    return GPOINTER_TO_INT (known);
+  if (g_hash_table_lookup_extended (table->facts, key_of (offset, is_return), NULL, &known))
+    return GPOINTER_TO_UINT (known);
   if (!prepare (table) || !address_of (table, offset, is_return, &address))
-    return FALSE;
+    return 0;
 
-  gboolean outermost = is_entry (table, is_return ? address - 1 : address) ||
-                       (is_return && ember_startup_is_first_call (&table->startup, &table->code,
-                                                                  table->elf, address));
-  g_hash_table_insert (table->outermost, key_of (offset, is_return), GINT_TO_POINTER (outermost));
-  return outermost;
+  EmberSiteFacts facts =
+      (is_outermost (table, address, is_return) ? EMBER_SITE_OUTERMOST : 0U) |
+      (is_return && called_framed (table, address) ? EMBER_SITE_CALLED_FRAMED : 0U);
+  g_hash_table_insert (table->facts, key_of (offset, is_return), GUINT_TO_POINTER (facts));
+  return facts;
 }

@@ -15,6 +15,12 @@ const EmberRule *ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 
 const EmberRule *ember_unwind_table_trace_rule (EmberUnwindTable *table, guint64 offset,
                                                 gboolean is_return);
 
-/* Whether only start-up code, if anything, can lie beyond this frame. */
-gboolean ember_unwind_table_is_outermost (EmberUnwindTable *table, guint64 offset,
-                                          gboolean is_return);
+/* Costlier to learn than a rule, and needed only where rules do not suffice. */
+typedef enum {
+  EMBER_SITE_OUTERMOST = 1 << 0, /* only start-up code, if anything, can lie beyond this frame */
+  EMBER_SITE_CALLED_FRAMED =
+      1 << 1, /* the call went straight to described code that makes a frame */
+} EmberSiteFacts;
+
+EmberSiteFacts ember_unwind_table_get_facts (EmberUnwindTable *table, guint64 offset,
+                                             gboolean is_return);

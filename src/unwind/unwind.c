@@ -48,6 +48,15 @@ has_table (const Walk *walk, const EmberCodeRange *range)
   return range->table != NULL && ember_unwind_table_get_arch (range->table) == walk->arch;
 }
 
+static gboolean
+has_fact (const Walk *walk, const Frame *frame, EmberSiteFacts fact)
+{
+  return frame->rule != NULL && has_table (walk, frame->range) &&
+         (ember_unwind_table_get_facts (frame->range->table, file_offset_of (frame),
+                                        frame->is_return) &
+          fact);
+}
+
 /* FALSE if there is no code at @pc, or none that a call could return to. */
 static gboolean
 locate (const Walk *walk, guint64 pc, gboolean is_return, Frame *frame)
@@ -202,7 +211,7 @@ would_skip_frames (const Walk *walk, const Frame *caller)
 
   if (walk->frame.rule->kind != EMBER_RULE_NONE)
     return FALSE;
-  if (caller->rule != NULL && (caller->rule->flags & EMBER_RULE_CALLED_FRAMED))
+  if (has_fact (walk, caller, EMBER_SITE_CALLED_FRAMED))
     return TRUE;
   if (walk->frame.is_return)
     return FALSE;
@@ -377,16 +386,6 @@ is_root (const Walk *walk)
            ember_state_get (&walk->state, walk->arch->result, &result) && result == 0));
 }
 
-static gboolean
-is_outermost (const Walk *walk)
-{
-  const Frame *frame = &walk->frame;
-
-  return frame->rule != NULL && has_table (walk, frame->range) &&
-         ember_unwind_table_is_outermost (frame->range->table, file_offset_of (frame),
-                                          frame->is_return);
-}
-
 /* FALSE if the sample has not even a pc. */
 static gboolean
 begin (Walk *walk)
@@ -451,5 +450,5 @@ ember_unwind (const EmberUnwindInput *input, EmberFindCode find_code, gpointer d
       return EMBER_UNWIND_ROOT;
   } while (step (&walk));
 
-  return is_outermost (&walk) ? EMBER_UNWIND_ROOT : walk.stop;
+  return has_fact (&walk, &walk.frame, EMBER_SITE_OUTERMOST) ? EMBER_UNWIND_ROOT : walk.stop;
 }

@@ -27,8 +27,8 @@ typedef struct {
 /* The range that holds @address, or NULL. It must stay valid until the frames have been used. */
 typedef const EmberCodeRange *(*EmberFindCode) (gpointer data, guint64 address);
 
-/* The stack to copy when recording by frame pointers. The chain alone lacks the caller of a leaf
- * that has made no frame, so without this much such a stack is cut after the leaf. */
+/* A copy of at most this size only supplements the chain, with the caller of a leaf that has made
+ * no frame. A cut is then blamed on the frame pointers, and not on the copy. */
 #define EMBER_UNWIND_FP_STACK_SIZE 1024
 
 /* What the kernel took from one thread at one moment. All of it is untrusted. */

@@ -1,0 +1,1 @@
+python_tests += ['integration/stacks/test_stacks.py']
