@@ -55,13 +55,6 @@ static const struct {
                                      N_ ("Record with copied stacks (--unwind dwarf), or build "
                                          "that code with -fno-omit-frame-pointer."),
                                  } },
-  [EMBER_CUT_NO_USER_STACK] = { "no_user_stack",
-                                {
-                                    N_ ("The thread was starting another program, and had no stack "
-                                        "of its own yet."),
-                                    N_ ("Nothing needs doing: these samples have no callers to "
-                                        "find."),
-                                } },
 };
 
 static const struct {

@@ -92,8 +92,7 @@ ember_warn_about_quality (const EmberCallTree *tree)
         (flaw->kind != EMBER_FLAW_UNNAMED || n_modules++ < MAX_MODULES_MENTIONED))
       ember_print_warning ("%s %s", flaw->summary, flaw->remedy);
   }
-  /* A thread in exec has no callers to miss. */
-  if (n_cut > quality->cuts[EMBER_CUT_NO_USER_STACK].n_samples)
+  if (n_cut > 0)
     ember_print_warning (
         _ ("Stacks are truncated in %s of the cost, so callers’ totals are too low. “emberline "
            "info” says why."),
@@ -128,5 +127,6 @@ ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out)
     ember_print_paragraph (
         out, "", _ ("There are no samples: nothing that was recorded ran for long enough."));
   }
-  ember_print_flaws (profile, quality, FALSE, out);
+  fflush (out);
+  ember_print_flaws (profile, quality, FALSE, stderr);
 }

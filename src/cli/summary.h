@@ -6,7 +6,8 @@
 #include "analysis/quality.h"
 
 /* For the end of a recording: the total, the top @n_functions functions, the line on quality, the
- * flaws that matter, and the profile's warnings. @profile is frozen and named. */
+ * flaws that matter and the profile's warnings, these two on standard error. @profile is frozen and
+ * named. */
 void ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out);
 
 /* "cpu: 370 ms in 369 samples, 37.0% of the capture’s 1.00 s" */

@@ -29,7 +29,6 @@ typedef enum {
   EMBER_CUT_BAD_FRAME = 4,      /* a return address that is not code, or a stack that loops */
   EMBER_CUT_DEPTH = 5,          /* more frames than the kernel or Emberline follows */
   EMBER_CUT_FRAME_POINTERS = 6, /* only frame pointers were recorded, and their chain broke */
-  EMBER_CUT_NO_USER_STACK = 7,  /* the thread was between programs, in exec */
   EMBER_N_CUTS
 } EmberCut;
 

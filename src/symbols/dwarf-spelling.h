@@ -7,7 +7,7 @@
 
 /* The attribute @name, be it of @die or of what that is a copy or a definition of. */
 const char *ember_die_get_string (Dwarf_Die *die, guint name); /* or NULL */
-const char *ember_die_get_linkage_name (Dwarf_Die *die);            /* or NULL */
+const char *ember_die_get_linkage_name (Dwarf_Die *die);       /* or NULL */
 guint32 ember_die_get_number (Dwarf_Die *die, guint name);     /* or 0 */
 
 /* The end of the chain of references by the attribute @name that starts at @die. */
