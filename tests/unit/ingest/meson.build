@@ -1,0 +1,4 @@
+unit_tests += [
+  ['ingest', files('test-ingest.c'), ingest_dep],
+  ['perf', files('test-perf.c'), [perf_dep, record_dep]],
+]

@@ -1,0 +1,1 @@
+unit_tests += [['store', files('test-store.c'), store_dep]]

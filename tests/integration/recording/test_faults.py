@@ -1,0 +1,161 @@
+"""What goes wrong gets one clear message and a failing status, and damages nothing."""
+
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+from support.emberline import EMBERLINE, folded, info, record, run, share
+from support.processes import finish, recording, started, wait_until
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+def refusal(*args, status=1, **options):
+    result = run(*args, status=status, **options)
+    assert result.stdout == ""
+    assert len(result.stderr.splitlines()) == (1 if status == 1 else 2), result.stderr
+    return result.stderr
+
+
+def ended_pid():
+    with started("true") as process:
+        process.wait()
+    return process.pid
+
+
+@pytest.mark.parametrize(
+    "target, cause",
+    [
+        (["--", "no-such-command"], "no such command"),
+        (["--", "./absent"], "No such file"),
+        (["--", "./text"], "Permission denied"),
+        (["--", "/"], "Is a directory"),
+        (["--", "./script"], "interpreter"),
+        (["-p", None], "no process"),
+    ],
+)
+def test_a_bad_target_leaves_the_old_capture(tmp_path, target, cause):
+    (tmp_path / "text").write_text("words")
+    (tmp_path / "script").write_text("#!/no/such/shell\n")
+    (tmp_path / "script").chmod(0o755)
+    (tmp_path / "old").write_text("precious")
+    before = sorted(tmp_path.iterdir())
+
+    target = [word or ended_pid() for word in target]
+    for output in ["old", "new"]:
+        assert cause in refusal("record", "--force", "-o", output, *target, cwd=tmp_path)
+    assert sorted(tmp_path.iterdir()) == before
+    assert (tmp_path / "old").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    "output, cause",
+    [
+        (["old"], "--force"),
+        (["absent/x"], "No such file"),
+        (["old/x"], "Not a directory"),
+        (["/proc/x"], "/proc/x"),
+        ([".", "--force"], "Is a directory"),
+        (["pipe", "--force"], "regular file"),
+    ],
+)
+def test_a_bad_output_runs_nothing(tmp_path, output, cause):
+    (tmp_path / "old").write_text("precious")
+    os.mkfifo(tmp_path / "pipe")
+    assert cause in refusal("record", "-o", *output, "--", "touch", "ran", cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["old", "pipe"]
+    assert (tmp_path / "old").read_text() == "precious"
+
+
+@pytest.mark.parametrize("name", [":memory:", "file:x?mode=memory", "a b%20'.ember"])
+def test_any_name_is_a_file(tmp_path, name):
+    (tmp_path / name).write_text("old")
+    run("record", "--force", "-o", name, "true", cwd=tmp_path)
+    run("info", name, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "args",
+    ["", "-p 1 -a", "-p 1 true", "-p x", "-p 1,,2", "-p 0", "-F 0 true", "-F 1k true", "--duration 0 -a",
+     "--duration soon -a", "--unwind lbr true", "-o - true"],
+)
+def test_wrong_usage(tmp_path, args):
+    refusal("record", *args.split(), status=2, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@needs_root
+def test_a_setuid_command_is_not_an_empty_success(tmp_path):
+    program = shutil.copy("/bin/true", tmp_path)
+    os.chown(program, 1, 1)
+    os.chmod(program, 0o4755)
+    assert "setuid" in refusal("record", program, cwd=tmp_path)
+
+
+def test_files_that_are_no_capture(tmp_path, capture, split):
+    whole = record(capture, split, 100).read_bytes()
+    with sqlite3.connect(tmp_path / "database") as database:
+        database.execute("CREATE TABLE t (x)")
+    (tmp_path / "empty").touch()
+    (tmp_path / "noise").write_bytes(random.Random(1).randbytes(5000))
+    (tmp_path / "half").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "newer").write_bytes(whole[:60] + (99).to_bytes(4, "big") + whole[64:])
+
+    causes = {"database": "not an", "empty": "empty", "noise": "not an", "half": "cut short", "newer": "newer"}
+    for name, cause in {**causes, "absent": "No such file", ".": "directory"}.items():
+        message = refusal("report", name, cwd=tmp_path)
+        assert f"“{name}”" in message and cause in message
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(causes)
+
+
+def has_sampled(capture, samples):
+    return info(capture)["metrics"][0]["samples"] >= samples
+
+
+def test_a_killed_recorder_leaves_a_capture_with_names(capture, split):
+    with started(split, 1e6) as target, recording(capture, "-p", target.pid) as recorder:
+        wait_until(lambda: has_sampled(capture, 300))
+        recorder.kill()
+        recorder.wait()
+    assert not info(capture)["complete"]
+    assert share(folded(capture), lambda frames: "outer" in frames) > 0.9
+
+
+def test_lost_samples_are_counted_and_later_stacks_are_right(capture, split):
+    def cpu_seconds(pid):
+        with open(f"/proc/{pid}/schedstat") as figures:
+            return int(figures.read().split()[0]) / 1e9
+
+    with started(split, 1e6) as target, recording(capture, "-p", target.pid) as recorder:
+        recorder.send_signal(signal.SIGSTOP)
+        stopped_at = cpu_seconds(target.pid)
+        wait_until(lambda: cpu_seconds(target.pid) > stopped_at + 1.2)
+        recorder.send_signal(signal.SIGCONT)
+        resumed_ns = time.monotonic_ns()
+        wait_until(lambda: cpu_seconds(target.pid) > stopped_at + 1.5)
+        recorder.terminate()
+        finish(recorder)
+
+    facts = info(capture)
+    assert facts["lost_samples"] > 100
+    assert facts["lost_samples"] + facts["metrics"][0]["samples"] > 1300
+    assert any("lost" in warning for warning in facts["warnings"])
+    resumed = (resumed_ns - int(facts["properties"]["clock_start_ns"])) / 1e9
+    assert share(folded(capture, "--from", resumed), lambda frames: "outer" in frames) > 0.9
+
+
+@needs_root
+def test_a_full_disk_stops_the_recording_and_keeps_what_was_written(tmp_path, split):
+    script = f"""mount -t tmpfs -o size=256k tmpfs {tmp_path}; cd {tmp_path}
+        {EMBERLINE} record -- sh -c 'until {EMBERLINE} report capture.ember | grep -q half; do {split} 200; done
+                                     cat /dev/zero > filler; exec {split} 1000000' 2>&1
+        echo "status $?"; ls -A; {EMBERLINE} report capture.ember --csv"""
+    output = subprocess.run(["unshare", "--mount", "sh", "-c", script], capture_output=True, text=True, timeout=120).stdout
+    summary, rest = output.split("status 1\ncapture.ember\nfiller\n")
+    assert "could not be written: No space left" in summary
+    assert "half" in rest

@@ -1,0 +1,120 @@
+"""The helper's own guards, spoken to directly as an ordinary user who was granted one action."""
+
+import array
+import contextlib
+import errno
+import os
+import socket
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.emberline import HELPER
+from support.polkit import OTHER_USER, USER, as_user
+from support.processes import started, wait_until
+
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+# From src/events/wire.h.
+OPEN, GET_RING, ATTACH, ATTACH_SYSTEM, ENABLE, DISABLE, COUNT_LOST, KALLSYMS, MAPS, CODE = range(1, 11)
+KERNEL, COPY_STACKS = 1, 2
+
+
+class Client:
+    def __init__(self, connection):
+        self.connection = connection
+        self.receive()
+
+    def receive(self):
+        reply, fds, _, _ = socket.recv_fds(self.connection, 1024, 1)
+        self.file = open(fds[0], "rb") if fds else None
+        return struct.unpack_from("Ii", reply)[1] if reply else None
+
+    def ask(self, op, version=1, flags=0, frequency=0, ring=0, pid=0, address=0):
+        """Returns the errno."""
+        self.connection.send(struct.pack("IIIIIiQ", version, op, flags, frequency, ring, pid, address))
+        return self.receive()
+
+
+@contextlib.contextmanager
+def helper(grant, authorised=USER):
+    """Started as pkexec does it: by root, on a socket that the user made."""
+    os.setegid(USER)
+    os.seteuid(USER)
+    try:
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    finally:
+        os.seteuid(0)
+        os.setegid(0)
+    environment = {"PKEXEC_UID": str(authorised), "ASAN_OPTIONS": "detect_leaks=0"}
+    with ours, theirs, started(HELPER, grant, stdin=theirs, env=environment) as process:
+        theirs.close()
+        yield Client(ours), process
+
+
+@contextlib.contextmanager
+def sleeper(*prefix, program="sleep"):
+    """Yields its pid, and an address in its code and in its data."""
+    with started(*prefix, program, 600) as process:
+        wait_until(lambda: "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text())
+        maps = [line.split() for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines()]
+        code, data = (next(int(m[0].split("-")[0], 16) for m in maps if m[1] == mode) for mode in ["r-xp", "rw-p"])
+        yield process.pid, code, data
+
+
+def test_own_reaches_the_code_of_own_processes_and_no_other_file():
+    with helper("own") as (client, _), sleeper(*as_user()) as (pid, code, data):
+        assert client.ask(OPEN, flags=KERNEL | COPY_STACKS, frequency=997) == 0
+        assert client.ask(ATTACH, pid=pid) == 0
+        assert client.ask(CODE, pid=pid, address=code) == 0
+        assert client.file.read(4) == b"\x7fELF"
+        assert client.ask(CODE, pid=pid, address=data) == errno.ENOENT
+
+
+@pytest.mark.parametrize("owner", ["another user", "root", "setgid"])
+def test_own_reaches_nobody_else(owner, public):
+    prefix = {"another user": as_user(OTHER_USER), "root": [], "setgid": as_user()}[owner]
+    program = "sleep"
+    if owner == "setgid":
+        program = public / "setgid-sleep"
+        subprocess.run(["install", "-m2755", f"-g{OTHER_USER}", "/bin/sleep", program], check=True)
+
+    with helper("own") as (client, _), sleeper(*prefix, program=program) as (pid, code, _):
+        assert client.ask(OPEN, flags=KERNEL | COPY_STACKS, frequency=997) == 0
+        for op in [ATTACH, MAPS, CODE]:
+            assert client.ask(op, pid=pid, address=code) == errno.EACCES
+            assert client.file is None
+        assert client.ask(ATTACH_SYSTEM) == errno.EACCES
+
+
+def test_system_gives_no_stack_memory():
+    with helper("system") as (client, _):
+        assert client.ask(OPEN, flags=KERNEL | COPY_STACKS, frequency=997) == errno.EACCES
+        assert client.ask(OPEN, flags=KERNEL, frequency=997) == 0
+        assert client.ask(OPEN, flags=KERNEL, frequency=997) == errno.EINVAL
+
+
+def test_malformed_requests_are_refused():
+    with helper("system-stacks") as (client, _):
+        assert client.ask(ATTACH_SYSTEM) == errno.EINVAL
+        assert client.ask(OPEN, version=2, frequency=997) == errno.EPROTO
+        for fields in [{"frequency": 0}, {"frequency": 100001}, {"frequency": 997, "flags": 8}]:
+            assert client.ask(OPEN, **fields) == errno.EINVAL
+        assert client.ask(OPEN, frequency=997) == 0
+        for op, fields in [(0, {}), (99, {}), (GET_RING, {"ring": 9999}), (ATTACH, {"pid": -1}), (MAPS, {})]:
+            assert client.ask(op, **fields) == errno.EINVAL
+
+
+@pytest.mark.parametrize("size, fds", [(31, []), (33, []), (32, [0])])
+def test_a_malformed_message_ends_it(size, fds):
+    with helper("own") as (client, process):
+        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))] if fds else []
+        client.connection.sendmsg([bytes(size)], rights)
+        assert process.wait(60) == 1
+
+
+def test_serves_only_the_user_who_was_authorised():
+    with helper("own", authorised=OTHER_USER) as (_, process):
+        assert process.wait(60) == 1
+        assert "identify the client" in process.stderr.read()

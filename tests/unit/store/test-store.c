@@ -1,0 +1,301 @@
+#include <glib/gstdio.h>
+#include <sqlite3.h>
+#include <string.h>
+
+#include "store/store.h"
+#include "support/profile-text.h"
+
+#define assert_rows_equal(a, b, rows, n) \
+  g_assert_cmpmem ((a)->rows, (a)->n * sizeof *(a)->rows, (b)->rows, (b)->n * sizeof *(b)->rows)
+
+static const char *const some_samples = "main:3;parse:10>lex:20;read_[k] 3 cpu=5 thread=app/io\n"
+                                        "[truncated];libz.so`libz.so+0x40 18446744073709551000\n"
+                                        "main:4 1 time=4000000000000";
+
+/* Each test has a folder of its own, which GLib removes. */
+static char *
+make_path (const char *name)
+{
+  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
+  return g_build_filename (g_get_user_cache_dir (), name, NULL);
+}
+
+static char *
+write_capture (const EmberProfile *profile)
+{
+  g_autoptr (GError) error = NULL;
+  char *path = make_path ("capture");
+
+  ember_store_write (profile, path, &error);
+  g_assert_no_error (error);
+  return path;
+}
+
+static EmberProfile *
+read_capture (const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  EmberProfile *profile = ember_store_read (path, NULL, &error);
+
+  g_assert_no_error (error);
+  return profile;
+}
+
+static void
+assert_names_equal (const EmberNames *a, const EmberNames *b)
+{
+  assert_rows_equal (a, b, naming, n_modules);
+  assert_rows_equal (a, b, chain_start, n_frames);
+  assert_rows_equal (a, b, locations, chain_start[a->n_frames]);
+  g_assert_cmpuint (a->n_functions, ==, b->n_functions);
+  for (guint32 i = 0; i < a->n_functions; i++) {
+    g_assert_cmpstr (a->functions[i].name, ==, b->functions[i].name);
+    g_assert_cmpstr (a->functions[i].module_name, ==, b->functions[i].module_name);
+    g_assert_cmpuint (a->functions[i].flags, ==, b->functions[i].flags);
+  }
+  for (guint32 i = 0; i < a->n_files; i++)
+    g_assert_cmpstr (a->files[i], ==, b->files[i]);
+}
+
+static void
+test_round_trip (void)
+{
+  g_autoptr (EmberProfile) before = profile_from_text (some_samples);
+  g_autofree char *path = write_capture (before);
+  g_autoptr (EmberProfile) after = read_capture (path);
+
+  g_assert_true (after->complete);
+  g_assert_cmpint (after->duration_ns, ==, 4000000000001);
+  assert_rows_equal (before, after, stacks, n_stacks);
+  assert_rows_equal (before, after, cpus, n_cpus);
+  assert_rows_equal (before->series, after->series, time_ns, len);
+  assert_rows_equal (before->series, after->series, thread, len);
+  assert_rows_equal (before->series, after->series, cpu, len);
+  assert_rows_equal (before->series, after->series, stack, len);
+  assert_rows_equal (before->series, after->series, weights[0], len);
+  assert_names_equal (before->names, after->names);
+  g_assert_cmpstr (after->threads[0].name, ==, "io");
+  g_assert_cmpint (after->threads[0].end_ns, ==, EMBER_STILL_RUNNING);
+  for (guint32 i = 0; i < before->n_frames; i++) {
+    g_assert_cmpuint (after->frames[i].offset, ==, before->frames[i].offset);
+    g_assert_cmpstr (after->modules[after->frames[i].module].path, ==,
+                     before->modules[before->frames[i].module].path);
+  }
+}
+
+/* As a recorder has it: one thread, no names. */
+static EmberProfile *
+start_profile (void)
+{
+  EmberProfile *profile = ember_profile_new ();
+
+  ember_profile_add_metric (
+      profile, &(EmberMetric){ .name = "cpu", .series = ember_profile_add_series (profile, 2) });
+  ember_profile_add_module (profile, &(EmberModule){ .path = "/caf\xe9", .build_id = "00ff" });
+  ember_profile_add_process (profile, &(EmberProcess){ .name = "app" });
+  ember_profile_add_thread (profile, &(EmberThread){ .name = "app" });
+  ember_profile_add_cpu (profile, 0);
+  return profile;
+}
+
+static void
+add_samples (EmberProfile *profile, guint n)
+{
+  for (guint i = 0; i < n; i++) {
+    gint64 time_ns = profile->duration_ns++;
+    EmberStackId stack = ember_profile_add_stack (
+        profile, EMBER_NONE, ember_profile_add_frame (profile, 0, (guint64) time_ns));
+
+    ember_series_append (profile->series, time_ns, 0, 0, stack,
+                         (guint64[]){ 1, (guint64) time_ns });
+    ember_slices_append (&profile->slices, time_ns, 1, 0, 0, EMBER_SLICE_BLOCKED);
+  }
+}
+
+static void
+commit (EmberStoreWriter *writer, EmberProfile *profile)
+{
+  g_autoptr (GError) error = NULL;
+
+  ember_store_writer_commit (writer, profile, TRUE, &error);
+  g_assert_no_error (error);
+}
+
+static void
+test_commits_add_up (void)
+{
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) profile = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+  add_samples (profile, 3);
+  commit (writer, profile);
+  add_samples (profile, 70000); /* several chunks */
+  profile->threads[0].name = ember_profile_intern (profile, "renamed");
+  ember_profile_add_warning (profile, "Careful.");
+  commit (writer, profile);
+  g_assert_cmpuint (profile->series->len, ==, 0);
+
+  g_autoptr (EmberProfile) read = read_capture (path);
+  g_assert_false (read->complete);
+  g_assert_null (read->names);
+  g_assert_cmpstr (read->threads[0].name, ==, "renamed");
+  g_assert_cmpstr (read->warnings[0], ==, "Careful.");
+  g_assert_cmpstr (read->modules[0].path, ==, "/caf\xe9");
+  g_assert_cmpuint (read->series->len, ==, 70003);
+  g_assert_cmpuint (read->slices.len, ==, 70003);
+  for (guint i = 0; i < 70003; i++) {
+    g_assert_cmpuint (read->frames[read->stacks[read->series->stack[i]].frame].offset, ==, i);
+    g_assert_cmpuint (read->series->weights[1][i], ==, i);
+    g_assert_cmpint (read->slices.start_ns[i], ==, i);
+  }
+}
+
+static sqlite3 *
+run_sql (const char *path, const char *sql)
+{
+  sqlite3 *db;
+
+  g_assert_cmpint (sqlite3_open (path, &db), ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_exec (db, sql, NULL, NULL, NULL), ==, SQLITE_OK);
+  return db;
+}
+
+static void
+test_a_reader_only_puts_off_a_commit (void)
+{
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) profile = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+
+  commit (writer, profile);
+  sqlite3 *reader = run_sql (path, "BEGIN; SELECT * FROM threads");
+  add_samples (profile, 5);
+  commit (writer, profile);
+  g_assert_cmpuint (profile->series->len, ==, 5);
+  sqlite3_close (reader);
+  commit (writer, profile);
+
+  g_autoptr (EmberProfile) read = ember_store_writer_read_back (writer, NULL);
+  g_assert_cmpuint (read->series->len, ==, 5);
+}
+
+static GBytes *
+get_bytes (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  return g_file_load_bytes (file, NULL, NULL, NULL);
+}
+
+static void
+copy_file (const char *from, const char *to)
+{
+  g_autoptr (GBytes) bytes = get_bytes (from);
+
+  g_assert_true (g_file_set_contents (to, g_bytes_get_data (bytes, NULL),
+                                      (gssize) g_bytes_get_size (bytes), NULL));
+}
+
+static void
+test_half_a_commit_is_undone_on_a_copy (void)
+{
+  g_autoptr (EmberProfile) profile = profile_from_text (some_samples);
+  g_autofree char *path = write_capture (profile);
+  g_autofree char *journal = g_strconcat (path, "-journal", NULL);
+  g_autofree char *killed = make_path ("killed");
+  g_autofree char *killed_journal = make_path ("killed-journal");
+  sqlite3 *db = run_sql (path, "BEGIN; DELETE FROM chunks");
+
+  g_assert_cmpint (sqlite3_db_cacheflush (db), ==, SQLITE_OK);
+  copy_file (path, killed);
+  copy_file (journal, killed_journal);
+  sqlite3_close (db);
+
+  g_autoptr (GBytes) before = get_bytes (killed);
+  g_autoptr (EmberProfile) read = read_capture (killed);
+  g_autoptr (GBytes) after = get_bytes (killed);
+  g_assert_cmpuint (read->series->len, ==, 3);
+  g_assert_true (g_bytes_equal (before, after));
+}
+
+static void
+test_impossible_content_is_refused (void)
+{
+  static const char *const damage[] = {
+    "UPDATE threads SET process = 7",
+    "UPDATE threads SET name = NULL",
+    "UPDATE threads SET tid = 1 << 40",
+    "DELETE FROM threads WHERE id = 1",
+    "DELETE FROM modules WHERE id = 0",
+    "DELETE FROM cpus WHERE id = 1",
+    "DELETE FROM metrics",
+    "DELETE FROM recording",
+    "UPDATE recording SET duration_ns = 5",
+    "UPDATE modules SET kind = 99",
+    "UPDATE modules SET build_id = '../../etc'",
+    "UPDATE metrics SET weight = 1",
+    "UPDATE series SET n_weights = 1000",
+    "DELETE FROM chunks WHERE tbl = 'stacks'",
+    "DELETE FROM chunks WHERE tbl = 'text'",
+    "DELETE FROM chunks WHERE col = 'parent'",
+    "UPDATE chunks SET n_rows = n_rows + 1",
+    "UPDATE chunks SET n_rows = 1 << 40",
+    "UPDATE chunks SET data = substr(data, 1, length(data) - 1) WHERE col = 'stack'",
+    "UPDATE chunks SET col = iif(col = 'frame', 'parent', 'frame') WHERE tbl = 'stacks'",
+    "ALTER TABLE threads RENAME TO t; CREATE VIEW threads AS SELECT * FROM t",
+  };
+  g_autoptr (EmberProfile) profile = profile_from_text (some_samples);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (damage); i++) {
+    g_autofree char *path = write_capture (profile);
+    g_autoptr (GError) error = NULL;
+
+    g_test_message ("%s", damage[i]);
+    sqlite3_close (run_sql (path, damage[i]));
+    g_assert_null (ember_store_read (path, NULL, &error));
+    g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
+  }
+}
+
+/* Whatever byte is wrong: an error, or the same samples. */
+static void
+test_flipped_bytes_never_change_the_samples (void)
+{
+  g_autoptr (EmberProfile) profile = profile_from_text (some_samples);
+  g_autofree char *path = write_capture (profile);
+  g_autoptr (GBytes) whole = get_bytes (path);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  guint n_refused = 0;
+
+  for (guint round = 0; round < 1000; round++) {
+    gsize size;
+    guint8 *data = g_bytes_unref_to_data (g_bytes_ref (whole), &size);
+    data[g_rand_int_range (random, 0, (gint32) size)] ^= (guint8) (1 << (round % 8));
+    g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
+    g_autoptr (GError) error = NULL;
+    g_autoptr (EmberProfile) read = ember_store_read_bytes (bytes, NULL, &error);
+
+    g_assert_true ((read == NULL) == (error != NULL));
+    n_refused += read == NULL;
+    if (read != NULL)
+      assert_rows_equal (read->series, profile->series, weights[0], len);
+  }
+  g_assert_cmpuint (n_refused, >, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add_func ("/store/round-trip", test_round_trip);
+  g_test_add_func ("/store/commits-add-up", test_commits_add_up);
+  g_test_add_func ("/store/a-reader-only-puts-off-a-commit", test_a_reader_only_puts_off_a_commit);
+  g_test_add_func ("/store/half-a-commit-is-undone-on-a-copy",
+                   test_half_a_commit_is_undone_on_a_copy);
+  g_test_add_func ("/store/impossible-content-is-refused", test_impossible_content_is_refused);
+  g_test_add_func ("/store/flipped-bytes-never-change-the-samples",
+                   test_flipped_bytes_never_change_the_samples);
+  return g_test_run ();
+}
