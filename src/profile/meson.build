@@ -1,4 +1,5 @@
 profile_sources = files(
+  'embedded.c',
   'names.c',
   'pair-index.c',
   'profile.c',

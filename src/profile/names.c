@@ -113,3 +113,57 @@ ember_names_set_naming (EmberNames *names, EmberModuleId module, EmberNaming nam
 
   names->naming[module] = (guint8) naming;
 }
+
+EmberNamesCopier
+ember_names_start_copying (const EmberNames *from, EmberNames *to)
+{
+  return (EmberNamesCopier){ from, to, g_new0 (guint32, from->n_functions),
+                             g_new0 (guint32, from->n_files),
+                             g_array_new (FALSE, FALSE, sizeof (EmberLocation)) };
+}
+
+void
+ember_names_copier_clear (EmberNamesCopier *copier)
+{
+  g_free (copier->functions);
+  g_free (copier->files);
+  g_array_unref (copier->chain);
+}
+
+static EmberFileId
+copy_file (EmberNamesCopier *copier, EmberFileId id)
+{
+  if (id == EMBER_NONE)
+    return EMBER_NONE;
+  if (copier->files[id] == 0)
+    copier->files[id] = ember_names_add_file (copier->to, copier->from->files[id]) + 1;
+  return copier->files[id] - 1;
+}
+
+EmberFunctionId
+ember_names_copy_function (EmberNamesCopier *copier, EmberFunctionId id)
+{
+  if (copier->functions[id] == 0) {
+    EmberFunction function = copier->from->functions[id];
+
+    function.file = copy_file (copier, function.file);
+    copier->functions[id] = ember_names_add_function (copier->to, &function) + 1;
+  }
+  return copier->functions[id] - 1;
+}
+
+EmberFrameId
+ember_names_copy_frame (EmberNamesCopier *copier, EmberFrameId frame)
+{
+  guint32 length;
+  const EmberLocation *chain = ember_names_get_chain (copier->from, frame, &length);
+  EmberLocation *copy = &g_array_index (g_array_set_size (copier->chain, length), EmberLocation, 0);
+
+  for (guint32 i = 0; i < length; i++) {
+    copy[i].function = ember_names_copy_function (copier, chain[i].function);
+    copy[i].file = copy_file (copier, chain[i].file);
+    copy[i].line = chain[i].line;
+  }
+  ember_names_add_frame (copier->to, copy, length);
+  return copier->to->n_frames - 1;
+}

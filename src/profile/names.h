@@ -76,4 +76,21 @@ ember_names_get_chain (const EmberNames *names, EmberFrameId frame, guint32 *len
   return &names->locations[names->chain_start[frame]];
 }
 
+/* Copies from one table of names, which must not grow meanwhile, to another. */
+typedef struct {
+  const EmberNames *from;
+  EmberNames *to;
+  guint32 *functions; /* their new ids plus one, or 0 */
+  guint32 *files;
+  GArray *chain;
+} EmberNamesCopier;
+
+EmberNamesCopier ember_names_start_copying (const EmberNames *from, EmberNames *to);
+void ember_names_copier_clear (EmberNamesCopier *copier);
+
+/* These return the new id. A frame is added anew each time. */
+EmberFunctionId ember_names_copy_function (EmberNamesCopier *copier, EmberFunctionId id);
+EmberFrameId ember_names_copy_frame (EmberNamesCopier *copier, EmberFrameId frame);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberNamesCopier, ember_names_copier_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberNames, ember_names_unref)

@@ -65,6 +65,7 @@ profile_clear (gpointer data)
   else
     free_tables (profile);
   g_clear_pointer (&profile->names, ember_names_unref);
+  g_clear_pointer (&profile->embedded, ember_embedded_unref);
   g_free (profile->storage);
 }
 
@@ -298,9 +299,21 @@ ember_profile_with_names (EmberProfile *profile, EmberNames *names)
   EmberProfile *owner = profile->storage->owner;
 
   named->names = ember_names_ref (names);
+  if (named->embedded != NULL)
+    ember_embedded_ref (named->embedded);
   named->storage = g_new0 (struct _EmberProfileStorage, 1);
   named->storage->owner = ember_profile_ref (owner != NULL ? owner : profile);
   return named;
+}
+
+EmberProfile *
+ember_profile_with_embedded (EmberProfile *profile, EmberEmbedded *embedded)
+{
+  EmberProfile *copy = ember_profile_with_names (profile, profile->names);
+
+  g_clear_pointer (&copy->embedded, ember_embedded_unref);
+  copy->embedded = ember_embedded_ref (embedded);
+  return copy;
 }
 
 EmberMetricId

@@ -5,6 +5,7 @@
  * recording began. Strings belong to the profile. Names are valid UTF-8, and paths are bytes. */
 #pragma once
 
+#include "profile/embedded.h"
 #include "profile/names.h"
 #include "profile/series.h"
 
@@ -150,7 +151,8 @@ typedef struct {
   guint32 n_frames;
   EmberStack *stacks;
   guint32 n_stacks;
-  EmberNames *names; /* covers every frame; NULL until the profile has been named */
+  EmberNames *names;       /* covers every frame; NULL until the profile has been named */
+  EmberEmbedded *embedded; /* the source and machine code of hot functions, or NULL */
 
   EmberProcess *processes;
   guint32 n_processes;
@@ -213,6 +215,8 @@ void ember_profile_freeze (EmberProfile *profile);
 
 /* A profile that shares the tables of the frozen @profile, under other names. */
 EmberProfile *ember_profile_with_names (EmberProfile *profile, EmberNames *names);
+/* Likewise for a named @profile, with other source and machine code. */
+EmberProfile *ember_profile_with_embedded (EmberProfile *profile, EmberEmbedded *embedded);
 
 /* Reading */
 

@@ -46,14 +46,6 @@ typedef struct {
   GArray *chain;
 } Job;
 
-/* Copies chains from one table of names to another. */
-typedef struct {
-  const EmberNames *from;
-  EmberNames *to;
-  guint32 *functions; /* their new ids plus one, or 0 */
-  guint32 *files;
-} Copier;
-
 static void
 forget_names (Module *module)
 {
@@ -415,72 +407,21 @@ is_improved (Job *job, EmberFrameId frame)
   return now > old && (named || (old < EMBER_NAMING_STRIPPED && now >= EMBER_NAMING_STRIPPED));
 }
 
-static Copier
-start_copying (const EmberNames *from, EmberNames *to)
-{
-  return (Copier){ from, to, g_new0 (guint32, from->n_functions), g_new0 (guint32, from->n_files) };
-}
-
-static void
-clear_copier (Copier *copier)
-{
-  g_free (copier->functions);
-  g_free (copier->files);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Copier, clear_copier)
-
-static EmberFileId
-copy_file (Copier *copier, EmberFileId id)
-{
-  if (id == EMBER_NONE)
-    return EMBER_NONE;
-  if (copier->files[id] == 0)
-    copier->files[id] = ember_names_add_file (copier->to, copier->from->files[id]) + 1;
-  return copier->files[id] - 1;
-}
-
-static EmberFunctionId
-copy_function (Copier *copier, EmberFunctionId id)
-{
-  if (copier->functions[id] == 0) {
-    EmberFunction function = copier->from->functions[id];
-
-    function.file = copy_file (copier, function.file);
-    copier->functions[id] = ember_names_add_function (copier->to, &function) + 1;
-  }
-  return copier->functions[id] - 1;
-}
-
-static void
-copy_frame (Copier *copier, EmberFrameId frame, GArray *scratch)
-{
-  guint32 length;
-  const EmberLocation *chain = ember_names_get_chain (copier->from, frame, &length);
-  EmberLocation *copy = &g_array_index (g_array_set_size (scratch, length), EmberLocation, 0);
-
-  for (guint32 i = 0; i < length; i++) {
-    copy[i].function = copy_function (copier, chain[i].function);
-    copy[i].file = copy_file (copier, chain[i].file);
-    copy[i].line = chain[i].line;
-  }
-  ember_names_add_frame (copier->to, copy, length);
-}
-
 static EmberNames *
 collect_names (Job *job)
 {
   const EmberProfile *profile = job->profile;
   EmberNames *names = ember_names_new (profile->n_modules);
   g_autoptr (EmberNames) none = ember_names_new (0);
-  g_auto (Copier) fresh = start_copying (job->symbolizer->table, names);
-  g_auto (Copier) old = start_copying (profile->names != NULL ? profile->names : none, names);
+  g_auto (EmberNamesCopier) fresh = ember_names_start_copying (job->symbolizer->table, names);
+  g_auto (EmberNamesCopier) old =
+      ember_names_start_copying (profile->names != NULL ? profile->names : none, names);
 
   for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
     if (!has_old_name (profile, frame) || is_improved (job, frame))
-      copy_frame (&fresh, job->resolved[frame], job->chain);
+      ember_names_copy_frame (&fresh, job->resolved[frame]);
     else
-      copy_frame (&old, frame, job->chain);
+      ember_names_copy_frame (&old, frame);
 
   for (EmberModuleId id = 0; id < profile->n_modules; id++)
     ember_names_set_naming (
