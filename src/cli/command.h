@@ -17,6 +17,7 @@ typedef int EmberCommand (char **argv, GError **error);
 EmberCommand ember_command_doctor;
 EmberCommand ember_command_export;
 EmberCommand ember_command_info;
+EmberCommand ember_command_query;
 EmberCommand ember_command_record;
 EmberCommand ember_command_report;
 

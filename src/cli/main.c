@@ -24,6 +24,7 @@ static const Command commands[] = {
   { "report", ember_command_report,
     N_ ("List the cost by function, caller, module, thread and more") },
   { "export", ember_command_export, N_ ("Write a capture in another format") },
+  { "query", ember_command_query, N_ ("Ask a capture a question in SQL") },
   { "doctor", ember_command_doctor, N_ ("Say what can be recorded here, and how to get more") },
 };
 

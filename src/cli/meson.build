@@ -8,6 +8,7 @@ cli_sources = files(
   'main.c',
   'output.c',
   'query-options.c',
+  'query.c',
   'record.c',
   'report/report.c',
   'report/sheet.c',

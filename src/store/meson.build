@@ -4,8 +4,10 @@ store_sources = files(
   'chunks.c',
   'database.c',
   'draft.c',
+  'flat-tables.c',
   'reader.c',
   'rows.c',
+  'sql.c',
   'writer.c',
 )
 

@@ -3,6 +3,7 @@ executable('write-capture', 'write-capture.c', dependencies: [support_dep, store
 python_tests += [
   'integration/commands/test_usage.py',
   'integration/commands/test_report.py',
+  'integration/commands/test_query.py',
   'integration/commands/test_output.py',
   'integration/commands/test_export.py',
   'integration/commands/test_symbol_options.py',
