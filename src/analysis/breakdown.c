@@ -1,6 +1,6 @@
 #include "analysis/breakdown.h"
 
-#include "analysis/nodes.h"
+#include "analysis/call-paths.h"
 #include "analysis/rows.h"
 #include "analysis/samples.h"
 
@@ -54,7 +54,7 @@ ember_breakdown (const EmberCallTree *tree, EmberBreakdownKey key, const EmberId
                                                           : profile->n_processes);
   g_auto (EmberSampleWalk) walk;
 
-  ember_sample_walk_init (&walk, profile, tree->query);
+  ember_sample_walk_init_for_tree (&walk, tree, tree->query);
   while (ember_sample_walk_next (&walk)) {
     const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
 
@@ -122,30 +122,36 @@ ember_breakdown_by_line (const EmberCallTree *tree, const EmberIdSet *functions)
 {
   const EmberProfile *profile = tree->profile;
   g_autofree guint8 *chosen = ember_id_set_to_flags (functions, profile->names->n_functions);
-  g_autofree EmberSum *sums = ember_samples_sum_by_stack (profile, tree->query);
-  g_autofree EmberNodeId *node_of_stack = g_new (EmberNodeId, profile->n_stacks);
+  g_autofree EmberSum *sums = ember_call_tree_sum_by_stack (tree);
+  g_auto (EmberCallPaths) paths = { 0 };
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (EmberLineRow));
   LineTree lines = { .rows = rows };
 
-  ember_node_array_init (&lines.array);
-  for (EmberStackId id = 0; id < profile->n_stacks; id++) {
-    const EmberStack *stack = &profile->stacks[id];
-    EmberNodeId node = stack->parent == EMBER_NONE ? EMBER_ROOT_NODE : node_of_stack[stack->parent];
-    guint32 length;
-    const EmberLocation *chain = ember_names_get_chain (profile->names, stack->frame, &length);
+  ember_call_paths_init (&paths, profile, tree->query, EMBER_PATHS_OF_LOCATIONS, NULL);
+  const EmberNode *calls = paths.paths.nodes;
+  const EmberLocation *locations = profile->names->locations;
+  g_autofree EmberNodeId *node_of_path = g_new0 (EmberNodeId, paths.paths.len);
 
-    for (guint32 i = 0; i < length; i++)
-      if (chosen[chain[i].function])
-        node = add_line (&lines, node, &chain[i]);
-    if (chosen[chain[length - 1].function])
-      g_array_index (rows, EmberLineRow, lines.array.nodes[node].subject).self += sums[id].weight;
-    node_of_stack[id] = node;
+  ember_node_array_init (&lines.array);
+  for (EmberNodeId id = 1; id < paths.paths.len; id++) {
+    const EmberLocation *location = &locations[calls[id].subject];
+    EmberNodeId node = node_of_path[calls[id].parent];
+
+    node_of_path[id] = chosen[location->function] ? add_line (&lines, node, location) : node;
   }
   ember_node_array_link (&lines.array, NULL, 0, rows->len);
 
   g_autofree guint64 *total = g_new0 (guint64, lines.array.len);
-  for (EmberStackId id = 0; id < profile->n_stacks; id++)
-    total[node_of_stack[id]] += sums[id].weight;
+  for (EmberStackId id = 0; id < profile->n_stacks; id++) {
+    if (sums[id].weight == 0)
+      continue;
+
+    EmberNodeId path = paths.path_of_stack[id];
+    EmberNodeId node = node_of_path[path];
+    total[node] += sums[id].weight;
+    if (chosen[locations[calls[path].subject].function])
+      g_array_index (rows, EmberLineRow, lines.array.nodes[node].subject).self += sums[id].weight;
+  }
   ember_nodes_add_up (lines.array.nodes, lines.array.len, total);
   for (EmberNodeId id = 1; id < lines.array.len; id++)
     if (!lines.array.nodes[id].recursive)

@@ -1,11 +1,12 @@
 #include "analysis/call-paths.h"
 
 gboolean
-ember_call_paths_init (EmberCallPaths *paths, const EmberProfile *profile,
-                       GCancellable *cancellable)
+ember_call_paths_init (EmberCallPaths *paths, const EmberProfile *profile, const EmberQuery *query,
+                       EmberPathDetail detail, GCancellable *cancellable)
 {
   g_auto (EmberPairIndex) index = { 0 };
 
+  paths->detail = detail;
   ember_node_array_init (&paths->paths);
   paths->path_of_stack = g_new (EmberNodeId, profile->n_stacks);
 
@@ -18,11 +19,32 @@ ember_call_paths_init (EmberCallPaths *paths, const EmberProfile *profile,
 
     if (ember_cancelled_at (id, cancellable))
       return FALSE;
-    for (guint32 i = 0; i < length; i++)
-      path = ember_node_array_add_call (&paths->paths, &index, path, chain[i].function, i > 0);
+    for (guint32 i = 0; i < length; i++) {
+      if (detail == EMBER_PATHS_OF_FUNCTIONS) {
+        path = ember_node_array_add_call (&paths->paths, &index, path, chain[i].function, i > 0);
+      } else {
+        path = ember_node_array_add (&paths->paths, path, EMBER_NODE_FUNCTION,
+                                     profile->names->chain_start[stack->frame] + i);
+        paths->paths.nodes[path].inlined = i > 0;
+      }
+    }
     paths->path_of_stack[id] = path;
   }
+
+  for (guint i = 0; i < query->n_transforms; i++)
+    if (!ember_call_paths_transform (paths, profile, &query->transforms[i], cancellable))
+      return FALSE;
   return TRUE;
+}
+
+guint8 *
+ember_call_paths_flag_kept (const EmberCallPaths *paths, const EmberProfile *profile)
+{
+  guint8 *kept = g_new0 (guint8, MAX (profile->n_stacks, 1));
+
+  for (EmberStackId id = 0; id < profile->n_stacks; id++)
+    kept[id] = paths->path_of_stack[id] != EMBER_NONE;
+  return kept;
 }
 
 void

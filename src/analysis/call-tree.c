@@ -6,7 +6,8 @@
 #include "analysis/samples.h"
 #include "analysis/shape.h"
 
-/* Two groupings, each both ways up. A top-down shape costs four bytes a sample. */
+/* A query and the one that undo returns to, each both ways up. A top-down shape costs four bytes a
+ * sample. */
 #define MAX_KEPT_SHAPES 4
 
 typedef struct {
@@ -114,18 +115,18 @@ get_metric_weight (EmberAnalyzer *analyzer, EmberMetricId metric)
 }
 
 static EmberCallTree *
-tree_new (EmberAnalyzer *analyzer, EmberQuery *query, EmberShape *shape)
+tree_new (EmberProfile *profile, EmberQuery *query, EmberShape *shape, guint64 profile_weight)
 {
   Tree *tree = g_atomic_rc_box_new0 (Tree);
 
   tree->shape = ember_shape_ref (shape);
   tree->public = (EmberCallTree){
-    .profile = ember_profile_ref (analyzer->profile),
+    .profile = ember_profile_ref (profile),
     .query = ember_query_ref (query),
     .nodes = shape->array.nodes,
     .n_nodes = shape->array.len,
     .self = g_new0 (guint64, shape->array.len),
-    .profile_weight = get_metric_weight (analyzer, query->metric),
+    .profile_weight = profile_weight,
     .top_down = &tree->public,
   };
   return &tree->public;
@@ -139,11 +140,12 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
   if (shape == NULL || g_cancellable_is_cancelled (cancellable))
     return NULL;
 
-  g_autoptr (EmberCallTree) tree = tree_new (analyzer, query, shape);
+  g_autoptr (EmberCallTree) tree =
+      tree_new (analyzer->profile, query, shape, get_metric_weight (analyzer, query->metric));
   guint64 *self = tree->self;
   g_auto (EmberSampleWalk) walk;
 
-  ember_sample_walk_init (&walk, analyzer->profile, query);
+  ember_sample_walk_init_for_tree (&walk, tree, query);
   while (ember_sample_walk_next (&walk)) {
     const EmberNodeId *node_of_row = shape->node_of_row[walk.series_id];
 
@@ -159,20 +161,10 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
 }
 
 static EmberCallTree *
-build_inverted (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancellable)
+turn_over (EmberCallTree *top_down, EmberQuery *query, EmberShape *shape)
 {
-  g_autoptr (EmberQuery) upright = ember_query_with_inverted (query, FALSE);
-  g_autoptr (EmberCallTree) top_down = build_top_down (analyzer, upright, cancellable);
+  EmberCallTree *tree = tree_new (top_down->profile, query, shape, top_down->profile_weight);
 
-  if (top_down == NULL)
-    return NULL;
-
-  g_autoptr (EmberShape) shape =
-      ref_shape (analyzer, query, ((Tree *) top_down)->shape, cancellable);
-  if (shape == NULL)
-    return NULL;
-
-  EmberCallTree *tree = tree_new (analyzer, query, shape);
   tree->top_down = ember_call_tree_ref (top_down);
   tree->n_samples = top_down->n_samples;
   tree->total = g_new0 (guint64, tree->n_nodes);
@@ -188,6 +180,39 @@ build_inverted (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
       if (tree->nodes[child].kind == EMBER_NODE_FUNCTION)
         tree->self[child] = tree->total[child];
   return tree;
+}
+
+static EmberCallTree *
+build_inverted (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancellable)
+{
+  g_autoptr (EmberQuery) upright = ember_query_with_inverted (query, FALSE);
+  g_autoptr (EmberCallTree) top_down = build_top_down (analyzer, upright, cancellable);
+
+  if (top_down == NULL)
+    return NULL;
+
+  g_autoptr (EmberShape) shape =
+      ref_shape (analyzer, query, ((Tree *) top_down)->shape, cancellable);
+  return shape != NULL ? turn_over (top_down, query, shape) : NULL;
+}
+
+EmberCallTree *
+ember_call_tree_new_envelope (const EmberCallTree *a, const EmberCallTree *b)
+{
+  g_return_val_if_fail (a->n_nodes == b->n_nodes && a->top_down->n_nodes == b->top_down->n_nodes,
+                        NULL);
+
+  const Tree *upright = (const Tree *) b->top_down;
+  g_autoptr (EmberCallTree) tree = tree_new (b->profile, upright->public.query, upright->shape,
+                                             MAX (a->profile_weight, b->profile_weight));
+
+  tree->n_samples = a->n_samples + b->n_samples;
+  for (EmberNodeId id = 0; id < tree->n_nodes; id++)
+    tree->self[id] = MAX (a->top_down->self[id], b->top_down->self[id]);
+  tree->total = g_memdup2 (tree->self, tree->n_nodes * sizeof *tree->self);
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+  return b->query->inverted ? turn_over (tree, b->query, ((const Tree *) b)->shape)
+                            : g_steal_pointer (&tree);
 }
 
 EmberCallTree *
@@ -268,6 +293,22 @@ const EmberNodeId *
 ember_call_tree_get_sample_nodes (const EmberCallTree *tree, EmberSeriesId series)
 {
   return ((const Tree *) tree->top_down)->shape->node_of_row[series];
+}
+
+EmberNodeId
+ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series, gsize row)
+{
+  EmberNodeId node = ember_call_tree_get_sample_nodes (tree, series)[row];
+
+  return tree->top_down == tree || node == EMBER_NONE
+             ? node
+             : ((const Tree *) tree)->shape->node_of_top_down[node];
+}
+
+const guint8 *
+ember_call_tree_get_kept_stacks (const EmberCallTree *tree)
+{
+  return ((const Tree *) tree->top_down)->shape->kept_stacks;
 }
 
 guint8 *

@@ -56,15 +56,27 @@ EmberCallTree *ember_analyzer_build_tree (EmberAnalyzer *analyzer, EmberQuery *q
 EmberCallTree *ember_call_tree_ref (EmberCallTree *tree);
 void ember_call_tree_unref (EmberCallTree *tree);
 
+/* From two trees that share their nodes, one in which each stack has the larger of its two weights.
+ * No samples stand behind it, so it is only for laying out. */
+EmberCallTree *ember_call_tree_new_envelope (const EmberCallTree *a, const EmberCallTree *b);
+
 /* The name of the node's function, thread or process; "All" for the root. */
 const char *ember_call_tree_get_name (const EmberCallTree *tree, EmberNodeId node);
 
 /* The EmberNodeIds of the children that have weight, heaviest first. */
 GArray *ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node);
 
-/* By row of @series: the node of tree->top_down at which that sample's stack ends. */
+/* By row of @series: the node of tree->top_down at which that sample's stack ends, whatever the
+ * filters; EMBER_NONE where a transform leaves it out. A sample walk gives no such rows. */
 const EmberNodeId *ember_call_tree_get_sample_nodes (const EmberCallTree *tree,
                                                      EmberSeriesId series);
+
+/* Likewise for one sample, but the node is of @tree itself, inverted or not. */
+EmberNodeId ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series,
+                                             gsize row);
+
+/* By EmberStackId: whether the transforms keep it. NULL where they keep all. */
+const guint8 *ember_call_tree_get_kept_stacks (const EmberCallTree *tree);
 
 /* By node of tree->top_down: whether it or an ancestor is one of @functions, which holds a flag for
  * each EmberFunctionId. Free it with g_free(). */

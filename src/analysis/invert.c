@@ -39,9 +39,12 @@ start (Inversion *inversion, const EmberProfile *profile, const EmberShape *top_
   g_autofree EmberNodeId *group = g_new0 (EmberNodeId, n_nodes);
 
   for (EmberSeriesId id = 0; id < profile->n_series; id++) {
-    inversion->n_samples += profile->series[id].len;
-    for (gsize row = 0; row < profile->series[id].len; row++)
-      n_samples[top_down->node_of_row[id][row]]++;
+    for (gsize row = 0; row < profile->series[id].len; row++) {
+      if (top_down->node_of_row[id][row] != EMBER_NONE) {
+        n_samples[top_down->node_of_row[id][row]]++;
+        inversion->n_samples++;
+      }
+    }
   }
 
   inversion->climbers = g_new (Climber, n_nodes);

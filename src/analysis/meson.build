@@ -10,11 +10,14 @@ analysis_sources = files(
   'quality.c',
   'query.c',
   'remedies.c',
+  'rewrite.c',
   'rows.c',
   'samples.c',
   'search.c',
   'shape.c',
   'text.c',
+  'transform.c',
+  'tree-text.c',
 )
 subdir('layout')
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/nodes.h"
 #include "analysis/remedies.h"
 #include "analysis/rows.h"
 
@@ -23,40 +24,59 @@ add_sum (EmberSum *sum, EmberSum more)
   sum->n_samples += more.n_samples;
 }
 
-/* Children come after their parents, so going backwards each stack has all that passed through it.
- */
+/* Adds @sums, which are by stack, to the cut or to @complete. Children come after their parents, so
+ * going backwards each stack has all that passed through it. */
 static void
-count_stacks (EmberQuality *quality, const EmberProfile *profile, const EmberQuery *query)
+sort_by_cut (const EmberProfile *profile, EmberSum *sums, EmberSum *complete, EmberSum *cuts)
 {
-  g_autofree EmberSum *sums = ember_samples_sum_by_stack (profile, query);
-
   for (EmberStackId id = profile->n_stacks; id-- > 0;) {
     const EmberStack *stack = &profile->stacks[id];
+    const EmberFrame *frame = &profile->frames[stack->frame];
 
     if (sums[id].n_samples == 0)
       continue;
-
-    const EmberFrame *frame = &profile->frames[stack->frame];
-    gboolean is_cut = profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED;
-    if (!is_cut) {
-      guint32 length;
-      const EmberLocation *chain = ember_names_get_chain (profile->names, stack->frame, &length);
-
-      quality->n_frames += sums[id].n_samples;
-      if (!is_unnamed (profile, chain[0].function))
-        quality->n_named_frames += sums[id].n_samples;
-    }
-
-    if (stack->parent != EMBER_NONE) {
+    if (stack->parent != EMBER_NONE)
       add_sum (&sums[stack->parent], sums[id]);
-      continue;
-    }
-    add_sum (&quality->all, sums[id]);
-    if (is_cut)
-      add_sum (&quality->cuts[frame->offset < EMBER_N_CUTS ? frame->offset : EMBER_CUT_BAD_FRAME],
-               sums[id]);
+    else if (profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED)
+      add_sum (&cuts[frame->offset < EMBER_N_CUTS ? frame->offset : EMBER_CUT_BAD_FRAME], sums[id]);
     else
-      add_sum (&quality->complete, sums[id]);
+      add_sum (complete, sums[id]);
+  }
+}
+
+static void
+count_samples (EmberQuality *quality, const EmberCallTree *tree)
+{
+  const EmberProfile *profile = tree->profile;
+  g_autofree EmberSum *sums = g_new0 (EmberSum, profile->n_stacks);
+  g_autofree guint64 *n_samples = g_new0 (guint64, tree->n_nodes);
+  g_auto (EmberSampleWalk) walk;
+
+  ember_sample_walk_init_for_tree (&walk, tree, tree->query);
+  while (ember_sample_walk_next (&walk)) {
+    const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
+
+    for (guint i = 0; i < walk.len; i++) {
+      add_sum (&sums[walk.series->stack[walk.rows[i]]], (EmberSum){ walk.weights[i], 1 });
+      n_samples[node_of_row[walk.rows[i]]]++;
+    }
+  }
+  quality->all = (EmberSum){ tree->total[EMBER_ROOT_NODE], tree->n_samples };
+  sort_by_cut (profile, sums, &quality->complete, quality->cuts);
+
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, n_samples);
+  for (EmberNodeId id = 1; id < tree->n_nodes; id++) {
+    const EmberNode *node = &tree->nodes[id];
+
+    /* An inlined call is no frame, unless a transform took away the one that held it. */
+    if (n_samples[id] == 0 || node->kind != EMBER_NODE_FUNCTION ||
+        (node->inlined && tree->nodes[node->parent].kind == EMBER_NODE_FUNCTION) ||
+        profile->modules[profile->names->functions[node->subject].module].kind ==
+            EMBER_MODULE_TRUNCATED)
+      continue;
+    quality->n_frames += n_samples[id];
+    if (!is_unnamed (profile, node->subject))
+      quality->n_named_frames += n_samples[id];
   }
 }
 
@@ -118,6 +138,36 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
   }
 }
 
+/* Without this, a focus on main() would make any capture look complete. */
+static void
+find_focus_flaw (GArray *flaws, const EmberQuality *quality, const EmberCallTree *tree)
+{
+  const EmberQuery *query = tree->query;
+  guint place = 0;
+
+  while (place < query->n_transforms && query->transforms[place].kind != EMBER_TRANSFORM_FOCUS)
+    place++;
+  if (place == query->n_transforms)
+    return;
+
+  g_autoptr (EmberQuery) plain = ember_query_with_transforms (query, NULL, 0);
+  g_autofree EmberSum *sums = ember_samples_sum_by_stack (tree->profile, plain);
+  EmberSum complete = { 0 };
+  EmberSum cuts[EMBER_N_CUTS] = { 0 };
+  guint64 weight = 0;
+
+  sort_by_cut (tree->profile, sums, &complete, cuts);
+  for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++)
+    weight += cuts[cut].weight - quality->cuts[cut].weight;
+  if (weight > 0)
+    add_flaw (flaws, EMBER_FLAW_OUT_OF_FOCUS, EMBER_NONE, weight,
+              g_strdup_printf (
+                  _ ("Truncated stacks that cost %s are left out, though some may belong here."),
+                  ember_format_weight (weight, tree->profile->metrics[query->metric].unit).text),
+              (EmberAdvice){ _ ("The function in focus may be among the callers that they lack."),
+                             _ ("Remove the focus to see them, and why they are truncated.") });
+}
+
 static void
 find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallTree *tree)
 {
@@ -165,10 +215,11 @@ ember_quality_new (const EmberCallTree *tree)
   GArray *flaws = g_array_new (FALSE, FALSE, sizeof (EmberFlaw));
 
   quality->n_lost = ember_profile_get_diagnostic (tree->profile, EMBER_DIAGNOSTIC_LOST);
-  count_stacks (quality, tree->profile, tree->query);
+  count_samples (quality, tree->top_down);
 
   find_recording_flaws (flaws, quality, tree->profile);
   find_cut_flaws (flaws, quality);
+  find_focus_flaw (flaws, quality, tree);
   find_unnamed_flaws (flaws, quality, tree);
   g_array_sort (flaws, compare_flaws);
   quality->n_flaws = flaws->len;

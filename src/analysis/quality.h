@@ -8,7 +8,8 @@ typedef enum {
   EMBER_FLAW_INCOMPLETE, /* the recording was interrupted, or is still under way */
   EMBER_FLAW_LOST,
   EMBER_FLAW_THROTTLED,
-  EMBER_FLAW_CUT,     /* subject: an EmberCut */
+  EMBER_FLAW_CUT,          /* subject: an EmberCut */
+  EMBER_FLAW_OUT_OF_FOCUS, /* cut stacks that a focus leaves out, though it may be their caller */
   EMBER_FLAW_UNNAMED, /* subject: an EmberModuleId; profile->names->naming has its EmberNaming */
 } EmberFlawKind;
 
@@ -29,7 +30,7 @@ typedef struct {
   EmberSum complete; /* those whose stacks reach their root */
   EmberSum cuts[EMBER_N_CUTS];
 
-  /* A frame counts once for each sample that has it. */
+  /* A frame counts once for each sample that has it after the transforms. */
   guint64 n_frames;
   guint64 n_named_frames;
 

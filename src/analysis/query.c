@@ -19,6 +19,27 @@ ember_query_ref (EmberQuery *query)
 }
 
 static void
+clear_transforms (EmberQuery *query)
+{
+  for (guint i = 0; i < query->n_transforms; i++) {
+    g_free ((char *) query->transforms[i].function);
+    g_free ((char *) query->transforms[i].module);
+  }
+  g_clear_pointer (&query->transforms, g_free);
+  query->n_transforms = 0;
+}
+
+static void
+add_transforms (EmberQuery *query, const EmberTransform *transforms, guint n)
+{
+  query->transforms = g_renew (EmberTransform, query->transforms, query->n_transforms + n);
+  for (guint i = 0; i < n; i++)
+    query->transforms[query->n_transforms++] =
+        (EmberTransform){ transforms[i].kind, g_strdup (transforms[i].function),
+                          g_strdup (transforms[i].module) };
+}
+
+static void
 query_clear (gpointer data)
 {
   EmberQuery *query = data;
@@ -26,6 +47,7 @@ query_clear (gpointer data)
   g_free (query->processes.ids);
   g_free (query->threads.ids);
   g_free (query->cpus.ids);
+  clear_transforms (query);
 }
 
 void
@@ -46,7 +68,38 @@ ember_query_equal (const EmberQuery *a, const EmberQuery *b)
   return a->metric == b->metric && a->from_ns == b->from_ns && a->to_ns == b->to_ns &&
          a->grouping == b->grouping && a->inverted == b->inverted &&
          sets_equal (&a->processes, &b->processes) && sets_equal (&a->threads, &b->threads) &&
-         sets_equal (&a->cpus, &b->cpus);
+         sets_equal (&a->cpus, &b->cpus) && ember_query_transforms_equal (a, b);
+}
+
+gboolean
+ember_query_transforms_equal (const EmberQuery *a, const EmberQuery *b)
+{
+  if (a->n_transforms != b->n_transforms)
+    return FALSE;
+  for (guint i = 0; i < a->n_transforms; i++)
+    if (!ember_transform_equal (&a->transforms[i], &b->transforms[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+ember_query_filters_stacks (const EmberQuery *query)
+{
+  for (guint i = 0; i < query->n_transforms; i++)
+    if (query->transforms[i].kind == EMBER_TRANSFORM_FOCUS ||
+        query->transforms[i].kind == EMBER_TRANSFORM_DROP)
+      return TRUE;
+  return FALSE;
+}
+
+int
+ember_query_find_transform (const EmberQuery *query, const EmberTransform *transform)
+{
+  int place = (int) query->n_transforms - 1;
+
+  while (place >= 0 && !ember_transform_equal (&query->transforms[place], transform))
+    place--;
+  return place;
 }
 
 gboolean
@@ -102,6 +155,9 @@ copy (const EmberQuery *query)
   changed->processes = make_set (query->processes.ids, query->processes.len);
   changed->threads = make_set (query->threads.ids, query->threads.len);
   changed->cpus = make_set (query->cpus.ids, query->cpus.len);
+  changed->transforms = NULL;
+  changed->n_transforms = 0;
+  add_transforms (changed, query->transforms, query->n_transforms);
   return changed;
 }
 
@@ -173,5 +229,36 @@ ember_query_with_inverted (const EmberQuery *query, gboolean inverted)
   EmberQuery *changed = copy (query);
 
   changed->inverted = inverted != FALSE;
+  return changed;
+}
+
+EmberQuery *
+ember_query_with_transform (const EmberQuery *query, const EmberTransform *transform)
+{
+  EmberQuery *changed = copy (query);
+
+  if (query->n_transforms == 0 ||
+      !ember_transform_equal (&query->transforms[query->n_transforms - 1], transform))
+    add_transforms (changed, transform, 1);
+  return changed;
+}
+
+EmberQuery *
+ember_query_without_transform (const EmberQuery *query, guint place)
+{
+  g_return_val_if_fail (place < query->n_transforms, copy (query));
+
+  EmberQuery *changed = ember_query_with_transforms (query, query->transforms, place);
+  add_transforms (changed, query->transforms + place + 1, query->n_transforms - place - 1);
+  return changed;
+}
+
+EmberQuery *
+ember_query_with_transforms (const EmberQuery *query, const EmberTransform *transforms, guint n)
+{
+  EmberQuery *changed = copy (query);
+
+  clear_transforms (changed);
+  add_transforms (changed, transforms, n);
   return changed;
 }

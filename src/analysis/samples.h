@@ -7,10 +7,10 @@
  *       by_thread[walk.series->thread[walk.rows[i]]] += walk.weights[i];
  *
  * Take the series and the weights from each batch, never from the metric: which rows count, and for
- * how much, is decided here alone. */
+ * how much, is decided here alone. A sample whose stack a transform leaves out does not pass. */
 #pragma once
 
-#include "analysis/query.h"
+#include "analysis/call-tree.h"
 
 #define EMBER_SAMPLE_BATCH 1024
 
@@ -28,12 +28,18 @@ typedef struct {
   gsize end_row;
   guint8 *thread_passes; /* NULL where all do */
   guint8 *cpu_passes;
+  const guint8 *stack_passes;
+  guint8 *own_stack_passes;
   guint64 kept_weights[EMBER_SAMPLE_BATCH];
 } EmberSampleWalk;
 
 /* @profile is frozen, and must outlive the walk. */
 void ember_sample_walk_init (EmberSampleWalk *walk, const EmberProfile *profile,
                              const EmberQuery *query);
+/* The same, but spared a pass over the stacks for each transform. @query has the transforms of
+ * @tree, which must outlive the walk; its metric and filters may differ. */
+void ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tree,
+                                      const EmberQuery *query);
 gboolean ember_sample_walk_next (EmberSampleWalk *walk);
 void ember_sample_walk_clear (EmberSampleWalk *walk);
 
@@ -49,5 +55,7 @@ EmberSum ember_samples_sum_metric (const EmberProfile *profile, EmberMetricId me
 
 /* By EmberStackId: the samples that pass @query and have just that stack. Free it with g_free(). */
 EmberSum *ember_samples_sum_by_stack (const EmberProfile *profile, const EmberQuery *query);
+/* The same for the query of @tree, and quicker. */
+EmberSum *ember_call_tree_sum_by_stack (const EmberCallTree *tree);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberSampleWalk, ember_sample_walk_clear)

@@ -29,6 +29,7 @@ shape_clear (gpointer data)
   for (guint32 i = 0; i < shape->n_series; i++)
     g_free (shape->node_of_row[i]);
   g_free (shape->node_of_row);
+  g_free (shape->kept_stacks);
   g_free (shape->node_of_top_down);
 }
 
@@ -41,7 +42,8 @@ ember_shape_unref (EmberShape *shape)
 gboolean
 ember_shape_is_shared (const EmberQuery *a, const EmberQuery *b)
 {
-  return a->grouping == b->grouping && a->inverted == b->inverted;
+  return a->grouping == b->grouping && a->inverted == b->inverted &&
+         ember_query_transforms_equal (a, b);
 }
 
 typedef struct {
@@ -155,6 +157,8 @@ copy_path (Copier *copier, EmberNodeId group, EmberNodeId path)
 {
   EmberNodeId node = group;
 
+  if (path == EMBER_NONE)
+    return EMBER_NONE;
   for (; path != EMBER_ROOT_NODE; path = copier->paths[path].parent) {
     EmberNodeId found = find_copy (copier, group, path);
     if (found != EMBER_NONE) {
@@ -185,8 +189,10 @@ place_samples (EmberShape *shape, const EmberProfile *profile, const EmberQuery 
 {
   g_auto (EmberCallPaths) paths = { 0 };
 
-  if (!ember_call_paths_init (&paths, profile, cancellable))
+  if (!ember_call_paths_init (&paths, profile, query, EMBER_PATHS_OF_FUNCTIONS, cancellable))
     return FALSE;
+  if (ember_query_filters_stacks (query))
+    shape->kept_stacks = ember_call_paths_flag_kept (&paths, profile);
 
   g_autofree EmberNodeId *group_of_thread = add_groups (&shape->array, profile, query->grouping);
   g_autofree struct Copy *latest = g_new0 (struct Copy, paths.paths.len);

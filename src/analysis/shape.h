@@ -8,9 +8,10 @@
 typedef struct {
   EmberNodeArray array;
 
-  /* Top-down only. By series, then by row: where the sample's stack ends. */
+  /* Top-down only. By series, then by row: where the sample's stack ends, or EMBER_NONE. */
   EmberNodeId **node_of_row;
   guint32 n_series;
+  guint8 *kept_stacks; /* by stack; NULL where the transforms keep all */
 
   /* Inverted only. By top-down node: where the stacks that end there end here, or EMBER_NONE. */
   EmberNodeId *node_of_top_down;

@@ -1,11 +1,55 @@
 #include "cli/query-options.h"
 
+#include <string.h>
+
 #include "analysis/breakdown.h"
 #include "analysis/format.h"
 #include "analysis/search.h"
 #include "cli/command.h"
+#include "cli/output.h"
 
 #define MAX_LISTED 12
+
+/* Only a callback learns the order of options, and those of GLib's main group get no data. */
+static EmberQueryOptions *being_parsed;
+
+static void
+transform_clear (gpointer data)
+{
+  EmberTransform *transform = data;
+
+  g_free ((char *) transform->function);
+  g_free ((char *) transform->module);
+}
+
+static gboolean
+take_transform (const char *option, const char *value, gpointer data, GError **error)
+{
+  static const char *const options[] = {
+    [EMBER_TRANSFORM_FOCUS] = "--focus",
+    [EMBER_TRANSFORM_MERGE] = "--merge",
+    [EMBER_TRANSFORM_DROP] = "--drop",
+    [EMBER_TRANSFORM_COLLAPSE] = "--collapse",
+    [EMBER_TRANSFORM_FOLD_RECURSION] = "--fold-recursion",
+    [EMBER_TRANSFORM_OWN_CODE] = "--own-code",
+    NULL,
+  };
+  int kind = ember_command_choose (option, option, options, error);
+
+  if (kind < 0)
+    return FALSE;
+  if (value != NULL && *value == '\0')
+    return ember_usage_error (error, _ ("%s needs a name."), option);
+
+  EmberTransform transform = { .kind = (EmberTransformKind) kind };
+  *(kind == EMBER_TRANSFORM_COLLAPSE ? &transform.module : &transform.function) = g_strdup (value);
+  if (being_parsed->transforms == NULL) {
+    being_parsed->transforms = g_array_new (FALSE, FALSE, sizeof transform);
+    g_array_set_clear_func (being_parsed->transforms, transform_clear);
+  }
+  g_array_append_val (being_parsed->transforms, transform);
+  return TRUE;
+}
 
 void
 ember_query_options_add (EmberQueryOptions *options, GOptionContext *context)
@@ -23,11 +67,24 @@ ember_query_options_add (EmberQueryOptions *options, GOptionContext *context)
       N_ ("Only this thread; may be repeated"), N_ ("NAME|TID") },
     { "cpu", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->cpus,
       N_ ("Only this CPU; may be repeated"), N_ ("N") },
+    { "focus", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Only this function and what it calls"), N_ ("FUNC") },
+    { "merge", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Count this function in its callers"), N_ ("FUNC") },
+    { "drop", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Leave out the samples with this function on the stack"), N_ ("FUNC") },
+    { "collapse", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Count calls within this library in the function that entered it"), N_ ("MODULE") },
+    { "fold-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Count a recursive call in the outermost call of that function"), NULL },
+    { "own-code", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_transform,
+      N_ ("Count libraries and the kernel in the code that called them"), NULL },
     { "invert", 0, 0, G_OPTION_ARG_NONE, &options->invert,
       N_ ("Start each stack at the sampled function, with its callers below"), NULL },
     G_OPTION_ENTRY_NULL,
   };
 
+  being_parsed = options;
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
 }
 
@@ -40,6 +97,8 @@ ember_query_options_clear (EmberQueryOptions *options)
   g_strfreev (options->processes);
   g_strfreev (options->threads);
   g_strfreev (options->cpus);
+  g_clear_pointer (&options->transforms, g_array_unref);
+  being_parsed = NULL;
   *options = (EmberQueryOptions){ 0 };
 }
 
@@ -48,7 +107,7 @@ ember_query_options_given (const EmberQueryOptions *options)
 {
   return options->metric != NULL || options->from != NULL || options->to != NULL ||
          options->processes != NULL || options->threads != NULL || options->cpus != NULL ||
-         options->invert;
+         options->transforms != NULL || options->invert;
 }
 
 static gboolean
@@ -167,12 +226,21 @@ get_task (const EmberProfile *profile, EmberBreakdownKey key, guint32 id)
   return (Task){ profile->threads[id].name, profile->threads[id].tid };
 }
 
+static EmberCallTree *
+build_plain_tree (EmberProfile *profile, const EmberQuery *query)
+{
+  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
+  g_autoptr (EmberQuery) everything = ember_query_new ();
+  g_autoptr (EmberQuery) plain = ember_query_with_metric (everything, query->metric);
+
+  return ember_analyzer_build_tree (analyzer, plain, NULL);
+}
+
 /* The busiest first: of a whole system's thousand threads, those are the ones meant. */
 static char *
 list_tasks (EmberProfile *profile, EmberQuery *query, EmberBreakdownKey key)
 {
-  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
-  g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
+  g_autoptr (EmberCallTree) tree = build_plain_tree (profile, query);
   g_autoptr (GArray) rows = ember_breakdown (tree, key, NULL);
   Listing listing = { 0 };
 
@@ -254,6 +322,96 @@ replace (EmberQuery **query, EmberQuery *changed)
   *query = changed;
 }
 
+static gboolean
+refuse_function (EmberCallTree *tree, const char *name, GError **error)
+{
+  const EmberNames *names = tree->profile->names;
+  g_autofree char *text = g_utf8_make_valid (name, -1);
+  g_autoptr (EmberSearch) search = ember_search_new (tree, text, FALSE, NULL);
+  g_autoptr (EmberFunctionCosts) costs = ember_function_costs_new (tree);
+  g_autoptr (GArray) rows = ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE);
+  gboolean has_similar = search != NULL && search->n_matches > 0;
+  Listing listing = { 0 };
+
+  for (guint i = 0; i < rows->len; i++) {
+    EmberFunctionId id = g_array_index (rows, EmberCostRow, i).id;
+    if (!has_similar || search->matches[id])
+      list (&listing, "%s", names->functions[id].name);
+  }
+
+  g_autofree char *known = finish_listing (&listing);
+  if (has_similar)
+    ember_failure (error, _ ("There is no function “%s”. These have that in their names: %s."),
+                   name, known);
+  else
+    ember_failure (error, _ ("There is no function “%s”. The heaviest are: %s."), name, known);
+  return FALSE;
+}
+
+/* "libc" is short for "libc.so.6", and "kernel" for "[kernel]". */
+static gboolean
+is_short_for (const char *word, const char *module)
+{
+  const char *name = module + (*module == '[');
+
+  return g_str_has_prefix (name, word) && strchr (".-]", name[strlen (word)]) != NULL;
+}
+
+/* Collapses the module called @word, or else each that it is short for. */
+static gboolean
+add_collapse (EmberQuery **query, EmberProfile *profile, const char *word, GError **error)
+{
+  const EmberNames *names = profile->names;
+  gboolean found = FALSE;
+
+  for (int exact = TRUE; exact >= FALSE && !found; exact--) {
+    g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+
+    for (EmberFunctionId id = 0; id < names->n_functions; id++) {
+      EmberTransform transform =
+          ember_transform_for_function (EMBER_TRANSFORM_COLLAPSE, &names->functions[id]);
+
+      if ((exact ? g_str_equal (word, transform.module) : is_short_for (word, transform.module)) &&
+          g_hash_table_add (seen, (gpointer) transform.module)) {
+        replace (query, ember_query_with_transform (*query, &transform));
+        found = TRUE;
+      }
+    }
+  }
+  if (found)
+    return TRUE;
+
+  g_autoptr (EmberCallTree) tree = build_plain_tree (profile, *query);
+  g_autoptr (GArray) rows = ember_breakdown_by_module (tree);
+  Listing listing = { 0 };
+
+  for (guint i = 0; i < rows->len; i++)
+    list (&listing, "%s", names->functions[g_array_index (rows, EmberCostRow, i).id].module_name);
+  g_autofree char *known = finish_listing (&listing);
+  return ember_failure (error, _ ("There is no module “%s”. Those with samples are: %s."), word,
+                        known);
+}
+
+static gboolean
+add_transform (EmberQuery **query, EmberProfile *profile, const EmberTransform *transform,
+               GError **error)
+{
+  if (transform->kind == EMBER_TRANSFORM_COLLAPSE)
+    return add_collapse (query, profile, transform->module, error);
+
+  if (transform->function != NULL) {
+    g_autoptr (GArray) found = ember_find_functions (profile->names, transform->function);
+
+    if (found->len == 0) {
+      g_autoptr (EmberCallTree) tree = build_plain_tree (profile, *query);
+      return refuse_function (tree, transform->function, error);
+    }
+    ember_mention_namesakes (transform->function, found->len);
+  }
+  replace (query, ember_query_with_transform (*query, transform));
+  return TRUE;
+}
+
 EmberQuery *
 ember_query_options_resolve (const EmberQueryOptions *options, EmberProfile *profile,
                              GError **error)
@@ -275,6 +433,11 @@ ember_query_options_resolve (const EmberQueryOptions *options, EmberProfile *pro
       !resolve_cpus (options->cpus, profile, cpus, error))
     return NULL;
 
+  for (guint i = 0; options->transforms != NULL && i < options->transforms->len; i++)
+    if (!add_transform (&query, profile, &g_array_index (options->transforms, EmberTransform, i),
+                        error))
+      return NULL;
+
   replace (&query, ember_query_with_range (query, from_ns, to_ns));
   replace (&query, ember_query_with_processes (query, (gpointer) processes->data, processes->len));
   replace (&query, ember_query_with_threads (query, (gpointer) threads->data, threads->len));
@@ -285,30 +448,17 @@ ember_query_options_resolve (const EmberQueryOptions *options, EmberProfile *pro
 GArray *
 ember_resolve_function (EmberCallTree *tree, const char *name, GError **error)
 {
-  const EmberNames *names = tree->profile->names;
-  g_autoptr (GArray) found = ember_find_functions (names, name);
+  g_autoptr (GArray) found = ember_find_functions (tree->profile->names, name);
 
-  if (found->len > 0)
-    return g_steal_pointer (&found);
+  return found->len > 0 || refuse_function (tree, name, error) ? g_steal_pointer (&found) : NULL;
+}
 
-  g_autofree char *text = g_utf8_make_valid (name, -1);
-  g_autoptr (EmberSearch) search = ember_search_new (tree, text, FALSE, NULL);
-  g_autoptr (EmberFunctionCosts) costs = ember_function_costs_new (tree);
-  g_autoptr (GArray) rows = ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE);
-  gboolean has_similar = search != NULL && search->n_matches > 0;
-  Listing listing = { 0 };
-
-  for (guint i = 0; i < rows->len; i++) {
-    EmberFunctionId id = g_array_index (rows, EmberCostRow, i).id;
-    if (!has_similar || search->matches[id])
-      list (&listing, "%s", names->functions[id].name);
-  }
-
-  g_autofree char *known = finish_listing (&listing);
-  if (has_similar)
-    ember_failure (error, _ ("There is no function “%s”. These have that in their names: %s."),
-                   name, known);
-  else
-    ember_failure (error, _ ("There is no function “%s”. The heaviest are: %s."), name, known);
-  return NULL;
+void
+ember_mention_namesakes (const char *name, guint n_functions)
+{
+  if (n_functions > 1)
+    ember_print_notice (ngettext ("%u function is called “%s”.",
+                                  "%u functions are called “%s”, and are taken together.",
+                                  n_functions),
+                        n_functions, name);
 }

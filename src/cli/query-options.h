@@ -11,9 +11,11 @@ typedef struct {
   GStrv processes;
   GStrv threads;
   GStrv cpus;
+  GArray *transforms; /* EmberTransforms in the order given, with their names as typed */
   gboolean invert;
 } EmberQueryOptions;
 
+/* For one set of options at a time. */
 void ember_query_options_add (EmberQueryOptions *options, GOptionContext *context);
 void ember_query_options_clear (EmberQueryOptions *options);
 gboolean ember_query_options_given (const EmberQueryOptions *options);
@@ -27,5 +29,7 @@ EmberQuery *ember_query_options_resolve (const EmberQueryOptions *options, Ember
 
 /* The EmberFunctionIds, ascending, that @name means, or such an error. */
 GArray *ember_resolve_function (EmberCallTree *tree, const char *name, GError **error);
+/* Says on standard error that @name means several functions, if it does. */
+void ember_mention_namesakes (const char *name, guint n_functions);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberQueryOptions, ember_query_options_clear)

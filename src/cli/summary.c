@@ -37,6 +37,7 @@ matters (const EmberQuality *quality, const EmberFlaw *flaw)
 {
   switch (flaw->kind) {
   case EMBER_FLAW_CUT:
+  case EMBER_FLAW_OUT_OF_FOCUS:
     return flaw->weight >= quality->all.weight / 100;
   case EMBER_FLAW_UNNAMED:
     return flaw->self >= quality->all.weight / 20;

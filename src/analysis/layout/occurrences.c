@@ -31,7 +31,7 @@ deal_samples (EmberOccurrences *self, const guint8 *on_stack, gsize *next)
   g_autoptr (EmberQuery) query = without_range (self->tree->query);
   g_auto (EmberSampleWalk) walk;
 
-  ember_sample_walk_init (&walk, profile, query);
+  ember_sample_walk_init_for_tree (&walk, self->tree, query);
   while (ember_sample_walk_next (&walk)) {
     const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (self->tree, walk.series_id);
 

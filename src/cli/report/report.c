@@ -242,11 +242,7 @@ report (const Options *options, EmberProfile *profile, GError **error)
       return FALSE;
     functions = (EmberIdSet){ (gpointer) ids->data, ids->len };
     request.functions = &functions;
-    if (ids->len > 1)
-      ember_print_notice (ngettext ("%u function is called “%s”.",
-                                    "%u functions are called “%s”, and are taken together.",
-                                    ids->len),
-                          ids->len, options->function);
+    ember_mention_namesakes (options->function, ids->len);
   }
 
   if (options->json || options->csv) {
