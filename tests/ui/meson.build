@@ -4,4 +4,5 @@ python_tests += [
   'ui/test_window_capture.py',
   'ui/test_window_files.py',
   'ui/test_window_recording.py',
+  'ui/test_window_views.py',
 ]

@@ -47,14 +47,39 @@ get_n_rows (EmberCostTable *self)
   return g_list_model_get_n_items (G_LIST_MODEL (self->rows));
 }
 
+/* GTK wraps a cell in one of its own, and puts that in the row. May be NULL. */
+static GtkWidget *
+get_row_widget (GtkWidget *cell)
+{
+  GtkWidget *wrapper = cell != NULL ? gtk_widget_get_parent (cell) : NULL;
+
+  return wrapper != NULL ? gtk_widget_get_parent (wrapper) : NULL;
+}
+
+/* The focus rests on a row, so that is what a screen reader reads. */
+static void
+name_row (GtkAccessible *widget, const EmberTableRow *row)
+{
+  g_autofree char *text = ember_subject_describe (&row->subject);
+
+  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+  if (row->expandable)
+    gtk_accessible_update_state (widget, GTK_ACCESSIBLE_STATE_EXPANDED, row->expanded, -1);
+  else
+    gtk_accessible_reset_state (widget, GTK_ACCESSIBLE_STATE_EXPANDED);
+}
+
 static void
 fill_cell (gpointer cell, gpointer item, gpointer data)
 {
   EmberCostTable *self = data;
   EmberTableRow row;
 
-  if (self->describe (self->owner, gtk_list_item_get_position (item), &row))
-    ember_table_cell_show (cell, &row, self->indent);
+  if (!self->describe (self->owner, gtk_list_item_get_position (item), &row))
+    return;
+  ember_table_cell_show (cell, &row, self->indent);
+  if (ember_table_cell_get_column (cell) == EMBER_SORT_NAME && get_row_widget (cell) != NULL)
+    name_row (GTK_ACCESSIBLE (get_row_widget (cell)), &row);
 }
 
 /* The cell of the name at @position, if it is in use. */
@@ -129,10 +154,9 @@ has_focus_within (EmberCostTable *self)
 static gboolean
 focus_row (EmberCostTable *self, guint position)
 {
-  GtkWidget *cell = find_name_cell (self, position);
+  GtkWidget *row = get_row_widget (find_name_cell (self, position));
 
-  return cell != NULL &&
-         gtk_widget_grab_focus (gtk_widget_get_parent (gtk_widget_get_parent (cell)));
+  return row != NULL && gtk_widget_grab_focus (row);
 }
 
 static void

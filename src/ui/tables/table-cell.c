@@ -182,7 +182,10 @@ add_expander (EmberTableCell *self)
   GtkGesture *click = gtk_gesture_click_new ();
 
   self->level = add (self, new_text (4, TRUE), "level");
-  self->expander = add (self, gtk_image_new (), NULL);
+  self->expander =
+      add (self,
+           g_object_new (GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL),
+           NULL);
   g_signal_connect (click, "pressed", G_CALLBACK (on_expander_pressed), self);
   gtk_widget_add_controller (self->expander, GTK_EVENT_CONTROLLER (click));
 }

@@ -356,14 +356,17 @@ ember_timeline_canvas_show_all (EmberTimelineCanvas *self)
 }
 
 static void
-move_cursor (EmberTimelineCanvas *self, gboolean down)
+move_cursor (EmberTimelineCanvas *self, guint key)
 {
   guint index = find_cursor (self);
+  guint last = self->lanes->len - 1;
 
-  if (index == EMBER_NONE)
+  if (key == GDK_KEY_End)
+    index = last;
+  else if (key == GDK_KEY_Home || index == EMBER_NONE)
     index = 0;
-  else if (down ? index + 1 < self->lanes->len : index > 0)
-    index = down ? index + 1 : index - 1;
+  else
+    index = key == GDK_KEY_Down ? MIN (index + 1, last) : MAX (index, 1) - 1;
   self->cursor = get_lane (self, index)->key;
   ember_canvas_reveal (EMBER_CANVAS (self), get_lane_y (self, index) - self->ruler_height - MARGIN,
                        self->ruler_height + self->pitch + 3 * MARGIN);
@@ -379,8 +382,8 @@ on_key_pressed (EmberTimelineCanvas *self, guint key, guint code, GdkModifierTyp
   if (self->lanes->len == 0 || (modifiers & GDK_ALT_MASK))
     return FALSE;
 
-  if (key == GDK_KEY_Up || key == GDK_KEY_Down)
-    move_cursor (self, key == GDK_KEY_Down);
+  if (key == GDK_KEY_Up || key == GDK_KEY_Down || key == GDK_KEY_Home || key == GDK_KEY_End)
+    move_cursor (self, key);
   else if ((key == GDK_KEY_Left || key == GDK_KEY_Right) && (modifiers & GDK_SHIFT_MASK))
     ember_range_picker_nudge (self->picker, !(modifiers & GDK_CONTROL_MASK), step);
   else if (key == GDK_KEY_Left || key == GDK_KEY_Right)

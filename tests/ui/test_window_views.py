@@ -1,0 +1,240 @@
+"""The timeline, flame graph, call tree and function table, under real clicks and keys."""
+
+import os
+import re
+import shutil
+
+import pytest
+
+from support import emberline
+from support.window_steps import DURATION, SHARE, bounds_ns, button, inspected, read, shows, start_command
+
+# In pixels, with the font that the driver sets.
+RULER, LANE, GUTTER, FLAME_ROW, FLAME_MARGIN = 26, 19, 200, 20, 8
+ROW = re.compile(f"(.*), total ({DURATION}) .*, self ({DURATION}) .*")
+
+
+def described(view, pattern):
+    """The groups of the pattern, once the view's description has it."""
+    return view.wait(lambda: re.search(pattern, view.description), f"{pattern!r} in {view.name}").groups()
+
+
+def wait_for_weight(flame, weight):
+    def agrees():
+        found = re.search(f"({DURATION}) in all", flame.description)
+        return found and shows(found[1], weight)
+
+    flame.wait(agrees, f"{weight} ns in the flame graph")
+
+
+def hold(window, key, point, *clicks):
+    window.desktop.xdotool("mousemove", *point, "keydown", key, "click", *clicks, "keyup", key)
+
+
+def lane_point(window, name):
+    """Finds the lane by keyboard, which also scrolls to it. Returns a place on its heading."""
+    timeline = window.find("Timeline")
+    x, y, _, height = timeline.box()
+    window.desktop.xdotool("mousemove", x + 40, y + 8, "click", 1)
+    window.key("Home")
+    described(timeline, "Lane: CPU 0 " if os.cpu_count() <= 8 else r"Lane: \d+ CPUs ")
+    for index in range(24):
+        before = timeline.description
+        if f"Lane: {name} " in before:
+            offset = RULER + index * LANE + (0 if name.startswith("CPU") else 6) + LANE // 2
+            return x + 100, y + min(offset, height - 6 - LANE // 2)
+        window.key("Down")
+        window.wait(lambda: timeline.description != before, "the next lane")
+    raise AssertionError(f"no lane {name}")
+
+
+def frame_point(flame, depth, across):
+    x, y, width, height = flame.box()
+    return round(x + width * across), y + height - FLAME_MARGIN - depth * FLAME_ROW - FLAME_ROW // 2
+
+
+def depth_of(capture, function):
+    """Its row in the flame graph, above those of the root and the process."""
+    return next(frames.index(function) for _, frames, _ in emberline.folded(capture) if function in frames) + 2
+
+
+def open_table(window, title, name):
+    """The table and its list of rows. They are looked up once, because walking them is slow."""
+    button(window, title).click()
+    table = window.find(name)
+    return table, table.find(role="list")
+
+
+def read_rows(rows):
+    """Each row's function, total and self."""
+    return [found.groups() for found in (ROW.fullmatch(row.name) for row in rows.children()) if found]
+
+
+def wait_for_names(rows, condition):
+    rows.wait(lambda: condition([row[0] for row in read_rows(rows)]), "other rows")
+
+
+def find_row(rows, function, selected=False):
+    return rows.wait(lambda: [row for row in rows.children() if row.name.startswith(f"{function}, total ")
+                              and (not selected or row.has("selected"))], f"the row of {function}")[0]
+
+
+@pytest.fixture(scope="module")
+def two_programs(split, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two")
+    for name in "first", "second":
+        shutil.copy(split, folder / name)
+    cpus = sorted(os.sched_getaffinity(0))
+    line = f"taskset -c {cpus[0]} ./first 400; taskset -c {cpus[-1]} ./second 200"
+    return emberline.record(folder / "two.ember", "--", "sh", "-c", line, cwd=folder), cpus[0]
+
+
+def test_a_click_on_a_lane_filters_to_it_and_ctrl_adds_another(launch, two_programs):
+    capture, cpu = two_programs
+    first, second = (emberline.report(capture, "--process", name)["total"] for name in ("first", "second"))
+    window = launch(capture)
+    flame = window.find("Flame graph")
+    described(window.find("Timeline"), "Showing")
+
+    window.desktop.xdotool("mousemove", *lane_point(window, "second"), "click", 1)
+    wait_for_weight(flame, second)
+    hold(window, "ctrl", lane_point(window, "first"), 1)
+    wait_for_weight(flame, first + second)
+    hold(window, "ctrl", lane_point(window, "second"), 1)
+    wait_for_weight(flame, first)
+    window.key("Return")
+    wait_for_weight(flame, second)
+    window.key("Return")
+    wait_for_weight(flame, emberline.report(capture)["total"])
+
+    if os.cpu_count() <= 16:  # More are folded.
+        window.desktop.xdotool("mousemove", *lane_point(window, f"CPU {cpu}"), "click", 1)
+        window.find(f"Remove the filter CPU {cpu}")
+        wait_for_weight(flame, emberline.report(capture, "--cpu", cpu)["total"])
+
+
+def test_the_timeline_zooms_at_the_pointer_pans_and_lets_an_edge_be_dragged(launch, capture):
+    duration = emberline.info(capture)["duration_ns"]
+    window = launch(capture)
+    timeline = window.find("Timeline")
+    described(timeline, "Showing")
+    x, y, width, _ = timeline.box()
+
+    def at(share):
+        return round(x + GUTTER + (width - GUTTER) * share), y + RULER + 5
+
+    def wait_for_span(verb, start, end):
+        def agrees():
+            found = re.search(f"{verb} ({DURATION}) to ({DURATION})", timeline.description)
+            return found and all(abs(bounds_ns(text)[0] / duration - share) < 0.02
+                                 for text, share in zip(found.groups(), (start, end)))
+
+        window.wait(agrees, f"{verb} {start} to {end} of the capture")
+
+    window.desktop.drag(at(0.2), at(0.5))
+    wait_for_span("Selected:", 0.2, 0.5)
+    window.desktop.drag(at(0.5), at(0.7))
+    wait_for_span("Selected:", 0.2, 0.7)
+
+    hold(window, "ctrl", at(0.8), "--repeat", 3, 4)
+    span = 1.3**-3
+    wait_for_span("Showing", 0.8 - 0.8 * span, 0.8 + 0.2 * span)
+    hold(window, "shift", at(0.5), "--delay", 10, "--repeat", 40, 4)
+    wait_for_span("Showing", 0, span)
+    button(window, "Show the Whole Capture").click()
+    wait_for_span("Showing", 0, 1)
+    button(window, "Zoom In").click()
+    wait_for_span("Showing", 0.175, 0.725)
+
+
+def test_the_flame_graph_selects_zooms_walks_and_marks_matches(launch, capture):
+    rows = emberline.rows(capture)
+    window = launch(capture)
+    flame = window.find("Flame graph")
+    described(flame, "in all")
+    # Siblings go by name: half is on the left, and inner on the right.
+    inner = frame_point(flame, depth_of(capture, "inner"), 0.75)
+
+    window.desktop.xdotool("mousemove", *inner, "click", "--delay", 20, "--repeat", 2, 1)
+    (total,) = described(flame, f"Zoomed to inner\\. Selected: inner, total ({DURATION})")
+    assert shows(total, rows["inner"]["total"])
+    inspected(window, "inner")
+    for key, function in ("Up", "third"), ("Left", "fifth"), ("Down", "inner"):
+        window.key(key)
+        described(flame, f"Selected: {function},")
+    button(window, "Reset Zoom").click()
+    window.wait(lambda: "Zoomed" not in flame.description, "the whole graph")
+
+    window.find("Search functions").fill("fifth")
+    (share,) = described(flame, f"The search matches ({SHARE})")
+    expected = 100 * rows["fifth"]["total"] / emberline.report(capture)["total"]
+    assert float(share[:-1]) == pytest.approx(expected, abs=0.06)
+
+
+def test_the_function_table_sorts_filters_and_selects(launch, capture):
+    half = emberline.rows(capture)["half"]
+    window = launch(capture)
+    search = window.find("Search functions")
+    table, rows = open_table(window, "Functions", "Function table")
+    wait_for_names(rows, lambda names: names[:3] == ["half", "third", "fifth"])
+    _, total, own = read_rows(rows)[0]
+    assert shows(total, half["total"]) and shows(own, half["self"])
+
+    table.find("Total", "label").click()
+    wait_for_names(rows, lambda names: "main" in names[:6] and "half" not in names[:3])
+    window.find("Regular Expression").click()
+    search.fill("^(inner|third|half|fifth)$")
+    table.find("Function", "label").click()
+    wait_for_names(rows, lambda names: names == ["fifth", "half", "inner", "third"])
+    table.find("Function", "label").click()
+    wait_for_names(rows, lambda names: names == ["third", "inner", "half", "fifth"])
+
+    find_row(rows, "inner").click(0.7)
+    find_row(rows, "inner", selected=True)
+    window.key("Down")
+    inspected(window, "half")
+    search.fill("no such name")
+    window.find("No Matching Functions")
+
+
+def test_the_call_tree_follows_the_selection_walks_and_inverts(launch, capture):
+    window = launch(capture)
+    inspector = window.find("Inspector")
+    _, rows = open_table(window, "Call Tree", "Call tree")
+    wait_for_names(rows, lambda names: "half" in names and "inner" in names)
+
+    find_row(rows, "outer").click(0.7)
+    window.key("Left")
+    wait_for_names(rows, lambda names: "outer" in names and "half" not in names)
+    inspector.find("Callees", "list").find(re.compile("inner, .*"), "list item").click()
+    find_row(rows, "inner", selected=True).click(0.7)
+    for key, function in ("asterisk", "third"), ("Up", "inner"), ("Right", "third"):
+        window.key(key)
+        find_row(rows, function, selected=True)
+
+    window.key("Escape")
+    button(window, "Inverted").click()
+    wait_for_names(rows, lambda names: names[:4] == ["split", "half", "third", "fifth"])
+    find_row(rows, "half").click(0.7)
+    window.key("Right")
+    wait_for_names(rows, lambda names: names[1:3] == ["half", "outer"])
+    button(window, "Flame Graph").click()
+    flame = window.find("Flame graph")
+    described(flame, "^Inverted.* Selected: half,")
+    button(window, "Show Top-Down").click()
+    described(flame, f"^{DURATION} in all")
+
+
+def test_a_zoom_outlives_the_samples_that_arrive_while_recording(launch, split, capture):
+    window = launch()
+    start_command(window, split, 600_000)
+    flame = window.find("Flame graph")
+    described(flame, "in all")
+    main = frame_point(flame, depth_of(capture, "main"), 0.5)
+
+    window.desktop.xdotool("mousemove", *main, "click", "--delay", 20, "--repeat", 2, 1)
+    (before,) = described(flame, f"({DURATION}) in all\\. Zoomed to main\\.")
+    described(flame, f"^(?!{before}){DURATION} in all\\. Zoomed to main\\. Selected: main,")
+    button(window, "Stop").click()
+    read(window, "Unsaved · .*")
+    described(flame, "Zoomed to main\\. Selected: main,")
