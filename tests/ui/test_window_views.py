@@ -186,7 +186,8 @@ def test_the_function_table_sorts_filters_and_selects(launch, capture):
     search.fill("^(inner|third|half|fifth)$")
     table.find("Function", "label").click()
     wait_for_names(rows, lambda names: names == ["fifth", "half", "inner", "third"])
-    table.find("Function", "label").click()
+    # Elsewhere, since GTK takes a double click for one.
+    table.find("Function", "label").click(0.9)
     wait_for_names(rows, lambda names: names == ["third", "inner", "half", "fifth"])
 
     find_row(rows, "inner").click(0.7)

@@ -185,7 +185,7 @@ on_motion (EmberRangePicker *self, double x, double y)
     gtk_widget_set_cursor_from_name (self->widget, wanted);
 }
 
-static void
+static EmberRect
 paint_length (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLayout *text, gint64 length_ns,
               double left, double right)
 {
@@ -196,13 +196,15 @@ paint_length (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLayout *text, 
 
   if (right - left < width + 20)
     x = right + width + 20 < gtk_widget_get_width (self->widget) ? right + 9 : left - 9 - width;
-  ember_paint_fill (snapshot, (EmberRect){ x - 7, 3, width + 14, self->ruler_height - 6 },
-                    (self->ruler_height - 6) / 2.0, palette->accent);
+
+  EmberRect pill = { x - 7, 3, width + 14, self->ruler_height - 6 };
+  ember_paint_fill (snapshot, pill, pill.height / 2, palette->accent);
   ember_paint_text (snapshot, text, length.text, (EmberRect){ x, 0, width, self->ruler_height },
                     EMBER_TEXT_BOLD, palette->background);
+  return pill;
 }
 
-void
+EmberRect
 ember_range_picker_paint (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLayout *text)
 {
   const EmberPalette *palette = ember_palette_get ();
@@ -214,7 +216,7 @@ ember_range_picker_paint (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLa
   gint64 from_ns, to_ns;
 
   if (!ember_range_picker_get (self, &from_ns, &to_ns))
-    return;
+    return (EmberRect){ 0 };
 
   double edges[] = { round (ember_time_axis_get_x (self->axis, from_ns)),
                      round (ember_time_axis_get_x (self->axis, to_ns)) };
@@ -229,8 +231,9 @@ ember_range_picker_paint (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLa
     if (edges[i] >= first && edges[i] <= last)
       ember_paint_fill (snapshot, (EmberRect){ MIN (edges[i] - 1, last - 2), 0, 2, height }, 0,
                         palette->accent);
-  if (edges[1] >= first && edges[0] <= last)
-    paint_length (self, snapshot, text, to_ns - from_ns, left, right);
+  if (edges[1] < first || edges[0] > last)
+    return (EmberRect){ 0 };
+  return paint_length (self, snapshot, text, to_ns - from_ns, left, right);
 }
 
 static void

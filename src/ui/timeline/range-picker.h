@@ -22,5 +22,7 @@ void ember_range_picker_clear (EmberRangePicker *self);
 /* For the keyboard: moves the end, or else the start. With no range, starts one in view. */
 void ember_range_picker_nudge (EmberRangePicker *self, gboolean end, double pixels);
 
-/* Dims what lies outside the range, and draws its edges and its length. */
-void ember_range_picker_paint (EmberRangePicker *self, GtkSnapshot *snapshot, PangoLayout *text);
+/* Dims what lies outside the range, and draws its edges and its length.
+ * Returns the part of the ruler that the length takes. */
+EmberRect ember_range_picker_paint (EmberRangePicker *self, GtkSnapshot *snapshot,
+                                    PangoLayout *text);

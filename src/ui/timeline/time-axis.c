@@ -4,7 +4,6 @@
 
 #include "analysis/format.h"
 #include "analysis/layout/ticks.h"
-#include "ui/drawing/paint.h"
 #include "ui/model/palette.h"
 
 #define LEAST_SPAN_NS 10000
@@ -132,7 +131,7 @@ ember_time_axis_get_time (EmberTimeAxis *self, double x)
 gint64
 ember_time_axis_get_grain (EmberTimeAxis *self)
 {
-  return ember_ticks_get_step (get_span (self) / self->width / 2);
+  return ember_ticks_get_step (get_span (self) / self->width);
 }
 
 void
@@ -220,15 +219,21 @@ ember_time_axis_attach (EmberTimeAxis *self, GtkWidget *widget)
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (pinch));
 }
 
+static gint64
+get_first_tick (EmberTimeAxis *self, gint64 *step_ns)
+{
+  *step_ns = ember_ticks_get_step (get_span (self) / self->width * TICK_SPACING);
+  return (ember_time_axis_get_from (self) + *step_ns - 1) / *step_ns * *step_ns;
+}
+
 void
-ember_time_axis_paint (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *text,
-                       int ruler_height, int height)
+ember_time_axis_paint_ticks (EmberTimeAxis *self, GtkSnapshot *snapshot, int ruler_height,
+                             int height)
 {
   GdkRGBA ink = ember_palette_get ()->text;
-  gint64 step_ns = ember_ticks_get_step (get_span (self) / self->width * TICK_SPACING);
-  gint64 first_ns = (ember_time_axis_get_from (self) + step_ns - 1) / step_ns * step_ns;
 
-  for (gint64 time_ns = first_ns; time_ns < ember_time_axis_get_to (self); time_ns += step_ns) {
+  for (gint64 step_ns, time_ns = get_first_tick (self, &step_ns);
+       time_ns < ember_time_axis_get_to (self); time_ns += step_ns) {
     double x = floor (ember_time_axis_get_x (self, time_ns));
 
     if (x > self->left) {
@@ -236,8 +241,20 @@ ember_time_axis_paint (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *
       ember_paint_fill (snapshot, (EmberRect){ x, 0, 1, ruler_height }, 0,
                         ember_color_fade (ink, 0.1F));
     }
+  }
+}
+
+void
+ember_time_axis_paint_labels (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *text,
+                              int ruler_height, EmberRect taken)
+{
+  for (gint64 step_ns, time_ns = get_first_tick (self, &step_ns);
+       time_ns < ember_time_axis_get_to (self); time_ns += step_ns) {
+    double x = floor (ember_time_axis_get_x (self, time_ns)) + 5;
+    double limit = x < taken.x + taken.width ? taken.x - 2 : self->left + self->width;
+
     ember_paint_text (snapshot, text, ember_format_time (time_ns, step_ns).text,
-                      (EmberRect){ x + 5, 0, self->left + self->width - x - 5, ruler_height },
-                      EMBER_TEXT_WHOLE, ember_color_fade (ink, 0.6F));
+                      (EmberRect){ x, 0, limit - x, ruler_height }, EMBER_TEXT_WHOLE,
+                      ember_color_fade (ember_palette_get ()->text, 0.6F));
   }
 }

@@ -4,7 +4,7 @@
  * say that the view has moved. */
 #pragma once
 
-#include <gtk/gtk.h>
+#include "ui/drawing/paint.h"
 
 #define EMBER_TYPE_TIME_AXIS (ember_time_axis_get_type ())
 G_DECLARE_FINAL_TYPE (EmberTimeAxis, ember_time_axis, EMBER, TIME_AXIS, GtkAdjustment)
@@ -35,6 +35,9 @@ void ember_time_axis_pan (EmberTimeAxis *self, double pixels);
 /* Ctrl+wheel and a pinch on @widget zoom at the pointer; Shift+wheel and a sideways swipe pan. */
 void ember_time_axis_attach (EmberTimeAxis *self, GtkWidget *widget);
 
-/* Labelled ticks down to @ruler_height, whose lines go on faintly to @height. */
-void ember_time_axis_paint (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *text,
-                            int ruler_height, int height);
+/* Ticks down to @ruler_height, whose lines go on faintly to @height. */
+void ember_time_axis_paint_ticks (EmberTimeAxis *self, GtkSnapshot *snapshot, int ruler_height,
+                                  int height);
+/* Their times, but for those that would touch @taken. */
+void ember_time_axis_paint_labels (EmberTimeAxis *self, GtkSnapshot *snapshot, PangoLayout *text,
+                                   int ruler_height, EmberRect taken);

@@ -164,7 +164,7 @@ ember_timeline_canvas_draw_content (EmberCanvas *canvas, GtkSnapshot *snapshot)
 
   if (ember_lane_source_get_activity (self->source) == NULL)
     return;
-  ember_time_axis_paint (self->axis, snapshot, text, self->ruler_height, height);
+  ember_time_axis_paint_ticks (self->axis, snapshot, self->ruler_height, height);
   ember_paint_fill (snapshot, (EmberRect){ GUTTER - 1, 0, 1, height }, 0, rule);
   ember_paint_fill (snapshot, (EmberRect){ 0, self->ruler_height - 1, width, 1 }, 0, rule);
   paint_key (self, snapshot, text);
@@ -200,7 +200,8 @@ ember_timeline_canvas_draw_overlay (EmberCanvas *canvas, GtkSnapshot *snapshot)
 
   if (ember_lane_source_get_activity (self->source) == NULL)
     return;
-  ember_range_picker_paint (self->picker, snapshot, text);
+  ember_time_axis_paint_labels (self->axis, snapshot, text, self->ruler_height,
+                                ember_range_picker_paint (self->picker, snapshot, text));
 
   EmberLanePainter painter = start_painting (self, snapshot, text);
   get_figure_range (self, &painter.from_ns, &painter.to_ns);
