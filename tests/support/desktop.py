@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from support.accessibility import Bus
 from support.emberline import SANITIZED
 
 PATIENCE_S = 120 if SANITIZED else 60
@@ -16,6 +17,7 @@ BUS_CONFIG = """<busconfig>
   <type>session</type>
   <listen>unix:path={socket}</listen>
   <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
+  <limit name="max_replies_per_connection">100000</limit>
 </busconfig>"""
 
 
@@ -36,12 +38,13 @@ def find_registry():
 
 
 class Desktop:
-    """Use it in a `with`. libatspi stays on the first bus that it meets, so make one a process."""
+    """Use it in a `with`."""
 
     def __init__(self, width=1440, height=900):
         self.size = (width, height)
         self.processes = []
         self.folder = None
+        self.bus = None
         self.env = {}
 
     def __enter__(self):
@@ -81,18 +84,13 @@ class Desktop:
         config.write_text(BUS_CONFIG.format(socket=self.folder / "bus"))
         bus = self.first_line("dbus-daemon", "--nofork", "--print-address", f"--config-file={config}")
         self.env.update(DISPLAY=f":{display}", DBUS_SESSION_BUS_ADDRESS=bus, AT_SPI_BUS_ADDRESS=bus)
-        os.environ["AT_SPI_BUS_ADDRESS"] = bus
+        self.bus = Bus(bus, PATIENCE_S)
 
         ready = self.folder / "managed"
         self.spawn("openbox", "--sm-disable", "--startup", f"touch {ready}")
         self.spawn(find_registry())
         wait_for(ready.exists, "the window manager")
-        wait_for(self.has_registry, "the accessibility registry")
-
-    def has_registry(self):
-        ask = ["dbus-send", "--session", "--print-reply", "--dest=org.freedesktop.DBus", "/",
-               "org.freedesktop.DBus.NameHasOwner", "string:org.a11y.atspi.Registry"]
-        return "true" in subprocess.run(ask, env=self.env, capture_output=True, text=True, check=False).stdout
+        wait_for(self.bus.has_registry, "the accessibility registry")
 
     def xdotool(self, *args, check=True):
         result = subprocess.run(["xdotool", *map(str, args)], env=self.env, capture_output=True, text=True,

@@ -7,19 +7,11 @@
 Every lookup waits until what it wants is on screen, so a test needs no sleeps.
 """
 
-import os
 import re
 import subprocess
 from pathlib import Path
 
-# libatspi warns of a cache that GTK does not offer at once. GLib reads this as it loads.
-os.environ.pop("G_DEBUG", None)
-
-import gi
-
-gi.require_version("Atspi", "2.0")
-from gi.repository import Atspi, GLib
-
+from support.accessibility import ACCESSIBLE, Vanished
 from support.desktop import PATIENCE_S, wait_for
 from support.emberline import GUI
 
@@ -31,49 +23,52 @@ class Element:
 
     def __init__(self, window, node, frame=None):
         self.window = window
+        self.bus = window.desktop.bus
         self.node = node
         self.frame = frame
 
     @property
     def name(self):
-        return self.node.get_name()
+        return self.bus.property(self.node, "Name")
 
     @property
     def role(self):
-        return self.node.get_role_name()
+        return self.bus.role(self.node)
 
     @property
     def description(self):
-        return self.node.get_description()
+        return self.bus.property(self.node, "Description")
 
     @property
     def text(self):
         """What an entry or a text view holds."""
-        return Atspi.Text.get_text(self.node, 0, Atspi.Text.get_character_count(self.node))
+        return self.bus.text(self.node)
 
     def has(self, state):
-        """Such as "focused", "sensitive" or "selected"."""
-        return self.node.get_state_set().contains(getattr(Atspi.StateType, state.upper()))
+        """Such as "focused", "sensitive" or "pressed"."""
+        return self.bus.has_state(self.node, state)
 
     def children(self):
-        nodes = (self.node.get_child_at_index(i) for i in range(self.node.get_child_count()))
-        return [Element(self.window, node, self.frame or node) for node in nodes if node is not None]
+        nodes = self.bus.call(self.node, ACCESSIBLE, "GetChildren")
+        return [Element(self.window, node, self.frame or node) for node in nodes]
+
+    def survey(self):
+        """(element, name, depth) for everything below this that is on screen, in reading order."""
+        tree = self.bus.read_tree(self.node)
+        pending = [(node, self.frame or node, 0) for node in reversed(tree[self.node][1])]
+        while pending:
+            node, frame, depth = pending.pop()
+            name, children = tree[node]
+            yield Element(self.window, node, frame), name, depth
+            pending += [(child, frame, depth + 1) for child in reversed(children)]
 
     def walk(self):
-        """Everything below this that is on screen, in reading order."""
-        pending = self.children()[::-1]
-        while pending:
-            element = pending.pop()
-            yield element
-            pending += element.children()[::-1]
+        return self.matching()
 
     def matching(self, name=None, role=None):
-        for element in self.walk():
-            if isinstance(name, re.Pattern) and not name.fullmatch(element.name):
-                continue
-            if isinstance(name, str) and name != element.name:
-                continue
-            if role is None or role == element.role:
+        for element, found, _ in self.survey():
+            fits = name.fullmatch(found) if isinstance(name, re.Pattern) else name in (None, found)
+            if fits and (role is None or role == element.role):
                 yield element
 
     def wait(self, condition, what):
@@ -83,7 +78,7 @@ class Element:
             self.window.check_alive()
             try:
                 return condition()
-            except GLib.Error:
+            except Vanished:
                 return None
 
         return wait_for(attempt, lambda: f"{what}; the window shows:\n{self.window.dump()}")
@@ -99,25 +94,27 @@ class Element:
     def wait_until_gone(self, name=None, role=None):
         self.wait(lambda: next(self.matching(name, role), None) is None, f"{name!r} to go")
 
-    def dump(self, depth=0):
-        lines = [f"{'  ' * depth}{self.role} {self.name!r}\n"] if self.name else []
-        return "".join(lines + [child.dump(depth + len(lines)) for child in self.children()])
+    def dump(self):
+        return "".join(f"{' ' * depth}{element.role} {name!r}\n" for element, name, depth in self.survey() if name)
+
+    def is_placed(self):
+        return self.bus.extents(self.node)[2] > 0
 
     def box(self):
         """(x, y, width, height) on the screen, once the widget has been laid out and is still."""
         seen = [None]
 
         def measure():
-            inner = self.node.get_extents(Atspi.CoordType.WINDOW)
-            frame = self.frame.get_extents(Atspi.CoordType.WINDOW)
-            outer = self.window.geometry(self.frame.get_name())
-            if outer is None or inner.width <= 0:
+            x, y, width, height = self.bus.extents(self.node)
+            frame_width, frame_height = self.bus.extents(self.frame)[2:]
+            outer = self.window.geometry(self.bus.property(self.frame, "Name"))
+            if outer is None or width <= 0:
                 return None
             scale = self.window.scale
             # The X window also holds the border, which is as wide on every side.
-            box = (outer["X"] + (outer["WIDTH"] - frame.width * scale) // 2 + inner.x * scale,
-                   outer["Y"] + (outer["HEIGHT"] - frame.height * scale) // 2 + inner.y * scale,
-                   inner.width * scale, inner.height * scale)
+            box = (outer["X"] + (outer["WIDTH"] - frame_width * scale) // 2 + x * scale,
+                   outer["Y"] + (outer["HEIGHT"] - frame_height * scale) // 2 + y * scale,
+                   width * scale, height * scale)
             before, seen[0] = seen[0], box
             return box if box == before else None
 
@@ -130,8 +127,29 @@ class Element:
 
     def click(self, across=0.5, down=0.5, button=1, count=1):
         self.wait(lambda: self.has("sensitive"), f"{self.name!r} to be enabled")
-        self.window.desktop.xdotool("mousemove", *self.point(across, down), "click", "--delay", 20,
-                                    "--repeat", count, button)
+        self.hover(across, down)
+        self.window.desktop.xdotool("click", "--delay", 20, "--repeat", count, button)
+
+    def hover(self, across=0.5, down=0.5):
+        """Returns once the window has had time to take away a tooltip that lay there."""
+        reached = None
+        while (point := self.point(across, down)) != reached:
+            self.window.desktop.xdotool("mousemove", *point)
+            reached = point
+
+    def press(self):
+        """By Tab and Space: for what lies in a popover, whose place GTK 4.8 does not tell."""
+
+        def has_focus():
+            if self.has("focused"):
+                return True
+            before = self.window.focused()
+            self.window.key("Tab")
+            self.wait(lambda: self.window.focused() != before, "the focus to move")
+            return False
+
+        self.wait(has_focus, f"{self.name!r} to get the focus")
+        self.window.key("space")
 
     def fill(self, text):
         """Replaces the text of an entry, by keyboard."""
@@ -172,22 +190,15 @@ class Window(Element):
 
     def connect(self):
         """Waits until the window is there and takes keys."""
-        self.node = self.wait(self.find_application, "the program to register")
-        self.node.set_cache_mask(Atspi.Cache.NONE)
+        self.node = self.wait(lambda: self.bus.find_application(self.process.pid), "the program to register")
         self.wait(lambda: self.desktop.xdotool("getactivewindow", "getwindowpid", check=False).strip()
                   == str(self.process.pid), "the window to get the focus")
         return self
 
-    def find_application(self):
-        Atspi.set_timeout(PATIENCE_S * 1000, PATIENCE_S * 1000)
-        root = Atspi.get_desktop(0)
-        root.set_cache_mask(Atspi.Cache.NONE)
-        for node in filter(None, (root.get_child_at_index(i) for i in range(root.get_child_count()))):
-            if node.get_process_id() == self.process.pid:
-                return node
-        return None
+    def focused(self):
+        return [button.node for button in self.matching(role="push button") if button.has("focused")]
 
-    def dump(self, depth=0):
+    def dump(self):
         return super().dump() if self.node is not None else ""
 
     def check_alive(self):

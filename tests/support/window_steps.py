@@ -63,7 +63,8 @@ def answer(window, heading, label, closes_window=False):
     """Clicks a button of a message dialog."""
     window.find(heading)
     dialog = window.wait(lambda: [c for c in window.children() if any(c.matching(heading))], heading)[0]
-    button(dialog, label).click()
+    # It holds its buttons twice, in a row and in a column, and lays out only one of the two.
+    dialog.wait(lambda: [e for e in dialog.matching(label, "label") if e.is_placed()], label)[0].click()
     if not closes_window:
         window.wait(lambda: dialog.node not in [c.node for c in window.children()], "the dialog to close")
 

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from integration.names.conftest import server  # noqa: F401 (a fixture)
 from integration.names.naming import build_id, split_debug_file
-from integration.names.test_debug_files import server  # noqa: F401 (a fixture)
 from support import emberline
 from support.window_steps import (
     DURATION, SHARE, answer, button, choose_path, choose_row, drag_range, inspected, inspector_rows, read, shows,
@@ -24,7 +24,7 @@ def test_filters_are_chips_that_can_be_removed_undone_and_redone(launch, capture
 
     def wait_for_chips(*expected):
         names = [f"Remove the filter {text}" for text in expected]
-        window.wait(lambda: [chip.name for chip in window.matching(CHIP)] == names, names)
+        window.wait(lambda: [chip.name for chip in window.matching(CHIP, "push button")] == names, names)
 
     window.find(WHOLE)
     times = " – ".join(drag_range(window, 0.4, 0.8))
@@ -117,7 +117,7 @@ def test_the_status_line_names_a_stripped_module_and_adds_its_symbols(launch, st
 
     window.find(re.compile(".* of frames named · .*"), "label").click()
     window.find(re.compile("Unnamed functions of stripped take .*"))
-    button(window, "From Folder…").click()
+    button(window, "From Folder…").press()
     choose_path(window, "Folder with Symbols", debug_file.parent)
     choose_row(window, "Hottest Functions by Self", "half")
     inspected(window, "half")
@@ -146,5 +146,5 @@ def test_a_download_follows_a_recording_without_holding_it_up(launch, stripped, 
 
     server.go_on.set()
     window.find(re.compile(".* of frames named · .*"), "label").click()
-    button(window, "Download").click()
+    button(window, "Download").press()
     window.find(re.compile("half, .*"), "list item")

@@ -193,6 +193,7 @@ show_matches (EmberFilterBar *self)
         ember_format_share (search->weight, tree->total[EMBER_ROOT_NODE]).text);
 
   gtk_label_set_text (self->matched, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->matched), text != NULL);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->matched), fault);
   ember_widget_set_class (GTK_WIDGET (self->search), "error", fault != NULL);
 }

@@ -14,6 +14,7 @@
 #include "ui/timeline/timeline.h"
 
 #define INSPECTOR_WIDTH 320
+#define MAX_TIMELINE_PERCENT 27
 
 struct _EmberWorkspace {
   GtkBox parent_instance;
@@ -43,18 +44,20 @@ static const struct {
 };
 
 /* GtkPaned gives a child the least that it needs. Until the user moves the divider, the timeline
- * claims to need all that it would like. */
+ * claims to need all that it would like, up to a share of the window. */
 static void
 measure_timeline (GtkWidget *slot, GtkOrientation orientation, int for_size, int *minimum,
                   int *natural, int *minimum_baseline, int *natural_baseline)
 {
+  GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (slot));
+  int room = window != NULL ? gtk_widget_get_height (window) : 0;
   gboolean moved;
 
   gtk_widget_measure (gtk_widget_get_first_child (slot), orientation, for_size, minimum, natural,
                       NULL, NULL);
   g_object_get (gtk_widget_get_parent (slot), "position-set", &moved, NULL);
   if (orientation == GTK_ORIENTATION_VERTICAL && !moved)
-    *minimum = *natural;
+    *minimum = CLAMP (room > 0 ? room * MAX_TIMELINE_PERCENT / 100 : *natural, *minimum, *natural);
 }
 
 static void

@@ -64,6 +64,7 @@ ember_cost_bar_init (EmberCostBar *self)
   gtk_box_append (box, GTK_WIDGET (self->label));
   gtk_box_append (box, GTK_WIDGET (self->figure));
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), GTK_WIDGET (box));
+  gtk_widget_set_focus_on_click (GTK_WIDGET (self), FALSE);
   ember_palette_watch (GTK_WIDGET (self));
 }
 

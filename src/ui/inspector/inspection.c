@@ -123,8 +123,12 @@ ember_inspection_new (EmberFunctionCosts *costs, EmberFunctionId function)
   }
 
   if (function == EMBER_NONE) {
-    add_functions (&sections[EMBER_SECTION_HOTTEST], names,
-                   ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE), TRUE);
+    EmberSection *hottest = &sections[EMBER_SECTION_HOTTEST];
+
+    add_functions (hottest, names, ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE), TRUE);
+    /* Against the whole, the bars of a flat profile would all be slivers. */
+    if (hottest->rows->len > 0)
+      hottest->whole = g_array_index (hottest->rows, EmberSectionRow, 0).weight;
     add_threads (&sections[EMBER_SECTION_THREADS], tree, NULL);
     return self;
   }

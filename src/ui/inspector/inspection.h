@@ -22,9 +22,9 @@ typedef struct {
 } EmberSectionRow;
 
 typedef struct {
-  GArray *rows; /* the heaviest EmberSectionRows */
-  guint n_all;  /* with those that were left out */
-  guint64 whole;
+  GArray *rows;  /* the heaviest EmberSectionRows */
+  guint n_all;   /* with those that were left out */
+  guint64 whole; /* what a full bar stands for */
   EmberUnit unit;
 } EmberSection;
 

@@ -65,6 +65,16 @@ choose_hint (const EmberInspection *inspection)
   return NULL;
 }
 
+/* The row that had the focus may have gone with the last function. */
+static void
+focus_first_row (EmberInspector *self)
+{
+  gtk_root_set_focus (gtk_widget_get_root (GTK_WIDGET (self)), NULL);
+  for (guint i = 0; i < EMBER_N_SECTIONS; i++)
+    if (gtk_widget_child_focus (GTK_WIDGET (self->lists[i]), GTK_DIR_TAB_FORWARD))
+      return;
+}
+
 static void
 show (gpointer owner, gpointer result)
 {
@@ -74,6 +84,7 @@ show (gpointer owner, gpointer result)
   const char *hint = choose_hint (inspection);
   gboolean another = before != NULL && before->function != inspection->function &&
                      before->costs->tree->profile == inspection->costs->tree->profile;
+  gboolean had_focus = gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL;
 
   self->shown = inspection;
   gtk_widget_set_visible (self->summary, inspection->function != EMBER_NONE);
@@ -84,6 +95,8 @@ show (gpointer owner, gpointer result)
   gtk_label_set_text (self->hint, hint);
   gtk_widget_set_visible (GTK_WIDGET (self->hint), hint != NULL);
 
+  if (another && had_focus)
+    focus_first_row (self);
   if (another)
     gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
   g_clear_pointer (&before, ember_inspection_free);

@@ -7,7 +7,8 @@
 #include "ui/app/widgets.h"
 #include "ui/model/derive.h"
 
-#define MAX_FLAWS 40
+#define MAX_SUMMARIES 3
+#define MAX_LISTED 40
 #define LINE_CHARACTERS 76
 /* A flaw that touches less of the cost than one part in this is listed, but raises no alarm. */
 #define NOTABLE_PART 20
@@ -48,39 +49,36 @@ add_note (EmberQualityButton *self, const char *heading)
   return note;
 }
 
-/* Flaws with one cause, such as all the stripped libraries, share one explanation. */
+/* Flaws with one cause, such as all the stripped libraries, share the note of the heaviest. */
 static void
-explain_flaws (EmberQualityButton *self)
+explain_cause (EmberQualityButton *self, guint first, guint8 *explained)
 {
+  const EmberProfile *profile = ember_view_state_get_profile (self->state);
   const EmberFlaw *flaws = self->quality->flaws;
-  guint n_flaws = MIN (self->quality->n_flaws, MAX_FLAWS);
-  guint n_left_out = self->quality->n_flaws - n_flaws;
-  gboolean explained[MAX_FLAWS] = { FALSE };
+  g_autofree char *advice = g_strdup_printf ("%s %s", flaws[first].cause, flaws[first].remedy);
+  g_autoptr (GString) names = g_string_new (NULL);
+  GtkWidget *note = add_note (self, flaws[first].summary);
+  guint n_others = 0;
 
-  for (guint i = 0; i < n_flaws; i++) {
-    g_autofree char *advice = NULL;
-    GtkWidget *note;
-
-    if (explained[i])
+  add_paragraph (note, advice, NULL);
+  for (guint i = first + 1; i < self->quality->n_flaws; i++) {
+    if (!g_str_equal (flaws[i].cause, flaws[first].cause))
       continue;
-    note = add_note (self, flaws[i].summary);
-    for (guint j = i + 1; j < n_flaws; j++) {
-      if (g_str_equal (flaws[j].cause, flaws[i].cause)) {
-        add_paragraph (note, flaws[j].summary, "summary");
-        explained[j] = TRUE;
-      }
-    }
-    advice = g_strdup_printf ("%s %s", flaws[i].cause, flaws[i].remedy);
-    add_paragraph (note, advice, NULL);
+    explained[i] = TRUE;
+    if (++n_others <= MAX_SUMMARIES || flaws[i].kind != EMBER_FLAW_UNNAMED)
+      add_paragraph (note, flaws[i].summary, "detail");
+    else if (n_others <= MAX_LISTED)
+      g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "",
+                              profile->modules[flaws[i].subject].name);
   }
 
-  if (n_left_out > 0) {
-    g_autofree char *text =
-        g_strdup_printf (ngettext ("%u lighter module lacks names too.",
-                                   "%u lighter modules lack names too.", n_left_out),
-                         n_left_out);
+  if (names->len > 0) {
+    g_autofree char *text = NULL;
 
-    add_note (self, text);
+    g_string_append (names, n_others > MAX_LISTED ? ", …" : "");
+    /* Translators: the value is a list of libraries that lack symbols too. */
+    text = g_strdup_printf (_ ("With less of the cost: %s"), names->str);
+    add_paragraph (note, text, "detail");
   }
 }
 
@@ -88,15 +86,18 @@ static void
 explain (EmberQualityButton *self)
 {
   const EmberProfile *profile = ember_view_state_get_profile (self->state);
+  g_autofree guint8 *explained = g_new0 (guint8, self->quality->n_flaws);
 
   ember_box_clear (self->notes);
   if (profile->n_warnings > 0) {
     GtkWidget *note = add_note (self, _ ("The recorder warned:"));
 
-    for (guint i = 0; i < MIN (profile->n_warnings, MAX_FLAWS); i++)
+    for (guint i = 0; i < MIN (profile->n_warnings, MAX_LISTED); i++)
       add_paragraph (note, profile->warnings[i], NULL);
   }
-  explain_flaws (self);
+  for (guint i = 0; i < self->quality->n_flaws; i++)
+    if (!explained[i])
+      explain_cause (self, i, explained);
   if (profile->n_warnings == 0 && self->quality->n_flaws == 0)
     add_paragraph (add_note (self, _ ("Nothing is missing.")),
                    _ ("No stack is cut short, no frame lacks a name, and no sample was lost."),
@@ -130,7 +131,8 @@ show (gpointer owner, gpointer result)
     g_string_append_printf (text, ngettext ("%u warning", "%u warnings", n_warnings), n_warnings);
   }
   gtk_label_set_text (self->label, text->str);
-  ember_widget_set_accessible_name (self->button, text->str);
+  /* The focus goes to a toggle button within the menu button. */
+  ember_widget_set_accessible_name (gtk_widget_get_first_child (self->button), text->str);
   gtk_image_set_from_icon_name (self->icon,
                                 alarming ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
   ember_widget_set_class (GTK_WIDGET (self->icon), "warning", alarming);
