@@ -1,5 +1,6 @@
 """Recorded stacks reach their true root, or say that they do not."""
 
+import math
 import os
 import platform
 import subprocess
@@ -173,7 +174,17 @@ def test_go(tmp_path):
     assert roots <= {f"runtime.{name}" for name in ["goexit", "mstart", "rt0_go", "mcall", "morestack"]}
 
 
+def test_node(tmp_path):
+    script = "for (let i = 0; i < 10; i++) JSON.stringify([...Array(50000).keys()].map(x => ({ x })))"
+    stacks = record(tmp_path, "node", "-e", script)
+    assert share(stacks, lambda frames: whole(frames) and any("JsonStringif" in f for f in frames)) > 0.05
+    assert share(stacks, whole) > 0.95
+
+
 @pytest.mark.parametrize("program", debian.PROGRAMS)
 def test_debians_programs_are_whole(tmp_path, program):
     stacks = record(tmp_path, *debian.command(program, tmp_path, size=2))
-    assert share(stacks, whole) >= 0.995
+    # g++ does outgrow the largest copy for about 0.3% of its time, so allow for sampling noise there.
+    samples = emberline.info(tmp_path / "capture.ember")["metrics"][0]["samples"]
+    noise = 3 * math.sqrt(0.005 / samples) if program == "g++" else 0
+    assert share(stacks, whole) >= 0.995 - noise
