@@ -48,8 +48,12 @@ module_options = {
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
 
-subdir('data')
+if get_option('gui')
+  subdir('data')
+endif
 subdir('data/polkit')
 subdir('po')
 subdir('src')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -13,7 +13,10 @@ subdir('record')
 subdir('document')
 subdir('helper')
 subdir('cli')
-subdir('ui')
+gui_targets = []
+if get_option('gui')
+  subdir('ui')
+endif
 
 # What ./dev run needs.
-alias_target('programs', [emberline, helper] + get_variable('gui_targets', []))
+alias_target('programs', [emberline, helper] + gui_targets)

@@ -24,7 +24,10 @@ python_tests = []
 subdir('workloads')
 subdir('unit')
 subdir('integration')
-subdir('ui')
+if get_option('gui')
+  subdir('ui')
+endif
+python_tests += 'slow/test_arm64.py'
 
 foreach unit : unit_tests
   test(unit[0], executable('test-' + unit[0], unit[1], dependencies: [support_dep, unit[2]]),
@@ -34,5 +37,5 @@ endforeach
 foreach path : python_tests
   test(path.split('/')[-1].replace('test_', '').replace('.py', ''), python,
     args: ['-m', 'pytest', '--tap', meson.current_source_dir() / path],
-    protocol: 'tap', suite: path.split('/')[0], env: test_env, timeout: 600)
+    protocol: 'tap', suite: path.split('/')[0], env: test_env, timeout: 1200)
 endforeach

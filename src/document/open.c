@@ -75,7 +75,7 @@ ember_document_open (const char *path, GCancellable *cancellable, GError **error
     g_autoptr (EmberProfile) raw = g_steal_pointer (&profile);
     profile = ember_name_profile (raw, symbolizer, cancellable, &cause);
   }
-  if (profile != NULL)
+  if (cause == NULL)
     return ember_document_new (profile, path, FALSE);
 
   g_autofree char *name =

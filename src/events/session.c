@@ -135,23 +135,23 @@ open_session (EmberSession *session, const EmberRequest *request, EmberReply *re
 static int
 add_target (EmberSession *session, pid_t tid, int task, bool on_exec)
 {
-  const EmberRings *rings = &session->rings;
+  const EmberRings rings = session->rings;
   int error = check_owner (session, task);
   if (error != 0)
     return error;
 
   session->step = EMBER_STEP_EVENT;
-  Target *target = malloc (sizeof *target + rings->n * sizeof target->fds[0]);
+  Target *target = calloc (1, sizeof *target + rings.n * sizeof target->fds[0]);
   if (target == NULL)
     return ENOMEM;
 
-  for (uint32_t ring = 0; ring < rings->n; ring++) {
+  for (uint32_t ring = 0; ring < rings.n; ring++) {
     for (Kind kind = 0; kind < N_KINDS; kind++) {
       struct perf_event_attr *attr = &session->attrs[kind];
       attr->inherit = tid != -1;
       attr->enable_on_exec = on_exec;
       target->fds[ring][kind] =
-          error != 0 ? -error : ember_attr_open (attr, tid, rings->at[ring].cpu);
+          error != 0 ? -error : ember_attr_open (attr, tid, rings.at[ring].cpu);
       error = target->fds[ring][kind] < 0 ? -target->fds[ring][kind] : 0;
     }
   }
@@ -160,9 +160,9 @@ add_target (EmberSession *session, pid_t tid, int task, bool on_exec)
    * number was its own throughout. Only then do they get a ring to write to. */
   if (error == 0)
     error = check_owner (session, task);
-  for (uint32_t ring = 0; error == 0 && ring < rings->n; ring++)
+  for (uint32_t ring = 0; error == 0 && ring < rings.n; ring++)
     for (Kind kind = 0; error == 0 && kind < N_KINDS; kind++)
-      if (ioctl (target->fds[ring][kind], PERF_EVENT_IOC_SET_OUTPUT, rings->at[ring].fd) != 0)
+      if (ioctl (target->fds[ring][kind], PERF_EVENT_IOC_SET_OUTPUT, rings.at[ring].fd) != 0)
         error = errno;
 
   if (error != 0) {
