@@ -213,7 +213,7 @@ label_block (const EmberLanePainter *painter, const Block *block, EmberRect rect
 static void
 add_occurrences (const EmberLanePainter *painter, const EmberLane *lane, const Raster *band)
 {
-  guint n = MAX (1, band->width / (TICK_WIDTH * (guint) painter->scale));
+  guint n = band->width / TICK_WIDTH / (guint) MAX (painter->scale, 1) + 1;
   g_autofree guint32 *counts = g_new (guint32, n);
   double per_sample =
       (double) painter->occurrences->period_ns * n / (double) (painter->to_ns - painter->from_ns);
