@@ -31,7 +31,11 @@ struct _EmberBinary {
   gint64 mtime_ns;
   GArray *segments;
   char *build_id;
-  guint64 build_id_offset;
+  struct {
+    guint64 offset;
+    gsize size;
+    guint8 bytes[MAX_BUILD_ID_SIZE];
+  } note; /* the build-id as it lies in the file */
 };
 
 static gpointer
@@ -72,18 +76,19 @@ begin_elf (int fd)
   return elf_begin (fd, ELF_C_READ, NULL);
 }
 
-static char *
-read_as_hex (const EmberBinary *binary, guint64 offset, gsize size)
+static void
+read_build_id (EmberBinary *binary, guint64 offset, gsize size)
 {
-  guint8 bytes[MAX_BUILD_ID_SIZE];
-
-  if (size == 0 || size > sizeof bytes || ember_binary_read (binary, offset, bytes, size) != size)
-    return NULL;
+  if (size == 0 || size > MAX_BUILD_ID_SIZE ||
+      ember_binary_read (binary, offset, binary->note.bytes, size) != size)
+    return;
 
   GString *text = g_string_sized_new (size * 2);
   for (gsize i = 0; i < size; i++)
-    g_string_append_printf (text, "%02x", bytes[i]);
-  return g_string_free (text, FALSE);
+    g_string_append_printf (text, "%02x", binary->note.bytes[i]);
+  binary->build_id = g_string_free (text, FALSE);
+  binary->note.offset = offset;
+  binary->note.size = size;
 }
 
 static void
@@ -100,8 +105,7 @@ find_build_id (EmberBinary *binary, Elf *elf, guint64 offset, guint64 size, guin
   for (gsize at = 0; notes != NULL && (at = gelf_getnote (notes, at, &note, &name, &value)) != 0;)
     if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
         memcmp ((const char *) notes->d_buf + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
-      binary->build_id_offset = offset + value;
-      binary->build_id = read_as_hex (binary, binary->build_id_offset, note.n_descsz);
+      read_build_id (binary, offset + value, note.n_descsz);
       return;
     }
 }
@@ -298,9 +302,10 @@ ember_binary_is_overwritten (const EmberBinary *binary)
     return mtime_ns_of (&status) != binary->mtime_ns;
 
   /* The time would mislead both ways: "touch" changes it, and "cp -p" may not. */
-  g_autofree char *now =
-      read_as_hex (binary, binary->build_id_offset, strlen (binary->build_id) / 2);
-  return g_strcmp0 (now, binary->build_id) != 0;
+  guint8 now[MAX_BUILD_ID_SIZE];
+  gsize size = binary->note.size;
+  return ember_binary_read (binary, binary->note.offset, now, size) != size ||
+         memcmp (now, binary->note.bytes, size) != 0;
 }
 
 gboolean

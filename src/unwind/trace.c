@@ -79,7 +79,8 @@ store (const EmberArchInfo *arch, Path *path, Value address, Value value)
   Store *slot = find_store (path, address);
 
   if (slot == NULL && address.kind == SUM && path->n_stores < MAX_STORES &&
-      (address.base == arch->sp || address.base == arch->fp || address.base == path->registers[arch->sp].base))
+      (address.base == arch->sp || address.base == arch->fp ||
+       address.base == path->registers[arch->sp].base))
     slot = &path->stores[path->n_stores++];
   if (slot != NULL)
     *slot = (Store){ address, value };

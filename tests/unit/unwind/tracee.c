@@ -162,7 +162,7 @@ pass_exclusive_access (Tracee *tracee)
 gboolean
 tracee_step (Tracee *tracee)
 {
-  int status, signal = 0;
+  int status = -1, signal = 0;
 
   if (tracee->debugger != NULL) {
     char request[16] = "s";
