@@ -19,6 +19,7 @@ analysis_sources = files(
   'transform.c',
   'tree-text.c',
 )
+subdir('compare')
 subdir('layout')
 
 analysis_uses = [profile_dep, libm]

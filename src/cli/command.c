@@ -93,6 +93,18 @@ ember_command_choose (const char *option, const char *word, const char *const *c
 }
 
 gboolean
+ember_command_check_listing (gboolean json, gboolean csv, const char *limit_text, guint64 *limit,
+                             GError **error)
+{
+  if (json && csv)
+    return ember_usage_error (error, _ ("Choose either --json or --csv."));
+  if (limit_text != NULL &&
+      !g_ascii_string_to_unsigned (limit_text, 10, 0, G_MAXUINT64, limit, NULL))
+    return ember_usage_error (error, _ ("--limit takes a number of rows, not “%s”."), limit_text);
+  return TRUE;
+}
+
+gboolean
 ember_command_parse_seconds (const char *option, const char *text, gint64 *time_ns, GError **error)
 {
   char *end;

@@ -14,6 +14,7 @@ enum {
  * and one in the domain G_OPTION_ERROR is wrong usage, which makes the status 2. */
 typedef int EmberCommand (char **argv, GError **error);
 
+EmberCommand ember_command_diff;
 EmberCommand ember_command_doctor;
 EmberCommand ember_command_export;
 EmberCommand ember_command_info;
@@ -40,6 +41,10 @@ gboolean ember_failure (GError **error, const char *format, ...) G_GNUC_PRINTF (
  */
 int ember_command_choose (const char *option, const char *word, const char *const *choices,
                           GError **error);
+
+/* Checks --json, --csv and --limit. Leaves @limit alone where @limit_text is NULL. */
+gboolean ember_command_check_listing (gboolean json, gboolean csv, const char *limit_text,
+                                      guint64 *limit, GError **error);
 
 /* A number of seconds, with a decimal point whatever the locale, and not negative. */
 gboolean ember_command_parse_seconds (const char *option, const char *text, gint64 *time_ns,

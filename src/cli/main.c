@@ -23,6 +23,7 @@ static const Command commands[] = {
   { "info", ember_command_info, N_ ("Say what a capture holds, and how far to trust it") },
   { "report", ember_command_report,
     N_ ("List the cost by function, caller, module, thread and more") },
+  { "diff", ember_command_diff, N_ ("List what got cheaper or dearer between two captures") },
   { "export", ember_command_export, N_ ("Write a capture in another format") },
   { "query", ember_command_query, N_ ("Ask a capture a question in SQL") },
   { "doctor", ember_command_doctor, N_ ("Say what can be recorded here, and how to get more") },

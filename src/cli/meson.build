@@ -1,5 +1,7 @@
 cli_sources = files(
   'command.c',
+  'diff/diff.c',
+  'diff/print.c',
   'doctor.c',
   'export.c',
   'info.c',

@@ -28,3 +28,6 @@ EmberFigure ember_change_format_delta (EmberChange change, EmberUnit unit);
 EmberFigure ember_change_format_ratio (EmberChange change);
 /* A translated sentence: "1.00 s → 600 ms: 400 ms less (−40.0%)." or "…: within sampling noise." */
 char *ember_change_describe (EmberChange change, EmberUnit unit);
+
+/* For sorting: the largest difference first, whichever way it goes, and then the costliest. */
+int ember_change_compare (EmberChange a, EmberChange b);

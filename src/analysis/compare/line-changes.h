@@ -21,8 +21,8 @@ typedef struct {
   EmberComparison *comparison;
   EmberLineChange *lines; /* with weight on either side, the largest difference in total first */
   guint n_lines;
-  /* NULL where lines were paired by their text. Otherwise they go by their distance from the
-   * function's first line, and this translated sentence says so. */
+  /* NULL where lines were paired by their text, or are of one build. Otherwise they go by their
+   * distance from the function's first line, and this translated sentence says so. */
   const char *caveat;
 } EmberLineChanges;
 

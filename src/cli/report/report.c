@@ -130,13 +130,9 @@ parse (Options *options, char **argv, GError **error)
   options->path = ember_command_parse_file (context, argv, error);
   if (options->path == NULL)
     return FALSE;
-  if (options->json && options->csv)
-    return ember_usage_error (error, _ ("Choose either --json or --csv."));
-  if (options->limit_text != NULL &&
-      !g_ascii_string_to_unsigned (options->limit_text, 10, 0, G_MAXUINT64, &options->limit, NULL))
-    return ember_usage_error (error, _ ("--limit takes a number of rows, not “%s”."),
-                              options->limit_text);
-  return choose_view (options, error) && choose_grouping (options, error) &&
+  return ember_command_check_listing (options->json, options->csv, options->limit_text,
+                                      &options->limit, error) &&
+         choose_view (options, error) && choose_grouping (options, error) &&
          ember_query_options_check (&options->query, error);
 }
 
