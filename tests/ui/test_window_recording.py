@@ -18,21 +18,35 @@ def wait_for_samples(window, count):
     window.wait(lambda: int(read(window, pattern)[0]) >= count, f"{count} samples")
 
 
+def select_while_growing(window, function):
+    """A row can move from under the pointer, as the timeline gains or folds a lane."""
+    inspector = window.find("Inspector")
+
+    def selected():
+        for row in inspector.matching(re.compile(function + ", .*"), "list item"):
+            row.click()
+            break
+        return any(inspector.matching(re.compile("Total: .*"))) and inspector.find(role="label").name == function
+
+    window.wait(selected, f"{function} to be selected")
+
+
 def test_record_stop_drag_select_save_and_reopen(launch, split, tmp_path):
     window = launch()
     start_command(window, split, FOR_EVER_MS)
     # The views are there before the end, and a selection made then outlasts it.
-    choose_row(window, "Hottest Functions by Self", "half")
+    select_while_growing(window, "half")
     wait_for_samples(window, 1200)
     button(window, "Stop").click()
     wait_for_unsaved(window)
+    inspected(window, "half")
 
     start, end = drag_range(window, 0.35, 0.85)
-    in_range, _ = read(window, f"({DURATION}) of CPU time, ({SHARE}) of the capture")
     choose_row(window, "Callers", "outer")
     inspected(window, "outer")
     choose_row(window, "Callees", "inner")
     total, total_share, own, _ = inspected(window, "inner")
+    in_range, _ = read(window, f"({DURATION}) of CPU time, ({SHARE}) of the capture")
     callees = dict(inspector_rows(window, "Callees"))
 
     saved = tmp_path / "saved.ember"
@@ -81,7 +95,7 @@ def test_attaches_to_a_process_from_the_list_and_leaves_it_running(launch, split
             window.find("Search processes").fill(str(target.pid))
             window.find(f"split ({target.pid})", "list item").click()
             window.key("ctrl+e")
-            choose_row(window, "Hottest Functions by Self", "half")
+            select_while_growing(window, "half")
             window.key("ctrl+e")
             wait_for_unsaved(window)
             inspected(window, "half")

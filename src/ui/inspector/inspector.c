@@ -112,8 +112,7 @@ static void
 on_function_chosen (EmberInspector *self, guint function)
 {
   /* For a moment after new names arrive, the rows still hold the old ids. */
-  if (self->shown->costs->tree->profile == ember_view_state_get_profile (self->state))
-    ember_view_state_select (self->state, function);
+  ember_view_state_select_from (self->state, self->shown->costs->tree->profile, function);
 }
 
 static void

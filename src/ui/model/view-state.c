@@ -391,6 +391,15 @@ ember_view_state_select (EmberViewState *self, EmberFunctionId function)
   g_signal_emit (self, signals[SELECTION_CHANGED], 0);
 }
 
+void
+ember_view_state_select_from (EmberViewState *self, const EmberProfile *profile,
+                              EmberFunctionId function)
+{
+  if (profile != self->shown->profile)
+    function = find_again (profile->names, function, self->shown->profile->names);
+  ember_view_state_select (self, function);
+}
+
 EmberSearch *
 ember_view_state_get_search (EmberViewState *self)
 {

@@ -52,6 +52,9 @@ EmberFunctionCosts *ember_view_state_get_functions (EmberViewState *self);
 /* EMBER_NONE for no selection. */
 EmberFunctionId ember_view_state_get_selected (EmberViewState *self);
 void ember_view_state_select (EmberViewState *self, EmberFunctionId function);
+/* As that, for a function of @profile, which may be older than the one on screen. */
+void ember_view_state_select_from (EmberViewState *self, const EmberProfile *profile,
+                                   EmberFunctionId function);
 
 /* NULL while nothing is searched for. */
 EmberSearch *ember_view_state_get_search (EmberViewState *self);
