@@ -6,6 +6,7 @@
 #include "ui/model/wording.h"
 
 #define MAX_BUTTONS 3
+#define MAX_CHARACTERS 12
 
 static GtkWidget *
 make_button (const EmberProfile *profile, EmberMetricId id)
@@ -14,8 +15,12 @@ make_button (const EmberProfile *profile, EmberMetricId id)
   GtkWidget *button = gtk_toggle_button_new_with_label (title);
   GtkLabel *label = GTK_LABEL (gtk_button_get_child (GTK_BUTTON (button)));
 
-  gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_MIDDLE);
-  gtk_label_set_max_width_chars (label, 14);
+  if (g_utf8_strlen (title, -1) > MAX_CHARACTERS) {
+    gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_MIDDLE);
+    gtk_label_set_width_chars (label, MAX_CHARACTERS);
+    gtk_label_set_max_width_chars (label, MAX_CHARACTERS);
+    gtk_widget_set_tooltip_text (button, title);
+  }
   gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", id);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "capture.metric");
   return button;

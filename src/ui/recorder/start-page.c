@@ -13,6 +13,7 @@
 struct _EmberStartPage {
   GtkBox parent_instance;
 
+  GtkScrolledWindow *scroller;
   GtkStack *targets;
   GtkEditable *command;
   GtkEditable *directory;
@@ -51,6 +52,23 @@ describe_options (EmberStartPage *self)
   adw_action_row_set_subtitle (
       ADW_ACTION_ROW (self->unwind),
       _ (unwind_modes[adw_combo_row_get_selected (self->unwind)].explanation));
+}
+
+static gboolean
+scroll_to_end (gpointer scroll)
+{
+  gtk_adjustment_set_value (scroll, gtk_adjustment_get_upper (scroll));
+  return G_SOURCE_REMOVE;
+}
+
+/* In a small window the options unfold below the edge. This comes during layout, which would
+ * ignore a scroll. */
+static void
+reveal_options (EmberStartPage *self, GtkAdjustment *scroll)
+{
+  if (adw_expander_row_get_expanded (self->options) &&
+      gtk_widget_get_focus_child (GTK_WIDGET (self->options)) != NULL)
+    g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, scroll_to_end, g_object_ref (scroll), g_object_unref);
 }
 
 static void
@@ -201,6 +219,7 @@ ember_start_page_class_init (EmberStartPageClass *klass)
   g_type_ensure (EMBER_TYPE_RECENT_LIST);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                EMBER_RESOURCE ("recorder/start-page.ui"));
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, scroller);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, targets);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, command);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, directory);
@@ -223,6 +242,8 @@ ember_start_page_init (EmberStartPage *self)
   ember_stack_conceal_covered_pages (self->targets);
   gtk_spin_button_set_range (self->frequency, 1, EMBER_MAX_FREQUENCY_HZ);
   gtk_spin_button_set_increments (self->frequency, 100, 1000);
+  g_signal_connect_object (gtk_scrolled_window_get_vadjustment (self->scroller), "changed",
+                           G_CALLBACK (reveal_options), self, G_CONNECT_SWAPPED);
   recall (self);
   describe_options (self);
 }
