@@ -117,14 +117,15 @@ main (int argc, char **argv)
                                        in_plt,    in_assembly, in_odd_frame };
   double ms = argc > 1 ? strtod (argv[1], NULL) : 0;
 
-  if (ms > 0)
-    turns = 200000;
   handle_signal ();
   for (unsigned i = 0; i < sizeof obstacles / sizeof *obstacles; i++) {
     double until = ms > 0 ? cpu_ms () + ms : 0;
-    do
+    do {
+      /* Varied, or the samples could fall in step with the loop and always miss one part of it. */
+      if (ms > 0)
+        turns = 100000 + (turns * 7919 + 1) % 200003;
       obstacles[i]();
-    while (ms > 0 && cpu_ms () < until);
+    } while (ms > 0 && cpu_ms () < until);
   }
   return 0;
 }
