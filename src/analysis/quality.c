@@ -138,9 +138,8 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
   }
 }
 
-/* Without this, a focus on main() would make any capture look complete. */
-static void
-find_focus_flaw (GArray *flaws, const EmberQuality *quality, const EmberCallTree *tree)
+guint64
+ember_weigh_cuts_out_of_focus (const EmberCallTree *tree)
 {
   const EmberQuery *query = tree->query;
   guint place = 0;
@@ -148,24 +147,38 @@ find_focus_flaw (GArray *flaws, const EmberQuality *quality, const EmberCallTree
   while (place < query->n_transforms && query->transforms[place].kind != EMBER_TRANSFORM_FOCUS)
     place++;
   if (place == query->n_transforms)
-    return;
+    return 0;
 
   g_autoptr (EmberQuery) plain = ember_query_with_transforms (query, NULL, 0);
   g_autofree EmberSum *sums = ember_samples_sum_by_stack (tree->profile, plain);
+  const guint8 *kept = ember_call_tree_get_kept_stacks (tree);
   EmberSum complete = { 0 };
   EmberSum cuts[EMBER_N_CUTS] = { 0 };
   guint64 weight = 0;
 
+  for (EmberStackId id = 0; id < tree->profile->n_stacks; id++)
+    if (kept[id])
+      sums[id] = (EmberSum){ 0 };
   sort_by_cut (tree->profile, sums, &complete, cuts);
   for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++)
-    weight += cuts[cut].weight - quality->cuts[cut].weight;
+    weight += cuts[cut].weight;
+  return weight;
+}
+
+/* Without this, a focus on main() would make any capture look complete. */
+static void
+find_focus_flaw (GArray *flaws, const EmberCallTree *tree)
+{
+  guint64 weight = ember_weigh_cuts_out_of_focus (tree);
+
   if (weight > 0)
-    add_flaw (flaws, EMBER_FLAW_OUT_OF_FOCUS, EMBER_NONE, weight,
-              g_strdup_printf (
-                  _ ("Truncated stacks that cost %s are left out, though some may belong here."),
-                  ember_format_weight (weight, tree->profile->metrics[query->metric].unit).text),
-              (EmberAdvice){ _ ("The function in focus may be among the callers that they lack."),
-                             _ ("Remove the focus to see them, and why they are truncated.") });
+    add_flaw (
+        flaws, EMBER_FLAW_OUT_OF_FOCUS, EMBER_NONE, weight,
+        g_strdup_printf (
+            _ ("Truncated stacks that cost %s are left out, though some may belong here."),
+            ember_format_weight (weight, tree->profile->metrics[tree->query->metric].unit).text),
+        (EmberAdvice){ _ ("The function in focus may be among the callers that they lack."),
+                       _ ("Remove the focus to see them, and why they are truncated.") });
 }
 
 static void
@@ -219,7 +232,7 @@ ember_quality_new (const EmberCallTree *tree)
 
   find_recording_flaws (flaws, quality, tree->profile);
   find_cut_flaws (flaws, quality);
-  find_focus_flaw (flaws, quality, tree);
+  find_focus_flaw (flaws, tree);
   find_unnamed_flaws (flaws, quality, tree);
   g_array_sort (flaws, compare_flaws);
   quality->n_flaws = flaws->len;

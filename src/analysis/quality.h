@@ -46,6 +46,9 @@ EmberQuality *ember_quality_new (const EmberCallTree *tree);
 EmberQuality *ember_quality_ref (EmberQuality *quality);
 void ember_quality_unref (EmberQuality *quality);
 
+/* Of the cut stacks that pass the filters of @tree but not its transforms, where one is a focus. */
+guint64 ember_weigh_cuts_out_of_focus (const EmberCallTree *tree);
+
 /* "99.8% of stacks complete · 97.1% of frames named · no samples lost" */
 char *ember_quality_to_string (const EmberQuality *quality);
 

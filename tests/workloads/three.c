@@ -12,8 +12,8 @@ parse (double ms)
 FRAME static void
 solve (double ms)
 {
-  double setup_ms = ms / 4;
-  double search_ms = ms * 3 / 4;
+  double setup_ms = ms / 10;
+  double search_ms = ms * 9 / 10;
 
   BURN (setup_ms);
   BURN (search_ms);

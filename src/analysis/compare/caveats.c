@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/compare/joint.h"
+#include "analysis/quality.h"
 
 #define NOTABLE_PARTS 50  /* a cost is worth a word from one part in so many */
 #define DURATION_PARTS 20 /* likewise for a difference in duration */
@@ -130,6 +131,21 @@ check_functions (GPtrArray *caveats, const EmberComparison *comparison)
     check_module (caveats, comparison, id, &costs[id]);
 }
 
+static void
+check_focus (GPtrArray *caveats, const EmberComparison *comparison)
+{
+  guint64 left_out[EMBER_N_SIDES];
+
+  for (EmberSide side = 0; side < EMBER_N_SIDES; side++)
+    left_out[side] = ember_weigh_cuts_out_of_focus (comparison->sides[side]);
+  if (is_notable (comparison, left_out))
+    add (caveats,
+         _ ("Truncated stacks that cost %s before and %s after are left out, though some may "
+            "belong here."),
+         ember_format_weight (left_out[EMBER_BEFORE], comparison->unit).text,
+         ember_format_weight (left_out[EMBER_AFTER], comparison->unit).text);
+}
+
 GStrv
 ember_comparison_find_caveats (const EmberComparison *comparison)
 {
@@ -141,6 +157,7 @@ ember_comparison_find_caveats (const EmberComparison *comparison)
   check_durations (caveats, sides[EMBER_BEFORE].profile, sides[EMBER_AFTER].profile,
                    comparison->both->query);
   check_functions (caveats, comparison);
+  check_focus (caveats, comparison);
   g_ptr_array_add (caveats, NULL);
   return (GStrv) g_ptr_array_free (caveats, FALSE);
 }

@@ -8,13 +8,29 @@
 
 #define FALSE_ALARMS 0.01
 
-/* Samples of unequal weights tell as much as fewer that each weigh this. */
-static double
-get_sample_weight (const EmberJointSide *side, EmberEvidence evidence)
+/* Samples of unequal weights tell as much as fewer that each weigh @sample_weights, by side.
+ *
+ * A handful of samples may have missed the heavy ones by chance, and so claim a precision that they
+ * lack. Hence a side is never believed beyond what both together show, relative to their rates. */
+static void
+find_sample_weights (const EmberJoint *joint, const EmberEvidence *evidence, double *sample_weights)
 {
-  return evidence.weight > 0
-             ? (double) evidence.squares * side->square_unit / (double) evidence.weight
-             : side->typical_weight;
+  double relative_squares = 0;
+  double weight = 0;
+
+  for (EmberSide side = 0; side < EMBER_N_SIDES; side++) {
+    double squares = (double) evidence[side].squares * joint->sides[side].square_unit;
+
+    sample_weights[side] = 0;
+    if (evidence[side].weight > 0) {
+      sample_weights[side] = squares / (double) evidence[side].weight;
+      relative_squares += squares / joint->sides[side].typical_weight;
+      weight += (double) evidence[side].weight;
+    }
+  }
+  for (EmberSide side = 0; side < EMBER_N_SIDES; side++)
+    sample_weights[side] =
+        MAX (sample_weights[side], joint->sides[side].typical_weight * relative_squares / weight);
 }
 
 static double
@@ -47,9 +63,12 @@ ember_judge_change (const EmberJoint *joint, EmberEvidence before, EmberEvidence
   if (before.weight == after.weight)
     return change;
 
+  double sample_weights[EMBER_N_SIDES];
+  find_sample_weights (joint, (EmberEvidence[]){ before, after }, sample_weights);
+
   /* A side with no samples at all is taken to have been sampled like the other. */
-  double sample_before = get_sample_weight (&joint->sides[EMBER_BEFORE], before);
-  double sample_after = get_sample_weight (&joint->sides[EMBER_AFTER], after);
+  double sample_before = sample_weights[EMBER_BEFORE];
+  double sample_after = sample_weights[EMBER_AFTER];
   change.significant =
       get_p_value ((double) before.weight, sample_before > 0 ? sample_before : sample_after,
                    (double) after.weight, sample_after > 0 ? sample_after : sample_before) <

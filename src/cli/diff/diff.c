@@ -9,6 +9,7 @@
 
 /* What text shows without --limit. */
 #define TEXT_ROWS 25
+#define TEXT_PARTS 100 /* a function within noise needs one part in so many */
 
 typedef struct {
   GStrv paths; /* by side */
@@ -160,20 +161,31 @@ compare (Options *options, GError **error)
   return query != NULL ? ember_comparer_compare (comparer, query, NULL) : NULL;
 }
 
-/* Text that was given no limit never leaves out a change of self cost that is more than noise. */
+/* Text with no --limit shows what changed and what is heavy, and spares the reader the noise. */
+static gboolean
+is_listed (const Options *options, const EmberComparison *comparison,
+           const EmberFunctionChange *change, guint n_listed)
+{
+  gboolean has_room = options->limit == 0 || n_listed < options->limit;
+
+  if (options->limit_text != NULL || options->json || options->csv || options->function != NULL)
+    return has_room;
+  return change->self.significant ||
+         (has_room && (change->total.significant ||
+                       change->self.before > comparison->total.before / TEXT_PARTS ||
+                       change->self.after > comparison->total.after / TEXT_PARTS));
+}
+
 static void
 choose_rows (GArray *rows, const Options *options, const EmberComparison *comparison,
              const EmberIdSet *functions, guint *n_left_out)
 {
-  gboolean by_default = options->limit_text == NULL && options->limit > 0;
-
   for (guint32 i = 0; i < comparison->n_functions; i++) {
     const EmberFunctionChange *change = &comparison->functions[i];
 
     if (functions->len > 0 && !ember_id_set_contains (functions, change->function))
       continue;
-    if (options->limit == 0 || rows->len < options->limit ||
-        (by_default && change->self.significant))
+    if (is_listed (options, comparison, change, rows->len))
       g_array_append_vals (rows, change, 1);
     else
       ++*n_left_out;

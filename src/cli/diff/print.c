@@ -56,8 +56,8 @@ print_left_out (guint n, FILE *out)
 {
   if (n > 0)
     ember_print_line (out,
-                      ngettext ("… and %s smaller change; --limit 0 lists all.",
-                                "… and %s smaller changes; --limit 0 lists all.", n),
+                      ngettext ("… and %s more row; --limit 0 lists all.",
+                                "… and %s more rows; --limit 0 lists all.", n),
                       ember_format_count (n).text);
 }
 
@@ -118,7 +118,7 @@ ember_diff_print_text (const EmberDiffSheet *sheet, FILE *out)
 
   ember_print_line (out, "%s: %s", get_metric_name (sheet), verdict);
   fputc ('\n', out);
-  if (sheet->n_rows == 0) {
+  if (sheet->n_rows == 0 && sheet->n_left_out == 0) {
     ember_print_line (out, "%s", _ ("No samples pass the filters."));
     return;
   }

@@ -1,7 +1,10 @@
 unit_tests += [
   ['call-tree', files('test-call-tree.c', 'spell.c'), [analysis_dep]],
+  ['comparison', files('test-comparison.c', 'spell.c'), [analysis_dep]],
   ['costs', files('test-costs.c', 'spell.c'), [analysis_dep]],
   ['figures', files('test-figures.c'), [analysis_dep]],
+  ['noise', files('test-noise.c'), [analysis_dep]],
   ['quality', files('test-quality.c', 'spell.c'), [analysis_dep]],
-  ['random-profiles', files('test-random-profiles.c'), [analysis_dep]],
+  ['random-profiles', files('test-random-profiles.c', 'naive.c'), [analysis_dep]],
+  ['transforms', files('test-transforms.c', 'spell.c'), [analysis_dep]],
 ]

@@ -1,19 +1,13 @@
 /* Every analysis against a naive one, which looks at each sample's frames in turn. */
 #include "analysis/breakdown.h"
+#include "analysis/compare/comparison.h"
+#include "analysis/quality.h"
 #include "analysis/search.h"
+#include "naive.h"
 #include "support/profile-text.h"
 
 #define N_SEEDS 60
-#define MAX_FRAMES 32
 #define END_NS 1000
-
-typedef struct {
-  guint64 weight;
-  EmberThreadId thread;
-  EmberCpu cpu;
-  EmberLocation frames[MAX_FRAMES]; /* the leaf first */
-  guint n_frames;
-} Sample;
 
 /* One random profile and query, the tree, and the samples that should be in it. */
 typedef struct {
@@ -41,7 +35,8 @@ random_profile (GRand *rand)
     for (guint32 depth = 1 + pick (rand, 7); depth > 0; depth--) {
       guint32 module = pick (rand, 2);
       guint32 function = pick (rand, 3);
-      g_string_append_printf (text, "m%u`f%u:%u", module, function, 1 + pick (rand, 2));
+      g_string_append_printf (text, "%s`f%u:%u", module == 0 ? "app" : "libm.so", function,
+                              1 + pick (rand, 2));
       if (pick (rand, 4) == 0)
         g_string_append_printf (text, ">f%u:3", pick (rand, 3));
       g_string_append_c (text, depth > 1 ? ';' : ' ');
@@ -62,6 +57,18 @@ replace (EmberQuery **query, EmberQuery *changed)
   *query = changed;
 }
 
+static EmberTransform
+random_transform (GRand *rand, const EmberProfile *profile)
+{
+  EmberTransformKind kind = pick (rand, EMBER_TRANSFORM_OWN_CODE + 1);
+  EmberTransform transform = ember_transform_for_function (
+      kind, &profile->names->functions[pick (rand, profile->names->n_functions)]);
+
+  if (transform.function != NULL && pick (rand, 3) == 0)
+    transform.module = NULL;
+  return transform;
+}
+
 static EmberQuery *
 random_query (GRand *rand, const EmberProfile *profile)
 {
@@ -79,6 +86,10 @@ random_query (GRand *rand, const EmberProfile *profile)
   replace (&query, ember_query_with_cpus (query, (guint32[]){ 10, 0 }, pick (rand, 3)));
   replace (&query, ember_query_with_grouping (query, pick (rand, 3)));
   replace (&query, ember_query_with_inverted (query, g_rand_boolean (rand)));
+  for (guint32 n = pick (rand, 5); n > 0; n--) {
+    EmberTransform transform = random_transform (rand, profile);
+    replace (&query, ember_query_with_transform (query, &transform));
+  }
   return query;
 }
 
@@ -106,8 +117,9 @@ collect_samples (Case *c)
       continue;
 
     Sample *sample = &c->samples[c->n_samples++];
-    *sample =
-        (Sample){ .weight = series->weights[0][row], .thread = thread, .cpu = series->cpu[row] };
+    *sample = (Sample){
+      .row = row, .weight = series->weights[0][row], .thread = thread, .cpu = series->cpu[row]
+    };
     for (EmberStackId id = series->stack[row]; id != EMBER_NONE;
          id = c->profile->stacks[id].parent) {
       guint32 length;
@@ -116,6 +128,8 @@ collect_samples (Case *c)
       while (length > 0)
         sample->frames[sample->n_frames++] = chain[--length];
     }
+    if (!transform_naively (sample, c->profile, query))
+      c->n_samples--;
   }
 }
 
@@ -130,7 +144,7 @@ for_all_cases (gconstpointer property)
     g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
     g_autofree Sample *samples = g_new (Sample, profile->series[0].len);
 
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 10; i++) {
       g_autoptr (EmberQuery) query = random_query (rand, profile);
       g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
       Case c = { analyzer, tree, profile, samples, 0 };
@@ -216,6 +230,7 @@ each_node_weighs_the_samples_that_pass_through_it (const Case *c)
       total[node] += sample->weight;
       self[node] += frame == 0 ? sample->weight : 0;
     }
+    g_assert_cmpuint (ember_call_tree_get_sample_node (tree, 0, sample->row), ==, node);
   }
   g_assert_cmpuint (tree->n_samples, ==, c->n_samples);
   g_assert_cmpmem (tree->self, tree->n_nodes * sizeof *self, self, tree->n_nodes * sizeof *self);
@@ -382,6 +397,77 @@ a_search_weighs_the_samples_with_a_match (const Case *c)
   g_assert_cmpuint (search->weight, ==, weigh (c, is_called_f1, 0, 0, MAX_FRAMES));
 }
 
+static void
+only_focus_and_drop_change_the_total (const Case *c)
+{
+  const EmberQuery *query = c->tree->query;
+
+  g_assert_cmpuint (ember_samples_sum (c->profile, query).weight, ==,
+                    c->tree->total[EMBER_ROOT_NODE]);
+  for (guint i = 0; i < query->n_transforms; i++) {
+    const EmberTransform *transform = &query->transforms[i];
+    g_autoptr (EmberQuery) without = ember_query_with_transforms (query, query->transforms, i);
+    g_autoptr (EmberQuery) with = ember_query_with_transform (without, transform);
+    g_autoptr (EmberCallTree) before = ember_analyzer_build_tree (c->analyzer, without, NULL);
+    g_autoptr (EmberCallTree) after = ember_analyzer_build_tree (c->analyzer, with, NULL);
+    g_autofree guint8 *targets = ember_transform_find_targets (transform, c->profile);
+    g_autofree guint8 *below = ember_call_tree_mark_below (before, targets);
+    guint64 expected = 0;
+
+    for (EmberNodeId id = 0; id < before->top_down->n_nodes; id++)
+      if (transform->kind != (below[id] ? EMBER_TRANSFORM_DROP : EMBER_TRANSFORM_FOCUS))
+        expected += before->top_down->self[id];
+    g_assert_cmpuint (after->total[EMBER_ROOT_NODE], ==, expected);
+  }
+}
+
+static gboolean
+is_cut_mark (const Case *c, const Sample *sample, guint frame, guint32 a, guint32 b)
+{
+  return is_truncated (c->profile, &sample->frames[frame]);
+}
+
+/* The quality comes from the stacks as they were recorded, and the mark from the transformed ones.
+ */
+static void
+cut_stacks_stay_marked (const Case *c)
+{
+  g_autoptr (EmberQuality) quality = ember_quality_new (c->tree);
+
+  g_assert_cmpuint (quality->all.n_samples, ==, c->n_samples);
+  g_assert_cmpuint (quality->all.weight - quality->complete.weight, ==,
+                    weigh (c, is_cut_mark, 0, 0, MAX_FRAMES));
+}
+
+static void
+a_comparison_has_the_costs_of_each_side (const Case *c)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (c->n_samples);
+  g_autoptr (EmberProfile) other = random_profile (rand);
+  g_autoptr (EmberComparer) comparer = ember_comparer_new (other, c->tree->profile, NULL, NULL);
+  g_autoptr (EmberQuery) query = ember_comparer_translate_query (comparer, c->tree->query);
+  g_autoptr (EmberComparison) comparison = ember_comparer_compare (comparer, query, NULL);
+  guint64 self_before = 0;
+
+  for (EmberFunctionId id = 0; id < c->profile->names->n_functions; id++) {
+    const EmberFunctionChange *change = ember_comparison_find_function (
+        comparison, ember_comparer_join_function (comparer, EMBER_AFTER, id));
+
+    assert_cost (c, is_function, id, 0, change != NULL ? change->self.after : 0,
+                 change != NULL ? change->total.after : 0);
+  }
+  for (guint32 i = 0; i < comparison->n_functions; i++)
+    self_before += comparison->functions[i].self.before;
+  g_assert_cmpuint (self_before, ==, comparison->total.before);
+
+  for (EmberNodeId id = 0; id < comparison->both->n_nodes; id++) {
+    EmberChange change = ember_comparison_get_node_total (comparison, id);
+
+    g_assert_cmpuint (comparison->both->total[id], >=, MAX (change.before, change.after));
+    g_assert_cmpuint (comparison->both->total[id], <=, change.before + change.after);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -402,5 +488,11 @@ main (int argc, char **argv)
                         lines_add_up_to_their_function, for_all_cases);
   g_test_add_data_func ("/random-profiles/a-search-weighs-the-samples-with-a-match",
                         a_search_weighs_the_samples_with_a_match, for_all_cases);
+  g_test_add_data_func ("/random-profiles/only-focus-and-drop-change-the-total",
+                        only_focus_and_drop_change_the_total, for_all_cases);
+  g_test_add_data_func ("/random-profiles/cut-stacks-stay-marked", cut_stacks_stay_marked,
+                        for_all_cases);
+  g_test_add_data_func ("/random-profiles/a-comparison-has-the-costs-of-each-side",
+                        a_comparison_has_the_costs_of_each_side, for_all_cases);
   return g_test_run ();
 }
