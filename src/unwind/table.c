@@ -284,7 +284,10 @@ build_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberR
   *rule = (EmberRule){ .kind = EMBER_RULE_NONE };
   if (table->arch->match_trampoline (code, rule)) {
     rule->flags |= EMBER_RULE_PLANTED;
-  } else if (!is_return || table->arch->follows_call (code, &call)) {
+    return;
+  }
+
+  if (!is_return || table->arch->follows_call (code, &call)) {
     derive_rule (table, address, is_return, rule);
   } else if (find_planted_rule (table, address, rule)) {
     rule->flags |= EMBER_RULE_PLANTED;
