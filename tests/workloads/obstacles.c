@@ -123,7 +123,7 @@ main (int argc, char **argv)
     do {
       /* Varied, or the samples could fall in step with the loop and always miss one part of it. */
       if (ms > 0)
-        turns = 100000 + (turns * 7919 + 1) % 200003;
+        turns = 100000 + (turns * 1021 + 1) % 200003;
       obstacles[i]();
     } while (ms > 0 && cpu_ms () < until);
   }
