@@ -15,6 +15,7 @@ analysis_sources = files(
   'samples.c',
   'search.c',
   'shape.c',
+  'sites.c',
   'text.c',
   'transform.c',
   'tree-text.c',

@@ -1,5 +1,10 @@
 #include "analysis/text.h"
 
+#include <string.h>
+
+#define TAB_WIDTH 8
+#define MAX_SOURCE_LINE_SIZE 2000
+
 gboolean
 ember_text_is_control (gunichar character)
 {
@@ -34,4 +39,20 @@ ember_text_printable (const char *text)
 
   ember_text_append_printable (out, text);
   return g_string_free (out, FALSE);
+}
+
+char *
+ember_text_printable_source (const char *line)
+{
+  g_autofree char *kept = g_strndup (line, strnlen (line, MAX_SOURCE_LINE_SIZE));
+  GString *out = g_string_new (NULL);
+  gboolean is_cut = line[strlen (kept)] != '\0';
+
+  for (char *rest = g_strdelimit (kept, "\f", ' '); rest != NULL;) {
+    ember_text_append_printable (out, strsep (&rest, "\t"));
+    if (rest != NULL)
+      g_string_append_printf (out, "%*s",
+                              TAB_WIDTH - (int) (g_utf8_strlen (out->str, -1) % TAB_WIDTH), "");
+  }
+  return g_string_free (g_string_append (out, is_cut ? "…" : ""), FALSE);
 }

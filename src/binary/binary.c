@@ -29,6 +29,7 @@ struct _EmberBinary {
   guint machine;
   guint64 size;
   gint64 mtime_ns;
+  guint32 owner;
   GArray *segments;
   char *build_id;
   struct {
@@ -156,6 +157,7 @@ ember_binary_new_from_fd (int fd, const char *path, GError **error)
     return fail_as_irregular (path, error);
   binary->size = (guint64) status.st_size;
   binary->mtime_ns = mtime_ns_of (&status);
+  binary->owner = status.st_uid;
 
   Elf *elf = begin_elf (fd);
   gboolean valid = read_headers (binary, elf);
@@ -283,6 +285,12 @@ guint64
 ember_binary_get_size (const EmberBinary *binary)
 {
   return binary->size;
+}
+
+guint32
+ember_binary_get_owner (const EmberBinary *binary)
+{
+  return binary->owner;
 }
 
 gint64

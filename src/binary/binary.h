@@ -27,6 +27,7 @@ const char *ember_binary_get_build_id (const EmberBinary *binary); /* lowercase 
 guint ember_binary_get_machine (const EmberBinary *binary);        /* EM_X86_64 and so on */
 guint64 ember_binary_get_size (const EmberBinary *binary);
 gint64 ember_binary_get_mtime_ns (const EmberBinary *binary);
+guint32 ember_binary_get_owner (const EmberBinary *binary); /* a uid */
 
 /* Whether the file has been written to in place since it was opened, and is another build now. */
 gboolean ember_binary_is_overwritten (const EmberBinary *binary);

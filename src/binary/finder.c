@@ -80,8 +80,8 @@ locate (int root_fd, const char *path)
 }
 
 /* Opening a pipe blocks and opening a device can act on it, so the file is inspected first. */
-static int
-open_regular (int root_fd, const char *path, char **real_path)
+int
+ember_open_regular (int root_fd, const char *path, char **real_path)
 {
   int place = locate (root_fd, path);
   int fd = -1;
@@ -104,7 +104,7 @@ static EmberBinary *
 open_binary (int root_fd, const char *path)
 {
   g_autofree char *real_path = NULL;
-  int fd = open_regular (root_fd, path, &real_path);
+  int fd = ember_open_regular (root_fd, path, &real_path);
 
   return fd < 0 ? NULL : ember_binary_new_from_fd (fd, real_path ? real_path : path, NULL);
 }
@@ -116,7 +116,7 @@ ember_finder_open_in_directories (EmberFinder *finder, const char *name)
 
   for (GStrv directory = finder->directories; fd < 0 && *directory != NULL; directory++) {
     g_autofree char *path = g_build_filename (*directory, name, NULL);
-    fd = open_regular (AT_FDCWD, path, NULL);
+    fd = ember_open_regular (AT_FDCWD, path, NULL);
   }
   return fd;
 }

@@ -41,4 +41,8 @@ EmberBinary *ember_finder_find_shared_debug_file (EmberFinder *finder,
 /* A descriptor for the regular file @name in one of the directories, or -1. */
 int ember_finder_open_in_directories (EmberFinder *finder, const char *name);
 
+/* A descriptor for @path if that is a regular file and not empty, or -1. Links are followed as if
+ * @root_fd, which may be AT_FDCWD, were "/". @real_path (optional) gets where they led. */
+int ember_open_regular (int root_fd, const char *path, char **real_path);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberFinder, ember_finder_free)

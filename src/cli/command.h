@@ -15,6 +15,7 @@ enum {
 typedef int EmberCommand (char **argv, GError **error);
 
 EmberCommand ember_command_diff;
+EmberCommand ember_command_annotate;
 EmberCommand ember_command_doctor;
 EmberCommand ember_command_export;
 EmberCommand ember_command_info;

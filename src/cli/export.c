@@ -15,6 +15,7 @@ typedef struct {
   char *format_name;
   char *output; /* NULL for standard output */
   gboolean force;
+  gboolean no_source;
   EmberQueryOptions query;
   EmberInputOptions input;
   const EmberExportFormat *format; /* NULL for a capture, which the document writes */
@@ -61,6 +62,8 @@ parse (Options *options, char **argv, GError **error)
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
       N_ ("Write to this file instead of standard output"), N_ ("OUT") },
     { "force", 0, 0, G_OPTION_ARG_NONE, &options->force, N_ ("Replace OUT if it exists"), NULL },
+    { "no-source", 0, 0, G_OPTION_ARG_NONE, &options->no_source,
+      N_ ("Leave source text out, for sharing"), NULL },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context =
@@ -143,6 +146,9 @@ ember_command_export (char **argv, GError **error)
   g_autoptr (EmberDocument) document = ember_input_open (&options.input, options.path, error);
   if (document == NULL)
     return EMBER_EXIT_FAILURE;
+
+  if (options.no_source)
+    ember_document_withhold_source (document);
 
   /* A limit on file sizes is then a write error like any other. */
   signal (SIGXFSZ, SIG_IGN);

@@ -27,8 +27,8 @@ ember_input_options_clear (EmberInputOptions *options)
   g_clear_pointer (&options->sysroot, g_free);
 }
 
-static gboolean
-check_folder (const char *option, const char *path, GError **error)
+gboolean
+ember_input_check_folder (const char *option, const char *path, GError **error)
 {
   return path == NULL || g_file_test (path, G_FILE_TEST_IS_DIR) ||
          ember_failure (error, _ ("%s needs a folder, and “%s” is none."), option, path);
@@ -38,12 +38,12 @@ static gboolean
 check_options (const EmberInputOptions *options, GError **error)
 {
   for (char **dir = options->symbol_dirs; dir != NULL && *dir != NULL; dir++)
-    if (!check_folder ("--symbols", *dir, error))
+    if (!ember_input_check_folder ("--symbols", *dir, error))
       return FALSE;
   if (options->download && !ember_symbols_can_download ())
     return ember_failure (error, _ ("There is no server to download symbols from. Set "
                                     "DEBUGINFOD_URLS to your distribution’s debuginfod server."));
-  return check_folder ("--sysroot", options->sysroot, error);
+  return ember_input_check_folder ("--sysroot", options->sysroot, error);
 }
 
 static void
@@ -56,13 +56,17 @@ print_progress (const char *module_name, guint done, guint total, gpointer data)
 static void
 print_improvements (const EmberProfile *before, const EmberProfile *after)
 {
+  g_autofree guint8 *improved = ember_find_improved_modules (after, before->names, after->names);
+
   for (EmberModuleId id = 0; id < after->n_modules; id++) {
     EmberNaming naming = after->names->naming[id];
     const char *name = after->modules[id].name;
 
-    if (naming <= before->names->naming[id])
+    if (!improved[id])
       continue;
-    if (naming == EMBER_NAMING_DEBUG_INFO)
+    if (naming == before->names->naming[id])
+      ember_print_notice (_ ("%s now has more names."), name);
+    else if (naming == EMBER_NAMING_DEBUG_INFO)
       ember_print_notice (_ ("%s now has names, lines and inlined functions."), name);
     else if (naming == EMBER_NAMING_SYMBOLS)
       ember_print_notice (_ ("%s now has names."), name);

@@ -13,6 +13,9 @@ typedef struct {
 void ember_input_options_add (EmberInputOptions *options, GOptionContext *context);
 void ember_input_options_clear (EmberInputOptions *options);
 
+/* Fails unless @path, the value of @option, is a folder or NULL. */
+gboolean ember_input_check_folder (const char *option, const char *path, GError **error);
+
 /* Says on standard error which modules got better names. */
 EmberDocument *ember_input_open (const EmberInputOptions *options, const char *path,
                                  GError **error);

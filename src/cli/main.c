@@ -24,6 +24,8 @@ static const Command commands[] = {
   { "report", ember_command_report,
     N_ ("List the cost by function, caller, module, thread and more") },
   { "diff", ember_command_diff, N_ ("List what got cheaper or dearer between two captures") },
+  { "annotate", ember_command_annotate,
+    N_ ("Show the cost of a function’s lines or instructions") },
   { "export", ember_command_export, N_ ("Write a capture in another format") },
   { "query", ember_command_query, N_ ("Ask a capture a question in SQL") },
   { "doctor", ember_command_doctor, N_ ("Say what can be recorded here, and how to get more") },

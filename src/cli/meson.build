@@ -1,4 +1,6 @@
 cli_sources = files(
+  'annotate.c',
+  'annotation-output.c',
   'command.c',
   'diff/diff.c',
   'diff/print.c',

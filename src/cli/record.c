@@ -20,6 +20,7 @@ typedef struct {
   gboolean whole_system;
   gboolean force;
   gboolean no_helper;
+  gboolean no_source;
   GStrv command;
   GArray *pids;
 } Arguments;
@@ -56,6 +57,8 @@ parse (Arguments *arguments, char **argv, GError **error)
       N_ ("Samples a second (997)"), N_ ("HZ") },
     { "unwind", 0, 0, G_OPTION_ARG_FILENAME, &arguments->unwind,
       N_ ("Copy stacks where allowed (auto), always (dwarf) or never (fp)"), N_ ("MODE") },
+    { "no-source", 0, 0, G_OPTION_ARG_NONE, &arguments->no_source,
+      N_ ("Keep source text out of the capture, for sharing"), NULL },
     { "no-helper", 0, 0, G_OPTION_ARG_NONE, &arguments->no_helper,
       N_ ("Never ask for authorisation; record what the kernel allows"), NULL },
     G_OPTION_ENTRY_NULL,
@@ -126,6 +129,7 @@ make_options (const Arguments *arguments, EmberRecordOptions *options, GError **
     .frequency_hz = (guint) frequency_hz,
     .unwind = (EmberUnwindMode) mode,
     .authorise = arguments->no_helper ? EMBER_AUTHORISE_NEVER : EMBER_AUTHORISE_TERMINAL,
+    .no_source = arguments->no_source,
   };
   if (arguments->duration == NULL)
     return TRUE;

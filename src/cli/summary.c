@@ -2,12 +2,28 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/breakdown.h"
 #include "analysis/format.h"
 #include "cli/output.h"
 #include "cli/report/sheet.h"
 #include "cli/report/views.h"
 
 #define MAX_MODULES_MENTIONED 3
+
+void
+ember_print_function_costs (const EmberCallTree *tree, const char *name,
+                            const EmberIdSet *functions, FILE *out)
+{
+  EmberCostRow sum = ember_breakdown_sum (tree, functions);
+  EmberUnit unit = tree->profile->metrics[tree->query->metric].unit;
+  guint64 whole = tree->total[EMBER_ROOT_NODE];
+
+  ember_print_line (
+      out, _ ("%s: self %s (%s), total %s (%s)"),
+      functions->len == 1 ? tree->profile->names->functions[functions->ids[0]].name : name,
+      ember_format_weight (sum.self, unit).text, ember_format_share (sum.self, whole).text,
+      ember_format_weight (sum.total, unit).text, ember_format_share (sum.total, whole).text);
+}
 
 void
 ember_print_denominator (const EmberCallTree *tree, FILE *out)

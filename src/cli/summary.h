@@ -13,6 +13,10 @@ void ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out);
 /* "cpu: 370 ms in 369 samples, 37.0% of the capture’s 1.00 s" */
 void ember_print_denominator (const EmberCallTree *tree, FILE *out);
 
+/* "parse: self 10 ms (1.0%), total 370 ms (37.0%)"; several @functions go by @name. */
+void ember_print_function_costs (const EmberCallTree *tree, const char *name,
+                                 const EmberIdSet *functions, FILE *out);
+
 /* The profile's warnings, then each flaw with its cause and remedy; only those that touch a good
  * part of the cost unless @all. */
 void ember_print_flaws (const EmberProfile *profile, const EmberQuality *quality, gboolean all,

@@ -11,5 +11,12 @@ EmberDocument *ember_document_new (EmberProfile *profile, const char *path,
 EmberProfile *ember_name_profile (EmberProfile *profile, EmberSymbolizer *symbolizer,
                                   GCancellable *cancellable, GError **error);
 
+/* The named @profile with the source and machine code of its hot functions. */
+EmberProfile *ember_embed_in_profile (EmberProfile *profile, EmberSymbolizer *symbolizer,
+                                      gboolean no_source, GCancellable *cancellable);
+
+/* One that looks wherever symbols were added from, but downloads nothing. */
+EmberSymbolizer *ember_document_new_symbolizer (EmberDocument *document);
+
 /* Turns @cause into the sentence "Cannot write “@path”: cause." and frees it. Returns FALSE. */
 gboolean ember_fail_to_write (const char *path, GError *cause, GError **error);

@@ -3,6 +3,7 @@
 
 #include "document/document-private.h"
 #include "store/store.h"
+#include "symbols/embed.h"
 
 struct _EmberDocument {
   GMutex lock;
@@ -10,6 +11,8 @@ struct _EmberDocument {
   EmberProfile *saved; /* what the user's file holds, or NULL */
   char *path;
   char *working_path;
+  GPtrArray *symbol_dirs; /* that symbols were added from; ends in NULL */
+  char *sysroot;
 };
 
 EmberDocument *
@@ -19,6 +22,7 @@ ember_document_new (EmberProfile *profile, const char *path, gboolean is_working
 
   g_mutex_init (&document->lock);
   document->profile = ember_profile_ref (profile);
+  document->symbol_dirs = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   if (is_working_file) {
     document->working_path = g_strdup (path);
   } else {
@@ -43,6 +47,8 @@ document_clear (gpointer data)
   g_clear_pointer (&document->saved, ember_profile_unref);
   g_free (document->path);
   g_free (document->working_path);
+  g_ptr_array_unref (document->symbol_dirs);
+  g_free (document->sysroot);
   g_mutex_clear (&document->lock);
 }
 
@@ -131,6 +137,63 @@ ember_name_profile (EmberProfile *profile, EmberSymbolizer *symbolizer, GCancell
   return names != NULL ? ember_profile_with_names (profile, names) : NULL;
 }
 
+EmberProfile *
+ember_embed_in_profile (EmberProfile *profile, EmberSymbolizer *symbolizer, gboolean no_source,
+                        GCancellable *cancellable)
+{
+  g_autoptr (EmberEmbedded) embedded =
+      ember_symbolizer_embed (symbolizer, profile, no_source, cancellable);
+
+  return ember_profile_with_embedded (profile, embedded);
+}
+
+void
+ember_document_withhold_source (EmberDocument *document)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+  g_autoptr (EmberProfile) before = document->profile;
+  g_autoptr (EmberEmbedded) embedded = ember_embedded_without_source (before);
+
+  document->profile = ember_profile_with_embedded (before, embedded);
+}
+
+EmberSymbolizer *
+ember_document_new_symbolizer (EmberDocument *document)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+  EmberSymbolOptions options = { (const char *const *) document->symbol_dirs->pdata,
+                                 document->sysroot, FALSE };
+
+  return ember_symbolizer_new (&options);
+}
+
+static void
+remember_places (EmberDocument *document, const EmberSymbolOptions *options)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+
+  for (const char *const *dir = options->symbol_dirs; dir != NULL && *dir != NULL; dir++)
+    g_ptr_array_add (document->symbol_dirs, g_strdup (*dir));
+  if (options->sysroot != NULL) {
+    g_free (document->sysroot);
+    document->sysroot = g_strdup (options->sysroot);
+  }
+}
+
+guint8 *
+ember_find_improved_modules (const EmberProfile *profile, const EmberNames *before,
+                             const EmberNames *after)
+{
+  guint8 *improved = g_new0 (guint8, profile->n_modules);
+
+  for (EmberModuleId id = 0; id < profile->n_modules; id++)
+    improved[id] = after->naming[id] > MAX (before->naming[id], EMBER_NAMING_WRONG_FILE);
+  for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
+    if (ember_names_is_named (after, frame) && !ember_names_is_named (before, frame))
+      improved[profile->frames[frame].module] = TRUE;
+  return improved;
+}
+
 gboolean
 ember_document_add_symbols (EmberDocument *document, const EmberSymbolOptions *options,
                             EmberSymbolProgress progress, gpointer data, guint *n_improved,
@@ -144,15 +207,27 @@ ember_document_add_symbols (EmberDocument *document, const EmberSymbolOptions *o
 
   if (names == NULL)
     return FALSE;
+  if (options != NULL)
+    remember_places (document, options);
+
+  g_autofree guint8 *improved = ember_find_improved_modules (profile, profile->names, names);
   for (EmberModuleId i = 0; i < names->n_modules; i++)
-    n += names->naming[i] > MAX (profile->names->naming[i], EMBER_NAMING_WRONG_FILE);
+    n += improved[i];
   if (n_improved != NULL)
     *n_improved = n;
+  if (n == 0)
+    return TRUE;
 
-  if (n > 0) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
-    ember_profile_unref (document->profile);
-    document->profile = ember_profile_with_names (profile, names);
-  }
+  /* An interrupted recording does not say whether its source was to be left out. */
+  gboolean no_source = profile->embedded == NULL && !profile->complete;
+  g_autoptr (EmberProfile) named = ember_profile_with_names (profile, names);
+  g_autoptr (EmberProfile) whole =
+      ember_embed_in_profile (named, symbolizer, no_source, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+  ember_profile_unref (document->profile);
+  document->profile = g_steal_pointer (&whole);
   return TRUE;
 }

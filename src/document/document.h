@@ -30,10 +30,19 @@ gboolean ember_document_save_as (EmberDocument *document, const char *path, GErr
 /* Deletes the working file of a recording that was never saved. Without this it stays on disk. */
 void ember_document_discard (EmberDocument *document);
 
-/* Names the profile again with more places to look. @n_improved (optional) gets the number of
- * modules that have better names now; with none, the profile stays as it was. */
+/* Takes the source text out of the profile, for good. Its machine code stays. */
+void ember_document_withhold_source (EmberDocument *document);
+
+/* Names the profile again with more places to look, and adds to what it carries of its hot
+ * functions. @n_improved (optional) gets the number of modules that have better names now; with
+ * none, the profile stays as it was. */
 gboolean ember_document_add_symbols (EmberDocument *document, const EmberSymbolOptions *options,
                                      EmberSymbolProgress progress, gpointer data, guint *n_improved,
                                      GCancellable *cancellable, GError **error);
+
+/* By module: whether @after knows more of it than @before, which are names of the one @profile.
+ * Free it with g_free(). */
+guint8 *ember_find_improved_modules (const EmberProfile *profile, const EmberNames *before,
+                                     const EmberNames *after);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberDocument, ember_document_unref)

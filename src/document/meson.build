@@ -1,4 +1,7 @@
 document_sources = files(
+  'annotate-instructions.c',
+  'annotate-lines.c',
+  'annotation.c',
   'document.c',
   'open.c',
   'recording.c',

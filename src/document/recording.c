@@ -10,6 +10,7 @@ struct _EmberRecording {
   char *path;
   gboolean overwrite;
   gboolean is_working_file;
+  gboolean no_source;
 
   GMutex lock;              /* for these, between snapshots and the end */
   EmberStoreWriter *writer; /* only while it runs */
@@ -38,6 +39,7 @@ ember_recording_new (const EmberRecordOptions *options, const char *path, gboole
   recording->path = path != NULL ? g_strdup (path) : make_working_path ();
   recording->overwrite = overwrite;
   recording->is_working_file = path == NULL;
+  recording->no_source = options->no_source;
   g_mutex_init (&recording->lock);
   return recording;
 }
@@ -126,7 +128,9 @@ finish (EmberRecording *recording, const GError *fault, GError **error)
   if (fault != NULL)
     ember_profile_add_warning (raw, fault->message);
 
-  g_autoptr (EmberProfile) profile = name_with_held_files (recording, raw);
+  g_autoptr (EmberProfile) named = name_with_held_files (recording, raw);
+  g_autoptr (EmberProfile) profile =
+      ember_embed_in_profile (named, recording->symbolizer, recording->no_source, NULL);
   if (!ember_store_write (profile, recording->path, &failure)) {
     g_autofree char *text =
         g_strdup_printf (_ ("The names of the functions could not be added to the file: %s. It "
@@ -134,7 +138,8 @@ finish (EmberRecording *recording, const GError *fault, GError **error)
                          failure->message);
     g_autoptr (EmberProfile) without_warning = g_steal_pointer (&profile);
     ember_profile_add_warning (raw, text);
-    profile = ember_profile_with_names (raw, without_warning->names);
+    g_autoptr (EmberProfile) warned = ember_profile_with_names (raw, without_warning->names);
+    profile = ember_profile_with_embedded (warned, without_warning->embedded);
   }
   return ember_document_new (profile, recording->path, recording->is_working_file);
 }

@@ -76,6 +76,15 @@ ember_names_get_chain (const EmberNames *names, EmberFrameId frame, guint32 *len
   return &names->locations[names->chain_start[frame]];
 }
 
+/* Whether @frame has more than a stand-in for a name. */
+static inline gboolean
+ember_names_is_named (const EmberNames *names, EmberFrameId frame)
+{
+  EmberFunctionId holder = names->locations[names->chain_start[frame]].function;
+
+  return (names->functions[holder].flags & EMBER_FUNCTION_UNNAMED) == 0;
+}
+
 /* Copies from one table of names, which must not grow meanwhile, to another. */
 typedef struct {
   const EmberNames *from;

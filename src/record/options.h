@@ -36,6 +36,7 @@ typedef struct {
   EmberUnwindMode unwind;
   gint64 duration_ns; /* 0: until stopped, or the target ends */
   EmberAuthorise authorise;
+  gboolean no_source; /* the capture gets no source text, for sharing */
 } EmberRecordOptions;
 
 typedef enum {

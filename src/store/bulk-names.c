@@ -34,7 +34,7 @@ flat_clear (Flat *flat)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Flat, flat_clear)
 
 typedef struct {
-  const char *name;
+  char name[24];
   gpointer *rows;
   guint32 *n_rows;
   gsize n_columns;
@@ -44,7 +44,7 @@ typedef struct {
 #define N_TABLES 6
 
 static Table
-get_table (Flat *flat, gsize index)
+get_table (Flat *flat, const char *prefix, gsize index)
 {
   const Table tables[N_TABLES] = {
     { "naming",
@@ -83,8 +83,10 @@ get_table (Flat *flat, gsize index)
       1,
       { EMBER_ARRAY_COLUMN ("length", flat->chain_lengths, FALSE) } },
   };
+  Table table = tables[index];
 
-  return tables[index];
+  g_snprintf (table.name, sizeof table.name, "%s%s", prefix, tables[index].name);
+  return table;
 }
 
 static void
@@ -94,7 +96,8 @@ append_string (GString *text, const char *string)
 }
 
 gboolean
-ember_bulk_save_names (EmberChunks *chunks, const EmberNames *names, GError **error)
+ember_bulk_save_names (EmberChunks *chunks, const char *prefix, const EmberNames *names,
+                       GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autofree guint32 *path_lengths = g_new (guint32, names->n_files);
@@ -120,7 +123,7 @@ ember_bulk_save_names (EmberChunks *chunks, const EmberNames *names, GError **er
     chain_lengths,    names->n_frames,
   };
   for (gsize i = 0; i < N_TABLES; i++) {
-    Table table = get_table (&flat, i);
+    Table table = get_table (&flat, prefix, i);
     if (!ember_chunks_append (chunks, table.name, table.columns, table.n_columns, 0, *table.n_rows,
                               error))
       return FALSE;
@@ -191,26 +194,25 @@ unflatten (const Flat *flat, EmberNames *names)
 }
 
 gboolean
-ember_bulk_load_names (EmberChunks *chunks, EmberProfile *profile, GError **error)
+ember_bulk_load_names (EmberChunks *chunks, const char *prefix, EmberNames **names, GError **error)
 {
   g_auto (Flat) flat = { 0 };
 
   for (gsize i = 0; i < N_TABLES; i++) {
-    Table table = get_table (&flat, i);
+    Table table = get_table (&flat, prefix, i);
     if (!ember_chunks_count (chunks, table.name, table.columns[0].stride, table.n_rows, error))
       return FALSE;
     *table.rows = g_malloc0_n (*table.n_rows, table.columns[0].stride);
-    table = get_table (&flat, i);
+    table = get_table (&flat, prefix, i);
     if (!ember_chunks_load (chunks, table.name, table.columns, table.n_columns, *table.n_rows,
                             error))
       return FALSE;
   }
   if (flat.n_frames == 0)
     return TRUE;
-  if (flat.n_frames != profile->n_frames || flat.n_modules != profile->n_modules)
-    return ember_database_damaged ("chains", error);
 
-  profile->names = ember_names_new (profile->n_modules);
-  const char *unsound = unflatten (&flat, profile->names);
-  return unsound == NULL || ember_database_damaged (unsound, error);
+  *names = ember_names_new (flat.n_modules);
+  const char *unsound = unflatten (&flat, *names);
+  g_autofree char *table = g_strconcat (prefix, unsound, NULL);
+  return unsound == NULL || ember_database_damaged (table, error);
 }

@@ -10,6 +10,14 @@ gboolean ember_bulk_save (EmberChunks *chunks, const EmberProfile *profile,
                           EmberFrameId first_frame, EmberStackId first_stack, GError **error);
 gboolean ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error);
 
-gboolean ember_bulk_save_names (EmberChunks *chunks, const EmberNames *names, GError **error);
-/* Sets profile->names, if the file has names. */
-gboolean ember_bulk_load_names (EmberChunks *chunks, EmberProfile *profile, GError **error);
+/* The names of the tables start with @prefix. Loading sets @names if the file has any, also on
+ * failure. */
+gboolean ember_bulk_save_names (EmberChunks *chunks, const char *prefix, const EmberNames *names,
+                                GError **error);
+gboolean ember_bulk_load_names (EmberChunks *chunks, const char *prefix, EmberNames **names,
+                                GError **error);
+
+gboolean ember_bulk_save_embedded (EmberChunks *chunks, const EmberEmbedded *embedded,
+                                   GError **error);
+/* Sets profile->embedded, if the file has that. */
+gboolean ember_bulk_load_embedded (EmberChunks *chunks, EmberProfile *profile, GError **error);

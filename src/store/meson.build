@@ -1,4 +1,5 @@
 store_sources = files(
+  'bulk-embedded.c',
   'bulk-names.c',
   'bulk.c',
   'chunks.c',

@@ -41,6 +41,17 @@ check_version (sqlite3 *db, GError **error)
   return TRUE;
 }
 
+static gboolean
+load_names (EmberChunks *chunks, EmberProfile *profile, GError **error)
+{
+  if (!ember_bulk_load_names (chunks, "", &profile->names, error))
+    return FALSE;
+  return profile->names == NULL ||
+         (profile->names->n_frames == profile->n_frames &&
+          profile->names->n_modules == profile->n_modules) ||
+         ember_database_damaged ("chains", error);
+}
+
 EmberProfile *
 ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
 {
@@ -48,10 +59,10 @@ ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
   g_autoptr (EmberChunks) chunks = ember_chunks_new (db, 0, cancellable);
 
   /* One transaction, because a recorder may be adding to the file. */
-  gboolean loaded = ember_database_run (db, "BEGIN", error) && check_version (db, error) &&
-                    ember_rows_load (db, profile, error) &&
-                    ember_bulk_load (chunks, profile, error) &&
-                    ember_bulk_load_names (chunks, profile, error);
+  gboolean loaded =
+      ember_database_run (db, "BEGIN", error) && check_version (db, error) &&
+      ember_rows_load (db, profile, error) && ember_bulk_load (chunks, profile, error) &&
+      load_names (chunks, profile, error) && ember_bulk_load_embedded (chunks, profile, error);
   if (!loaded)
     return NULL;
 

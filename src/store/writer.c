@@ -39,7 +39,9 @@ write_whole (EmberDraft *draft, const EmberProfile *profile, gboolean finished, 
   return ember_database_run (db, begin, error) && ember_rows_create (db, error) &&
          ember_chunks_create (db, error) && ember_rows_save (db, profile, NULL, error) &&
          ember_bulk_save (chunks, profile, 0, 0, error) &&
-         (profile->names == NULL || ember_bulk_save_names (chunks, profile->names, error)) &&
+         (profile->names == NULL || ember_bulk_save_names (chunks, "", profile->names, error)) &&
+         (profile->embedded == NULL ||
+          ember_bulk_save_embedded (chunks, profile->embedded, error)) &&
          ember_database_run (db, "COMMIT", error) && ember_draft_put_in_place (draft, error);
 }
 

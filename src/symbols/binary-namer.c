@@ -113,13 +113,19 @@ ember_binary_namer_get_naming (const EmberBinaryNamer *namer)
   return namer->naming;
 }
 
-static gboolean
-name_stub (EmberBinaryNamer *namer, guint64 address, GArray *chain)
+static EmberPlt *
+get_plt (EmberBinaryNamer *namer)
 {
   if (namer->plt == NULL)
     namer->plt = ember_plt_new (namer->elf, namer->symbols);
+  return namer->plt;
+}
 
-  const char *target = ember_plt_find (namer->plt, address);
+static gboolean
+name_stub (EmberBinaryNamer *namer, guint64 address, GArray *chain)
+{
+  const char *target = ember_plt_find (get_plt (namer), address);
+
   if (target == NULL)
     return FALSE;
 
@@ -189,6 +195,15 @@ find_gap_start (const EmberBinaryNamer *namer, guint64 address)
   return MAX (MAX (start, section->start), before != NULL ? before->end : 0);
 }
 
+static void
+read_unwind_entries (EmberBinaryNamer *namer)
+{
+  if (namer->label == NULL) {
+    namer->label = choose_label (namer->elf, namer->sink.module_name);
+    ember_eh_frame_read_functions (namer->elf, &namer->unwind_entries);
+  }
+}
+
 static EmberFunctionId
 find_function (EmberBinaryNamer *namer, guint64 address)
 {
@@ -197,10 +212,7 @@ find_function (EmberBinaryNamer *namer, guint64 address)
   if (symbol != NULL)
     return ember_symbol_table_get_function (namer->symbols, symbol, &namer->sink);
 
-  if (namer->label == NULL) {
-    namer->label = choose_label (namer->elf, namer->sink.module_name);
-    ember_eh_frame_read_functions (namer->elf, &namer->unwind_entries);
-  }
+  read_unwind_entries (namer);
 
   /* A symbol without a size reaches no further than its unwind entry. Where there is none, it
    * reaches to the next symbol, but only if no symbols were stripped from between. */
@@ -281,16 +293,107 @@ offset_to_address_without_binary (Elf *debug_elf, guint64 offset, guint64 *addre
   return FALSE;
 }
 
+gboolean
+ember_binary_namer_offset_to_address (const EmberBinaryNamer *namer, guint64 offset,
+                                      guint64 *address)
+{
+  return namer->files.binary != NULL
+             ? ember_binary_offset_to_address (namer->files.binary, offset, address)
+             : offset_to_address_without_binary (namer->debug_elf, offset, address);
+}
+
 void
 ember_binary_namer_name_offset (EmberBinaryNamer *namer, guint64 offset, GArray *chain)
 {
   guint64 address;
 
-  if (namer->files.binary != NULL
-          ? ember_binary_offset_to_address (namer->files.binary, offset, &address)
-          : offset_to_address_without_binary (namer->debug_elf, offset, &address))
+  if (ember_binary_namer_offset_to_address (namer, offset, &address))
     ember_binary_namer_name_address (namer, address, chain);
   else
     ember_chain_append (chain,
                         ember_sink_add_stand_in (&namer->sink, namer->sink.module_name, offset));
+}
+
+const EmberBinaryFiles *
+ember_binary_namer_get_files (const EmberBinaryNamer *namer)
+{
+  return &namer->files;
+}
+
+/* For code that has no symbol with a size. */
+static EmberRange
+find_unsized_extent (EmberBinaryNamer *namer, const EmberRange *section, guint64 address)
+{
+  const EmberSymbol *label = ember_symbol_table_find_label (namer->symbols, address);
+  EmberRange extent = { 0 };
+
+  read_unwind_entries (namer);
+
+  const EmberRange *entry = ember_ranges_find (&namer->unwind_entries, address);
+  if (entry != NULL)
+    return *entry;
+  extent.start = MAX (find_gap_start (namer, address), label != NULL ? label->start : 0);
+  extent.end = MIN (ember_ranges_find_start_after (&namer->unwind_entries, address),
+                    ember_symbol_table_find_start_after (namer->symbols, address));
+  extent.end = MIN (extent.end, section->end);
+  return extent;
+}
+
+gboolean
+ember_binary_namer_find_extent (EmberBinaryNamer *namer, guint64 address, guint64 *start,
+                                guint64 *end)
+{
+  const EmberRange *section = ember_ranges_find (&namer->sections, address);
+  const EmberSymbol *symbol = ember_symbol_table_find (namer->symbols, address);
+
+  if (section == NULL)
+    return FALSE;
+
+  const EmberRange *stub =
+      section->value == SECTION_PLT ? ember_plt_find_stub (get_plt (namer), address) : NULL;
+  EmberRange extent = { 0 };
+  if (stub != NULL)
+    extent = *stub;
+  else if (symbol != NULL)
+    extent = (EmberRange){ .start = symbol->start, .end = symbol->start + symbol->size };
+  else if (namer->go == NULL ||
+           !ember_go_table_find_extent (namer->go, address, &extent.start, &extent.end))
+    extent = find_unsized_extent (namer, section, address);
+
+  *start = extent.start;
+  *end = extent.end;
+  return extent.start <= address && address < extent.end;
+}
+
+EmberFunctionId
+ember_binary_namer_name_target (EmberBinaryNamer *namer, guint64 address)
+{
+  const EmberRange *section = ember_ranges_find (&namer->sections, address);
+  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+
+  if ((section != NULL && section->value == SECTION_PLT && name_stub (namer, address, chain)) ||
+      (namer->go != NULL && ember_go_table_name (namer->go, address, chain)))
+    return g_array_index (chain, EmberLocation, 0).function;
+  return find_function (namer, address);
+}
+
+EmberFunctionId
+ember_binary_namer_name_slot (EmberBinaryNamer *namer, guint64 address)
+{
+  const char *target = ember_plt_find_slot (get_plt (namer), address);
+  g_autofree char *shown =
+      target != NULL ? ember_symbol_table_present (namer->symbols, target) : NULL;
+
+  return shown != NULL ? ember_sink_add_function (&namer->sink, shown, EMBER_NONE, 0) : EMBER_NONE;
+}
+
+const guint8 *
+ember_binary_namer_find_checksum (EmberBinaryNamer *namer, guint64 offset, const char *path)
+{
+  guint64 address;
+
+  if (!ember_binary_namer_offset_to_address (namer, offset, &address) ||
+      ember_ranges_find (&namer->sections, address) == NULL || get_dwarf (namer) == NULL)
+    return NULL;
+  return ember_dwarf_find_checksum (namer->dwarf, address, path);
 }

@@ -31,5 +31,22 @@ EmberNaming ember_binary_namer_get_naming (const EmberBinaryNamer *namer);
 void ember_binary_namer_name_address (EmberBinaryNamer *namer, guint64 address, GArray *chain);
 void ember_binary_namer_name_offset (EmberBinaryNamer *namer, guint64 offset, GArray *chain);
 
+const EmberBinaryFiles *ember_binary_namer_get_files (const EmberBinaryNamer *namer);
+gboolean ember_binary_namer_offset_to_address (const EmberBinaryNamer *namer, guint64 offset,
+                                               guint64 *address);
+
+/* The stretch of code around @address that belongs to one function. FALSE if it is not code. */
+gboolean ember_binary_namer_find_extent (EmberBinaryNamer *namer, guint64 address, guint64 *start,
+                                         guint64 *end);
+
+/* The function at @address, without reading any DWARF. */
+EmberFunctionId ember_binary_namer_name_target (EmberBinaryNamer *namer, guint64 address);
+/* The function whose address the loader stores at @address, or EMBER_NONE. */
+EmberFunctionId ember_binary_namer_name_slot (EmberBinaryNamer *namer, guint64 address);
+
+/* The MD5 of the source file @path, as the unit with the code at @offset has it; or NULL. */
+const guint8 *ember_binary_namer_find_checksum (EmberBinaryNamer *namer, guint64 offset,
+                                                const char *path);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberBinaryFiles, ember_binary_files_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberBinaryNamer, ember_binary_namer_free)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "binary/sections.h"
+#include "symbols/dwarf-checksums.h"
 #include "symbols/dwarf-functions.h"
 #include "symbols/ranges.h"
 
@@ -39,6 +40,7 @@ typedef struct {
 
 struct _EmberDwarf {
   const EmberBinary *file;
+  EmberNames *names;
   Elf *elf;
   Elf *shared_elf;
   Dwarf *dwarf;
@@ -150,6 +152,7 @@ ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_file, guint6
 
   EmberDwarf *self = g_new0 (EmberDwarf, 1);
   self->file = file;
+  self->names = sink->names;
   self->elf = elf;
   self->dwarf = dwarf;
   self->shared = begin_dwarf (shared_file, &self->shared_elf);
@@ -451,4 +454,28 @@ ember_dwarf_name (EmberDwarf *self, guint64 address, GArray *chain)
   }
   find_line (self, unit, address, last_of (chain));
   return unit->whole;
+}
+
+const guint8 *
+ember_dwarf_find_checksum (EmberDwarf *self, guint64 address, const char *path)
+{
+  Unit *unit = find_unit (self, address);
+  /* libdw has inflated it in place. */
+  Elf_Data *data = ember_elf_read_section (self->elf, ".debug_line", NULL);
+  Dwarf_Attribute attribute;
+  Dwarf_Word start;
+  Dwarf_Files *files;
+  gsize n_files;
+
+  if (unit == NULL || data == NULL || dwarf_getsrcfiles (&unit->die, &files, &n_files) != 0 ||
+      dwarf_formudata (dwarf_attr (&unit->die, DW_AT_stmt_list, &attribute), &start) != 0)
+    return NULL;
+
+  EmberFileId wanted = ember_names_add_file (self->names, path);
+  for (gsize i = 0; i < n_files; i++)
+    if (ember_dwarf_functions_add_file (self->functions, &unit->die,
+                                        dwarf_filesrc (files, i, NULL, NULL)) == wanted)
+      return ember_line_table_find_checksum (
+          (EmberReader){ data->d_buf, data->d_size, start, FALSE }, i);
+  return NULL;
 }

@@ -17,3 +17,6 @@ void ember_dwarf_free (EmberDwarf *self);
  * first is EMBER_NONE if DWARF does not name it. Returns whether the address was described in full.
  */
 gboolean ember_dwarf_name (EmberDwarf *self, guint64 address, GArray *chain);
+
+/* The MD5 of the source file @path, as the unit with the code at @address has it; or NULL. */
+const guint8 *ember_dwarf_find_checksum (EmberDwarf *self, guint64 address, const char *path);

@@ -41,6 +41,7 @@ struct _EmberGoTable {
 
 typedef struct {
   guint64 start;
+  guint64 end;
   guint64 name;
   guint64 file_program;
   guint64 line_program;
@@ -159,6 +160,7 @@ find_function (const EmberGoTable *self, guint64 address, Function *function)
 
   *function = (Function){
     .start = self->text + get_u32 (table, at),
+    .end = self->text + get_u32 (table, index + low * 8),
     .name = get_u32 (table, at + 4),
     .file_program = get_u32 (table, at + 20),
     .line_program = get_u32 (table, at + 24),
@@ -243,5 +245,17 @@ ember_go_table_name (EmberGoTable *self, guint64 address, GArray *chain)
     location.function = ember_sink_add_function (self->sink, text, location.file, line);
     g_array_prepend_val (chain, location);
   }
+  return TRUE;
+}
+
+gboolean
+ember_go_table_find_extent (const EmberGoTable *self, guint64 address, guint64 *start, guint64 *end)
+{
+  Function function;
+
+  if (!find_function (self, address, &function))
+    return FALSE;
+  *start = function.start;
+  *end = function.end;
   return TRUE;
 }

@@ -14,3 +14,6 @@ void ember_go_table_free (EmberGoTable *self);
 
 /* Appends EmberLocations to the empty @chain, outermost first. FALSE if @address is not Go's. */
 gboolean ember_go_table_name (EmberGoTable *self, guint64 address, GArray *chain);
+
+gboolean ember_go_table_find_extent (const EmberGoTable *self, guint64 address, guint64 *start,
+                                     guint64 *end);

@@ -49,7 +49,10 @@ read_relocations (EmberPlt *plt, Elf *elf, Elf_Scn *section, const GElf_Shdr *he
   GElf_Shdr table_header;
   GElf_Rela relocation;
   GElf_Sym symbol;
+  GElf_Shdr got;
 
+  if (ember_elf_find_section (elf, ".got", &got) == NULL)
+    got = (GElf_Shdr){ 0 };
   for (int i = 0; data != NULL && get_relocation (data, i, &relocation); i++) {
     guint64 type = GELF_R_TYPE (relocation.r_info);
     int index = (int) GELF_R_SYM (relocation.r_info);
@@ -63,6 +66,10 @@ read_relocations (EmberPlt *plt, Elf *elf, Elf_Scn *section, const GElf_Shdr *he
       /* The addend is the function that picks an implementation, and bears the public name. */
       const EmberSymbol *picker = ember_symbol_table_find (symbols, (guint64) relocation.r_addend);
       name = picker != NULL ? picker->name : NULL;
+    } else if (type == R_X86_64_RELATIVE && relocation.r_offset - got.sh_addr < got.sh_size) {
+      /* Rust calls even its own functions through the table. */
+      const EmberSymbol *own = ember_symbol_table_find (symbols, (guint64) relocation.r_addend);
+      name = own != NULL ? own->name : NULL;
     }
 
     if (lazy)
@@ -202,4 +209,18 @@ ember_plt_find (const EmberPlt *plt, guint64 address)
   const EmberRange *stub = ember_ranges_find (&plt->stubs, address);
 
   return stub != NULL ? plt->names->pdata[stub->value] : NULL;
+}
+
+const EmberRange *
+ember_plt_find_stub (const EmberPlt *plt, guint64 address)
+{
+  return ember_ranges_find (&plt->stubs, address);
+}
+
+const char *
+ember_plt_find_slot (const EmberPlt *plt, guint64 address)
+{
+  const EmberRange *slot = ember_ranges_find (&plt->slots, address);
+
+  return slot != NULL ? plt->names->pdata[slot->value] : NULL;
 }

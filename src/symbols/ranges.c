@@ -84,3 +84,12 @@ ember_ranges_find_next (const EmberRanges *ranges, guint64 address, const EmberR
 {
   return found == ranges->items ? NULL : walk_outwards (ranges, found - 1, address);
 }
+
+guint64
+ember_ranges_find_start_after (const EmberRanges *ranges, guint64 address)
+{
+  const EmberRange *before = ember_ranges_find_before (ranges, address);
+  gsize next = before != NULL ? (gsize) (before - ranges->items) + 1 : 0;
+
+  return next < ranges->len ? ranges->items[next].start : G_MAXUINT64;
+}

@@ -29,5 +29,7 @@ const EmberRange *ember_ranges_find_next (const EmberRanges *ranges, guint64 add
                                           const EmberRange *found);
 /* The last range that starts at or before @address, wherever it ends; or NULL. */
 const EmberRange *ember_ranges_find_before (const EmberRanges *ranges, guint64 address);
+/* Where the first range after @address starts, or G_MAXUINT64. */
+guint64 ember_ranges_find_start_after (const EmberRanges *ranges, guint64 address);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberRanges, ember_ranges_clear)

@@ -254,6 +254,13 @@ ember_symbol_table_find_end_before (const EmberSymbolTable *table, guint64 addre
   return range != NULL && range->end <= address ? range->end : 0;
 }
 
+guint64
+ember_symbol_table_find_start_after (const EmberSymbolTable *table, guint64 address)
+{
+  return MIN (ember_ranges_find_start_after (&table->sized, address),
+              ember_ranges_find_start_after (&table->labels, address));
+}
+
 char *
 ember_symbol_table_present (const EmberSymbolTable *table, const char *name)
 {

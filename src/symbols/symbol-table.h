@@ -30,6 +30,8 @@ EmberSymbol *ember_symbol_table_find (EmberSymbolTable *table, guint64 address);
 EmberSymbol *ember_symbol_table_find_label (EmberSymbolTable *table, guint64 address);
 /* Where the last symbol before @address ends, or 0. */
 guint64 ember_symbol_table_find_end_before (const EmberSymbolTable *table, guint64 address);
+/* Where the first symbol after @address starts, or G_MAXUINT64. */
+guint64 ember_symbol_table_find_start_after (const EmberSymbolTable *table, guint64 address);
 
 /* What to show for the symbol @name: demangled, and public if @name is an internal alias. */
 char *ember_symbol_table_present (const EmberSymbolTable *table, const char *name);

@@ -9,6 +9,7 @@
 #include "symbols/jit.h"
 #include "symbols/kallsyms.h"
 #include "symbols/module-files.h"
+#include "symbols/symbolizer-private.h"
 #include "symbols/usage.h"
 
 typedef struct {
@@ -305,17 +306,53 @@ resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *si
   return id;
 }
 
+static EmberSink
+make_sink (Job *job, Module *module, EmberModuleId id)
+{
+  if (module->name == NULL)
+    module->name = g_strdup (job->profile->modules[id].name);
+  return (EmberSink){ job->symbolizer->table, id, module->name };
+}
+
+static gboolean
+has_file (const EmberModule *module)
+{
+  return module->kind == EMBER_MODULE_FILE || module->kind == EMBER_MODULE_VDSO;
+}
+
+EmberBinaryNamer *
+ember_symbolizer_get_namer (EmberSymbolizer *symbolizer, const EmberProfile *profile,
+                            EmberModuleId module, GCancellable *cancellable)
+{
+  Job job = { .symbolizer = symbolizer, .profile = profile, .cancellable = cancellable };
+  Module *state = get_module (symbolizer, module);
+  EmberSink sink = make_sink (&job, state, module);
+
+  if (has_file (&profile->modules[module]))
+    prepare_binary (&job, state, &profile->modules[module], &sink);
+  return state->namer;
+}
+
+EmberNames *
+ember_symbolizer_get_table (EmberSymbolizer *symbolizer)
+{
+  return symbolizer->table;
+}
+
+int
+ember_symbolizer_get_root (EmberSymbolizer *symbolizer, EmberModuleId module)
+{
+  return get_module (symbolizer, module)->root_fd;
+}
+
 static void
 resolve_module (Job *job, EmberModuleId id)
 {
   const EmberModule *recorded = &job->profile->modules[id];
   Module *module = get_module (job->symbolizer, id);
+  EmberSink sink = make_sink (job, module, id);
 
-  if (module->name == NULL)
-    module->name = g_strdup (recorded->name);
-
-  EmberSink sink = { job->symbolizer->table, id, module->name };
-  if (recorded->kind == EMBER_MODULE_FILE || recorded->kind == EMBER_MODULE_VDSO)
+  if (has_file (recorded))
     prepare_binary (job, module, recorded, &sink);
   else if (recorded->kind == EMBER_MODULE_KERNEL)
     prepare_kernel (job, module);
@@ -356,15 +393,6 @@ has_old_name (const EmberProfile *profile, EmberFrameId frame)
   return profile->names != NULL && frame < profile->names->n_frames;
 }
 
-static gboolean
-is_named (const EmberNames *names, EmberFrameId frame)
-{
-  guint32 length;
-  const EmberLocation *chain = ember_names_get_chain (names, frame, &length);
-
-  return (names->functions[chain[0].function].flags & EMBER_FUNCTION_UNNAMED) == 0;
-}
-
 /* Lists, by module, the frames that something could be gained for. Returns how many modules. */
 static guint
 list_frames (Job *job)
@@ -399,9 +427,9 @@ is_improved (Job *job, EmberFrameId frame)
   if (job->resolved[frame] == EMBER_NONE)
     return FALSE;
 
-  gboolean named = is_named (job->symbolizer->table, job->resolved[frame]);
+  gboolean named = ember_names_is_named (job->symbolizer->table, job->resolved[frame]);
   EmberNaming old = get_old_naming (profile, id), now = get_module (job->symbolizer, id)->naming;
-  if (named != is_named (profile->names, frame))
+  if (named != ember_names_is_named (profile->names, frame))
     return named;
   /* A stand-in is better only if it now knows where functions begin. */
   return now > old && (named || (old < EMBER_NAMING_STRIPPED && now >= EMBER_NAMING_STRIPPED));

@@ -31,6 +31,7 @@ static const View views[] = {
   { "tree", ember_view_tree, FUNCTION_REFUSED },
   { "callers", ember_view_callers, FUNCTION_NEEDED },
   { "callees", ember_view_callees, FUNCTION_NEEDED },
+  { "lines", ember_view_lines, FUNCTION_ALLOWED },
   { "modules", ember_view_modules, FUNCTION_REFUSED },
   { "processes", ember_view_processes, FUNCTION_ALLOWED },
   { "threads", ember_view_threads, FUNCTION_ALLOWED },
@@ -110,7 +111,8 @@ parse (Options *options, char **argv, GError **error)
 {
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &options->view_name,
-      N_ ("functions (the default), tree, callers, callees, modules, processes, threads or cpus"),
+      N_ ("functions (the default), tree, callers, callees, lines, modules, processes, threads or "
+          "cpus"),
       N_ ("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &options->function, N_ ("Report on this function"),
       N_ ("NAME") },
@@ -134,23 +136,6 @@ parse (Options *options, char **argv, GError **error)
                                       &options->limit, error) &&
          choose_view (options, error) && choose_grouping (options, error) &&
          ember_query_options_check (&options->query, error);
-}
-
-static void
-print_function_heading (const Options *options, const EmberViewRequest *request)
-{
-  const EmberCallTree *tree = request->tree;
-  const EmberIdSet *functions = request->functions;
-  EmberCostRow sum = ember_breakdown_sum (tree, functions);
-  EmberUnit unit = tree->profile->metrics[tree->query->metric].unit;
-  guint64 whole = tree->total[EMBER_ROOT_NODE];
-
-  ember_print_line (
-      stdout, _ ("%s: self %s (%s), total %s (%s)"),
-      functions->len == 1 ? tree->profile->names->functions[functions->ids[0]].name
-                          : options->function,
-      ember_format_weight (sum.self, unit).text, ember_format_share (sum.self, whole).text,
-      ember_format_weight (sum.total, unit).text, ember_format_share (sum.total, whole).text);
 }
 
 /* Returns whether it had rows. */
@@ -183,7 +168,7 @@ print_text (const Options *options, EmberViewRequest request)
 
   ember_print_denominator (request.tree, stdout);
   if (request.functions != NULL)
-    print_function_heading (options, &request);
+    ember_print_function_costs (request.tree, options->function, request.functions, stdout);
 
   if (print_section (view, &request)) {
     for (gsize i = 0; in_detail && i < G_N_ELEMENTS (details); i++)

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/sites.h"
 
 /* Cuts @rows to the request's limit. */
 static void
@@ -183,6 +184,37 @@ ember_view_hottest_lines (const EmberViewRequest *request)
     if (line->file != EMBER_NONE) {
       g_autofree char *place = g_strdup_printf ("%s:%u", names->files[line->file], line->line);
       row.name = g_string_chunk_insert (sheet->strings, place);
+    }
+    g_array_append_val (sheet->rows, row);
+  }
+  return sheet;
+}
+
+EmberSheet *
+ember_view_lines (const EmberViewRequest *request)
+{
+  const EmberNames *names = request->tree->profile->names;
+  EmberSheet *sheet = ember_sheet_new (request->tree, _ ("Function"));
+  g_autoptr (GArray) lines = ember_sites_by_line (request->tree, request->functions);
+
+  sheet->columns[0] = (EmberSheetColumn){ "file", NULL, FALSE };
+  sheet->columns[1] = (EmberSheetColumn){ "line", NULL, TRUE };
+  sheet->columns[2] = (EmberSheetColumn){ "place", _ ("Line"), FALSE };
+  limit_rows (sheet, request, lines);
+  for (guint i = 0; i < lines->len; i++) {
+    const EmberPlaceRow *line = &g_array_index (lines, EmberPlaceRow, i);
+    EmberSheetRow row = { .name = names->functions[line->place.function].name,
+                          .self = line->self,
+                          .total = line->total,
+                          .cells[1].number = -1 };
+
+    if (line->place.file != EMBER_NONE) {
+      g_autofree char *file = g_path_get_basename (names->files[line->place.file]);
+      g_autofree char *place = g_strdup_printf ("%s:%u", file, line->place.line);
+
+      row.cells[0].text = names->files[line->place.file];
+      row.cells[1].number = line->place.line;
+      row.cells[2].text = g_string_chunk_insert (sheet->strings, place);
     }
     g_array_append_val (sheet->rows, row);
   }

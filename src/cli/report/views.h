@@ -13,6 +13,7 @@ typedef struct {
 typedef EmberSheet *EmberView (const EmberViewRequest *request);
 
 EmberView ember_view_functions;
+EmberView ember_view_lines;
 EmberView ember_view_processes;
 EmberView ember_view_threads;
 EmberView ember_view_cpus;
