@@ -22,7 +22,7 @@ def samples(suffix="", **counts):
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    """three.c twice; then with solve() five times cheaper, under other names and at another rate."""
+    """three.c twice; then with solve() five times cheaper, renamed and at another rate."""
     folder = tmp_path_factory.mktemp("three")
     edited = folder / "edited.c"
     source = (emberline.WORKLOADS / "three.c").read_text()
@@ -137,3 +137,10 @@ def test_a_side_that_missed_samples_is_named(capture_of):
 def test_bad_input_gets_its_cause(capture_of, options, status, message):
     capture = capture_of("f 1")
     assert message in emberline.run("diff", capture, capture, *options, status=status).stderr
+
+
+def test_a_capture_without_samples_can_be_either_side(capture_of):
+    empty, full = capture_of(""), capture_of(samples(f=100))
+    assert diff(empty, empty)["rows"] == []
+    assert by_name(diff(empty, full, "--function", "f"))["f"]["delta"] == 100 * MS
+    assert by_name(diff(full, empty, "--focus", "f", "--function", "f"))["f"]["significant"]

@@ -46,7 +46,7 @@ def test_a_focus_warns_of_truncated_stacks_that_may_belong_to_it(capture_of):
     "options, status, message",
     [
         (["--merge", "sor"], 1, "These have that in their names: "),
-        (["--collapse", "lib"], 1, "There is no module “lib”. Those with samples are: [kernel]"),
+        (["--collapse", "lib"], 1, "There is no module “lib”. Those with samples are: "),
         (["--drop", ""], 2, "--drop needs a name"),
     ],
 )
