@@ -37,6 +37,10 @@
       <default>"auto"</default>
       <summary>How stacks are unwound</summary>
     </key>
+    <key name="include-source" type="b">
+      <default>true</default>
+      <summary>Whether captures carry the source of their hot functions</summary>
+    </key>
     <key name="recent-captures" type="aay">
       <default>[]</default>
       <summary>The captures that were last opened or saved, newest first</summary>

@@ -47,23 +47,11 @@ add_row (EmberTable *table, const EmberAnnotation *annotation, guint64 self, gui
   ember_table_add (table, text);
 }
 
-/* NULL where the line is not at hand. */
-static char *
-copy_line (const EmberAnnotatedFile *file, guint32 number)
-{
-  gsize length;
-  const char *line = file != NULL && file->source != NULL
-                         ? ember_source_get_line (file->source, number, &length)
-                         : NULL;
-
-  return line != NULL ? g_strndup (line, length) : NULL;
-}
-
 static void
 add_line (EmberTable *table, const EmberAnnotation *annotation, const EmberAnnotatedFile *file,
           EmberLineCost cost)
 {
-  g_autofree char *line = copy_line (file, cost.number);
+  g_autofree char *line = ember_annotated_file_dup_line (file, cost.number);
   g_autofree char *text = ember_text_printable_source (line != NULL ? line : "");
   g_autofree char *number = g_strdup_printf ("%u", cost.number);
   g_autofree char *skid = cost.total > 0 && cost.skidded_from != EMBER_NONE
@@ -136,8 +124,8 @@ add_source_comment (EmberTable *table, const EmberAnnotation *annotation, guint 
                     const char *place)
 {
   const EmberPlace *inner = ember_annotation_get_innermost (annotation, row);
-  g_autofree char *line =
-      copy_line (ember_annotation_find_file (annotation, inner->path), inner->line);
+  g_autofree char *line = ember_annotated_file_dup_line (
+      ember_annotation_find_file (annotation, inner->path), inner->line);
   g_autofree char *text = ember_text_printable_source (line != NULL ? g_strstrip (line) : "");
   g_autofree char *comment = g_strdup_printf ("; %s   %s", place, text);
 
@@ -210,7 +198,7 @@ print_file_json (const EmberAnnotatedFile *file, FILE *out)
   fprintf (out, ", \"hottest_line\": %u, \"lines\": [", file->hottest_line);
   for (guint i = 0; i < file->lines->len; i++) {
     const EmberLineCost *cost = &g_array_index (file->lines, EmberLineCost, i);
-    g_autofree char *text = copy_line (file, cost->number);
+    g_autofree char *text = ember_annotated_file_dup_line (file, cost->number);
 
     fprintf (out, "%s\n{\"line\": %u", i > 0 ? "," : "", cost->number);
     print_costs (out, cost->self, cost->total);

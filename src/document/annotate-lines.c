@@ -17,6 +17,17 @@ ember_annotated_file_clear (gpointer data)
   g_array_unref (file->lines);
 }
 
+char *
+ember_annotated_file_dup_line (const EmberAnnotatedFile *file, guint32 number)
+{
+  gsize length = 0;
+  const char *line = file != NULL && file->source != NULL
+                         ? ember_source_get_line (file->source, number, &length)
+                         : NULL;
+
+  return g_strndup (line, length);
+}
+
 const char *
 ember_annotated_file_describe (const EmberAnnotatedFile *file)
 {

@@ -28,6 +28,9 @@ typedef struct {
   guint32 hottest_line;
 } EmberAnnotatedFile;
 
+/* The raw text of a line of @file, which may be NULL; or NULL where it is not at hand. */
+char *ember_annotated_file_dup_line (const EmberAnnotatedFile *file, guint32 number);
+
 /* "as recorded", "from this machine" and so on. */
 const char *ember_annotated_file_describe (const EmberAnnotatedFile *file);
 

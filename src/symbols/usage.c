@@ -1,6 +1,6 @@
 #include "symbols/usage.h"
 
-#define HOT_SHARE 0.005
+#define HOT_SHARE 0.01
 #define HOT_SAMPLES 5
 
 static int

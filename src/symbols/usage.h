@@ -12,6 +12,6 @@ EmberModuleId *ember_usage_order_modules (const EmberProfile *profile);
 EmberTimeSpan *ember_usage_time_frames (const EmberProfile *profile);
 
 /* The EmberFrameIds in the hot functions of a named profile, those of the hottest function first.
- * A function, with what is inlined into it, is hot if it has half a percent of some metric and
+ * A function, with what is inlined into it, is hot if it has one percent of some metric and
  * five samples: by itself, or with its callees if it is the user's own and has lines. */
 GArray *ember_usage_list_hot_frames (const EmberProfile *profile);

@@ -1,5 +1,6 @@
 gtk = dependency('gtk4', version: '>= 4.8', include_type: 'system')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
+sourceview = dependency('gtksourceview-5', version: '>= 5.4', include_type: 'system')
 
 # Each area adds its own. A .ui or .css file goes into resources.xml, and every .css there is loaded.
 ui_sources = files(
@@ -13,6 +14,7 @@ subdir('drawing')
 subdir('flame')
 subdir('inspector')
 subdir('recorder')
+subdir('source')
 subdir('status')
 subdir('tables')
 subdir('timeline')
@@ -20,7 +22,7 @@ subdir('timeline')
 ui_resources = gnome.compile_resources('resources', 'resources.xml', c_name: 'ember',
   source_dir: meson.project_source_root() / 'data')
 
-ui_uses = [document_dep, analysis_dep, gtk, adwaita]
+ui_uses = [document_dep, analysis_dep, gtk, adwaita, sourceview]
 ui_dep = declare_dependency(
   link_with: static_library('ember-ui', ui_sources, kwargs: module_options, dependencies: ui_uses),
   include_directories: includes,

@@ -9,11 +9,14 @@
     <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>
     <file preprocess="xml-stripblanks">recorder/start-page.ui</file>
+    <file>source/emberline-listing.lang</file>
+    <file preprocess="xml-stripblanks">source/source-pane.ui</file>
     <file preprocess="xml-stripblanks">status/quality-button.ui</file>
     <file preprocess="xml-stripblanks">status/symbol-job.ui</file>
     <file preprocess="xml-stripblanks">status/warning-bar.ui</file>
   </gresource>
   <gresource prefix="/org/emberline/Emberline/css">
+    <file alias="source.css">source/source.css</file>
     <file alias="views.css">drawing/views.css</file>
     <file alias="window.css">app/window.css</file>
   </gresource>

@@ -9,6 +9,7 @@
 #include "ui/flame/flame-legend.h"
 #include "ui/inspector/inspector.h"
 #include "ui/model/wording.h"
+#include "ui/source/source-pane.h"
 #include "ui/tables/call-tree-view.h"
 #include "ui/tables/function-table.h"
 #include "ui/timeline/timeline.h"
@@ -21,10 +22,12 @@ struct _EmberWorkspace {
 
   GtkPaned *rows;
   GtkPaned *columns;
+  GtkPaned *centre;
   GtkBox *switcher;
   AdwBin *legend;
   GtkStack *views;
   EmberFilterBar *filter_bar;
+  EmberSourcePane *source_pane;
 
   EmberViewState *state;
   GActionMap *actions;
@@ -236,6 +239,7 @@ ember_workspace_class_init (EmberWorkspaceClass *klass)
                                                EMBER_RESOURCE ("capture/workspace.ui"));
   gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, rows);
   gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, columns);
+  gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, centre);
   gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, switcher);
   gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, legend);
   gtk_widget_class_bind_template_child (widget_class, EmberWorkspace, views);
@@ -273,10 +277,17 @@ ember_workspace_new (EmberViewState *state, GActionMap *actions)
   gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filter_bar));
   add_timeline (self);
   add_centre_views (self);
+  self->source_pane = ember_source_pane_new (state, actions, self->centre);
   gtk_widget_set_size_request (inspector, INSPECTOR_WIDTH, -1);
   gtk_paned_set_end_child (self->columns, inspector);
 
   g_signal_connect_object (state, "query-changed", G_CALLBACK (update_actions), self,
                            G_CONNECT_SWAPPED);
   return self;
+}
+
+void
+ember_workspace_set_document (EmberWorkspace *self, EmberDocument *document)
+{
+  ember_source_pane_set_document (self->source_pane, document);
 }

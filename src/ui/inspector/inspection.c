@@ -62,10 +62,14 @@ add_lines (EmberSection *section, const EmberCallTree *tree, const EmberIdSet *f
     const EmberLineRow *line = &g_array_index (lines, EmberLineRow, i);
     gboolean known = line->file != EMBER_NONE;
     EmberSectionRow *row =
-        known || lines->len > 1 ? add_row (section, EMBER_NONE, line->total) : NULL;
+        known || lines->len > 1
+            ? add_row (section, known ? section->rows->len : EMBER_NONE, line->total)
+            : NULL;
 
     if (row == NULL)
       continue;
+    row->path = known ? files[line->file] : NULL;
+    row->line = line->line;
     row->label = known ? describe_line (files[line->file], line->line) : g_strdup (_ ("No line"));
     row->tooltip = known ? g_filename_display_name (files[line->file])
                          : g_strdup (_ ("The debug information has no line for this code."));

@@ -18,7 +18,9 @@ typedef struct {
   char *label;
   char *tooltip;
   guint64 weight;
-  guint32 id; /* a function or a thread, by the section's kind; EMBER_NONE for a line */
+  guint32 id; /* a function, a thread or a line's own row, by the section's kind; or EMBER_NONE */
+  const char *path; /* of a line */
+  guint32 line;
 } EmberSectionRow;
 
 typedef struct {

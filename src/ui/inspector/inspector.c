@@ -125,6 +125,16 @@ on_thread_chosen (EmberInspector *self, guint thread)
 }
 
 static void
+on_line_chosen (EmberInspector *self, guint index)
+{
+  const EmberSectionRow *row =
+      &g_array_index (self->shown->sections[EMBER_SECTION_LINES].rows, EmberSectionRow, index);
+
+  gtk_widget_activate_action (GTK_WIDGET (self), "capture.source-line", "(su)", row->path,
+                              row->line);
+}
+
+static void
 ember_inspector_finalize (GObject *object)
 {
   EmberInspector *self = EMBER_INSPECTOR (object);
@@ -179,9 +189,11 @@ ember_inspector_init (EmberInspector *self)
     self->lists[i] = ember_cost_list_new (_ (sections[i].title), sections[i].n_folded);
     gtk_box_insert_child_after (self->content, GTK_WIDGET (self->lists[i]), last);
     last = GTK_WIDGET (self->lists[i]);
-    g_signal_connect_swapped (
-        last, "chosen",
-        G_CALLBACK (i == EMBER_SECTION_THREADS ? on_thread_chosen : on_function_chosen), self);
+    g_signal_connect_swapped (last, "chosen",
+                              G_CALLBACK (i == EMBER_SECTION_THREADS ? on_thread_chosen
+                                          : i == EMBER_SECTION_LINES ? on_line_chosen
+                                                                     : on_function_chosen),
+                              self);
   }
 }
 

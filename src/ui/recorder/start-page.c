@@ -25,6 +25,7 @@ struct _EmberStartPage {
   AdwExpanderRow *options;
   GtkSpinButton *frequency;
   AdwComboRow *unwind;
+  GtkSwitch *include_source;
 };
 
 G_DEFINE_FINAL_TYPE (EmberStartPage, ember_start_page, GTK_TYPE_BOX)
@@ -47,8 +48,10 @@ describe_options (EmberStartPage *self)
   g_autofree char *summary = g_strdup_printf (
       ngettext ("%s sample a second · Unwinding: %s", "%s samples a second · Unwinding: %s", rate),
       ember_format_count (rate).text, gtk_string_object_get_string (mode));
+  g_autofree char *whole = g_strjoin (
+      " · ", summary, gtk_switch_get_active (self->include_source) ? NULL : _ ("No source"), NULL);
 
-  adw_expander_row_set_subtitle (self->options, summary);
+  adw_expander_row_set_subtitle (self->options, whole);
   adw_action_row_set_subtitle (
       ADW_ACTION_ROW (self->unwind),
       _ (unwind_modes[adw_combo_row_get_selected (self->unwind)].explanation));
@@ -128,6 +131,7 @@ recall (EmberStartPage *self)
   gtk_editable_set_text (self->directory, *directory != '\0' ? directory : current);
   gtk_editable_set_text (self->environment, environment);
   gtk_spin_button_set_value (self->frequency, g_settings_get_uint (settings, "frequency"));
+  gtk_switch_set_active (self->include_source, g_settings_get_boolean (settings, "include-source"));
   for (guint i = 0; i < G_N_ELEMENTS (unwind_modes); i++)
     if (g_str_equal (unwind, unwind_modes[i].setting))
       adw_combo_row_set_selected (self->unwind, i);
@@ -146,6 +150,7 @@ remember (EmberStartPage *self, const EmberRecordOptions *options)
   g_settings_set_string (settings, "environment", gtk_editable_get_text (self->environment));
   g_settings_set_uint (settings, "frequency", options->frequency_hz);
   g_settings_set_string (settings, "unwind", unwind_modes[options->unwind].setting);
+  g_settings_set_boolean (settings, "include-source", !options->no_source);
 }
 
 static gboolean
@@ -191,6 +196,7 @@ ember_start_page_submit (EmberStartPage *self)
   gtk_spin_button_update (self->frequency);
   request->options.frequency_hz = (guint) gtk_spin_button_get_value_as_int (self->frequency);
   request->options.unwind = adw_combo_row_get_selected (self->unwind);
+  request->options.no_source = !gtk_switch_get_active (self->include_source);
   remember (self, &request->options);
   return request;
 }
@@ -231,6 +237,7 @@ ember_start_page_class_init (EmberStartPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, options);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, frequency);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, unwind);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, include_source);
   gtk_widget_class_bind_template_callback (widget_class, hide_error);
   gtk_widget_class_bind_template_callback (widget_class, describe_options);
 }

@@ -361,6 +361,13 @@ ember_cost_table_grab_focus (GtkWidget *widget)
 }
 
 static void
+on_row_activated (EmberCostTable *self, guint position)
+{
+  gtk_single_selection_set_selected (self->selection, position);
+  gtk_widget_activate_action (GTK_WIDGET (self), "capture.source", NULL);
+}
+
+static void
 ember_cost_table_dispose (GObject *object)
 {
   EmberCostTable *self = EMBER_COST_TABLE (object);
@@ -423,6 +430,7 @@ ember_cost_table_init (EmberCostTable *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->scroll, "value-changed", G_CALLBACK (settle_later), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_row_activated), self);
   g_signal_connect_object (self->selection, "notify::selected", G_CALLBACK (on_selected), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (gtk_column_view_get_sorter (self->view), "changed",
