@@ -140,6 +140,8 @@ decode_x86 (csh handle, cs_insn *scratch, const guint8 *bytes, gsize size, gbool
   else if (!decode (handle, scratch, bytes, size, instruction) ||
            (length > 0 && instruction->size != length))
     spell_bytes (instruction, bytes, MAX (length, 1));
+  else if (length > 0)
+    ember_x86_mend_index (bytes, size, is_64_bit, instruction->text, sizeof instruction->text);
   classify_x86 (instruction);
 }
 

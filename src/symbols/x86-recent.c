@@ -299,23 +299,32 @@ spell_legacy (GString *text, const Encoding *e)
   }
 }
 
+/* Returns the length, or 0. */
+static gsize
+read_instruction (const guint8 *bytes, gsize size, Encoding *e)
+{
+  EmberReader reader = { .bytes = bytes, .size = MIN (size, MAX_LENGTH) };
+  guint escape = read_prefixes (&reader, e);
+
+  if (escape == 0x0f ? !read_legacy_opcode (&reader, e)
+                     : (escape != 0x62 && escape != 0xc4 && escape != 0xc5) ||
+                           !read_vector_opcode (&reader, escape, e))
+    return 0;
+  /* vzeroupper has no operands. */
+  if (e->scheme != VEX || e->map != MAP_0F || e->opcode != 0x77)
+    read_operands (&reader, e);
+  return reader.failed ? 0 : reader.at;
+}
+
 gsize
 ember_x86_decode_recent (const guint8 *bytes, gsize size, gboolean is_64_bit, char *text,
                          gsize text_size)
 {
-  EmberReader reader = { .bytes = bytes, .size = MIN (size, MAX_LENGTH) };
   Encoding e = { .is_64_bit = is_64_bit };
-  guint escape = read_prefixes (&reader, &e);
+  gsize length = read_instruction (bytes, size, &e);
 
   text[0] = '\0';
-  if (escape == 0x0f ? !read_legacy_opcode (&reader, &e)
-                     : (escape != 0x62 && escape != 0xc4 && escape != 0xc5) ||
-                           !read_vector_opcode (&reader, escape, &e))
-    return 0;
-  /* vzeroupper has no operands. */
-  if (e.scheme != VEX || e.map != MAP_0F || e.opcode != 0x77)
-    read_operands (&reader, &e);
-  if (reader.failed)
+  if (length == 0)
     return 0;
 
   g_autoptr (GString) spelt = g_string_new (NULL);
@@ -326,5 +335,25 @@ ember_x86_decode_recent (const guint8 *bytes, gsize size, gboolean is_64_bit, ch
         form->opcode == e.opcode)
       spell_form (spelt, &e, form);
   g_strlcpy (text, spelt->str, text_size);
-  return reader.at;
+  return length;
+}
+
+void
+ember_x86_mend_index (const guint8 *bytes, gsize size, gboolean is_64_bit, char *text,
+                      gsize text_size)
+{
+  const char *open = strchr (text, '['), *vector = open != NULL ? strstr (open, "mm") : NULL;
+  Encoding e = { .is_64_bit = is_64_bit };
+
+  if (vector == NULL || vector > open + strcspn (open, "]") || strstr (text, "gather") != NULL ||
+      strstr (text, "scatter") != NULL || read_instruction (bytes, size, &e) == 0)
+    return;
+
+  g_autoptr (GString) mended = g_string_new_len (text, vector - 1 - text);
+  if (e.index >= 0)
+    append_general (mended, (guint) e.index, is_64_bit);
+  else if (g_str_has_suffix (mended->str, " + "))
+    g_string_truncate (mended, mended->len - strlen (" + "));
+  g_string_append (mended, vector + strspn (vector, "m0123456789"));
+  g_strlcpy (text, mended->str, text_size);
 }

@@ -9,3 +9,8 @@
  * control-flow protection use. */
 gsize ember_x86_decode_recent (const guint8 *bytes, gsize size, gboolean is_64_bit, char *text,
                                gsize text_size);
+
+/* Capstone 4 takes the index register of some EVEX instructions for a vector. Puts that right in
+ * @text, its spelling of the instruction at @bytes. */
+void ember_x86_mend_index (const guint8 *bytes, gsize size, gboolean is_64_bit, char *text,
+                           gsize text_size);

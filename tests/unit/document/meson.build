@@ -1,0 +1,1 @@
+unit_tests += [['annotation', files('test-annotation.c'), document_dep]]
