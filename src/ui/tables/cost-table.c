@@ -23,6 +23,7 @@ struct _EmberCostTable {
   GtkAdjustment *scroll;
   GtkWidget *notice;
   GHashTable *bound; /* each EmberTableCell in use, to its GtkListItem */
+  gboolean wants_focus;
   gboolean updating;
 
   EmberIndent indent;
@@ -176,6 +177,14 @@ settle (gpointer data)
   EmberCostTable *self = data;
 
   self->settle_id = 0;
+  if (self->wants_focus && get_n_rows (self) > 0) {
+    GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
+
+    if (gtk_widget_get_mapped (GTK_WIDGET (self)) && !GTK_IS_EDITABLE (gtk_root_get_focus (root)))
+      gtk_widget_grab_focus (GTK_WIDGET (self));
+    else
+      self->wants_focus = FALSE;
+  }
   if (gtk_adjustment_get_page_size (self->scroll) > 0) {
     go_to (self, self->scroll_target);
     self->scroll_target = EMBER_NONE;
@@ -356,8 +365,10 @@ ember_cost_table_grab_focus (GtkWidget *widget)
 {
   EmberCostTable *self = EMBER_COST_TABLE (widget);
 
-  return focus_row (self, gtk_single_selection_get_selected (self->selection)) ||
-         gtk_widget_child_focus (get_list_view (self), GTK_DIR_TAB_FORWARD);
+  /* A table that has only just been shown has no rows yet. */
+  self->wants_focus = !focus_row (self, gtk_single_selection_get_selected (self->selection)) &&
+                      !gtk_widget_child_focus (get_list_view (self), GTK_DIR_TAB_FORWARD);
+  return !self->wants_focus;
 }
 
 static void
