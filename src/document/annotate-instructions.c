@@ -296,7 +296,9 @@ link_jumps (Listing *self, const Part *part)
     if (place->path != NULL && !(is_near && instruction->target == get_code (part)->address) &&
         (is_near || get_row (self, row->target_row)->address != get_row (self, 0)->address)) {
       g_autofree char *file = g_path_get_basename (place->path);
-      g_autofree char *name = g_strdup_printf ("%s:%u", file, place->line);
+      gboolean stays = place->path == ember_annotation_get_places (self->annotation, i)->path;
+      g_autofree char *name = stays ? g_strdup_printf (_ ("line %u"), place->line)
+                                    : g_strdup_printf ("%s:%u", file, place->line);
       row->target = keep_text (self, name);
     }
   }

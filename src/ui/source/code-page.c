@@ -10,7 +10,7 @@
 /* A text view takes seconds to load a huge file, so of one only the lines near a cost are shown. */
 #define MAX_WHOLE_LINES 8000
 #define NEAR_LINES 150
-#define COMMENT_COLUMN 46
+#define COMMENT_COLUMN 38
 
 static EmberCodePage *
 page_new (const EmberAnnotation *annotation, const EmberAnnotatedFile *file)

@@ -141,13 +141,37 @@ on_cursor_moved (EmberCodeView *self)
     g_signal_emit (self, signals[MOVED], 0);
 }
 
+static gboolean
+scroll_to_row (gpointer data)
+{
+  EmberCodeView *self = data;
+  GtkAdjustment *down = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self));
+  GtkTextIter line;
+  int y, height;
+
+  self->reveal_id = 0;
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || gtk_widget_get_height (GTK_WIDGET (self)) == 0)
+    return G_SOURCE_REMOVE;
+
+  gtk_text_buffer_get_iter_at_line (get_buffer (self), &line, (int) self->row);
+  gtk_text_view_get_line_yrange (GTK_TEXT_VIEW (self), &line, &y, &height);
+
+  int n_above = gtk_widget_get_height (GTK_WIDGET (self)) / MAX (height, 1) * 2 / 5;
+  gtk_adjustment_set_value (down, y - n_above * height);
+  gtk_adjustment_set_value (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self)), 0);
+  self->wants_reveal = FALSE;
+  return G_SOURCE_REMOVE;
+}
+
+/* Where a row lies is known only once the view has measured those above it, which it does in idle
+ * time of a higher priority. */
 static void
 reveal (EmberCodeView *self)
 {
-  self->wants_reveal =
-      !gtk_widget_get_mapped (GTK_WIDGET (self)) || gtk_widget_get_height (GTK_WIDGET (self)) == 0;
-  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self),
-                                gtk_text_buffer_get_insert (get_buffer (self)), 0, TRUE, 1, 0.45);
+  self->wants_reveal = TRUE;
+  if (self->reveal_id == 0)
+    self->reveal_id =
+        g_idle_add_full (GTK_TEXT_VIEW_PRIORITY_VALIDATE + 1, scroll_to_row, self, NULL);
 }
 
 static gboolean
@@ -183,25 +207,14 @@ ember_code_view_go_to (EmberCodeView *self, guint row)
     reveal (self);
 }
 
-static gboolean
-reveal_later (gpointer data)
-{
-  EmberCodeView *self = data;
-
-  self->reveal_id = 0;
-  reveal (self);
-  return G_SOURCE_REMOVE;
-}
-
-/* Scrolling from here would move scrollbars that have been laid out already. */
 static void
 ember_code_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   EmberCodeView *self = EMBER_CODE_VIEW (widget);
 
   GTK_WIDGET_CLASS (ember_code_view_parent_class)->size_allocate (widget, width, height, baseline);
-  if (self->wants_reveal && self->reveal_id == 0)
-    self->reveal_id = g_idle_add_full (G_PRIORITY_HIGH_IDLE, reveal_later, self, NULL);
+  if (self->wants_reveal)
+    reveal (self);
 }
 
 void
@@ -356,6 +369,7 @@ ember_code_view_constructed (GObject *object)
   g_object_set (get_buffer (self), "enable-undo", FALSE, "highlight-matching-brackets", FALSE,
                 NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self), "code-view");
+  gtk_text_view_set_bottom_margin (GTK_TEXT_VIEW (self), 8);
 
   self->gutter = g_object_new (EMBER_TYPE_COST_GUTTER, NULL);
   gtk_source_gutter_insert (

@@ -5,6 +5,7 @@
 #include "ui/app/widgets.h"
 #include "ui/drawing/describe.h"
 #include "ui/source/code-view.h"
+#include "ui/source/text-scroller.h"
 
 typedef struct {
   GtkWidget *box;
@@ -330,13 +331,11 @@ ember_listings_show_notice (EmberListings *self, const char *title, const char *
 static Side
 make_side (const char *name)
 {
-  Side side = { gtk_overlay_new (), ember_empty_notice_new (),
-                g_object_new (EMBER_TYPE_CODE_VIEW, NULL) };
+  EmberCodeView *view = g_object_new (EMBER_TYPE_CODE_VIEW, NULL);
+  Side side = { ember_text_scroller_new (GTK_TEXT_VIEW (view)), ember_empty_notice_new (), view };
 
-  ember_widget_set_accessible_name (GTK_WIDGET (side.view), name);
-  gtk_overlay_set_child (
-      GTK_OVERLAY (side.box),
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", side.view, "width-request", 200, NULL));
+  ember_widget_set_accessible_name (GTK_WIDGET (view), name);
+  gtk_widget_set_size_request (side.box, 200, -1);
   gtk_overlay_add_overlay (GTK_OVERLAY (side.box), side.notice);
   gtk_overlay_set_clip_overlay (GTK_OVERLAY (side.box), side.notice, TRUE);
   return side;

@@ -4,4 +4,5 @@ ui_sources += files(
   'cost-gutter.c',
   'listings.c',
   'source-pane.c',
+  'text-scroller.c',
 )
