@@ -2,6 +2,7 @@ binary_sources = files(
   'binary.c',
   'debuginfod.c',
   'finder.c',
+  'pclntab.c',
   'sections.c',
 )
 

@@ -1,25 +1,13 @@
-/* The layouts are those of pcHeader, moduledata, _func and inlinedCall in Go's src/runtime. */
+/* The layouts are those of moduledata, _func and inlinedCall in Go's src/runtime. */
 #include "symbols/go-table.h"
 
+#include "binary/pclntab.h"
 #include "binary/sections.h"
 #include "symbols/reader.h"
 
-#define MAGIC_1_18 0xfffffff0
-#define MAGIC_1_20 0xfffffff1
 #define PCDATA_INLINE_INDEX 2
 #define FUNCDATA_INLINE_TREE 3
 #define MAX_INLINE_DEPTH 256
-
-/* Words of the table's header. */
-enum {
-  N_FUNCTIONS = 1,
-  NAMES = 4,
-  UNITS,
-  FILES,
-  PROGRAMS,
-  FUNCTIONS,
-  N_HEADER_WORDS
-};
 
 /* Words of the module data. Go 1.20 added two before the last. */
 enum {
@@ -31,17 +19,13 @@ enum {
 
 struct _EmberGoTable {
   const EmberSink *sink;
-  EmberReader table;
-  guint64 header[N_HEADER_WORDS];
-  gboolean since_1_20;
-  guint64 instruction_size;
-  guint64 text;
+  EmberPclntab go;
+  EmberReader table;         /* its bytes */
   EmberReader function_data; /* holds the inline trees */
 };
 
 typedef struct {
-  guint64 start;
-  guint64 end;
+  EmberGoFunction code;
   guint64 name;
   guint64 file_program;
   guint64 line_program;
@@ -95,7 +79,7 @@ find_module_data (EmberGoTable *self, Elf *elf, guint64 table_address)
 
   for (gsize word = 0; word < data.size / 8; word++)
     if (get_word (data, word) == table_address &&
-        get_word (data, word + MODULE_NAMES) == table_address + self->header[NAMES])
+        get_word (data, word + MODULE_NAMES) == table_address + self->go.names)
       return (EmberReader){ .bytes = data.bytes + word * 8, .size = data.size - word * 8 };
   return (EmberReader){ 0 };
 }
@@ -103,29 +87,19 @@ find_module_data (EmberGoTable *self, Elf *elf, guint64 table_address)
 EmberGoTable *
 ember_go_table_new (Elf *elf, const EmberSink *sink)
 {
-  GElf_Shdr header;
-  Elf_Scn *section = ember_elf_find_section (elf, ".gopclntab", &header);
+  EmberGoTable self = { .sink = sink };
 
-  if (section == NULL &&
-      (section = ember_elf_find_section (elf, ".data.rel.ro.gopclntab", &header)) == NULL)
+  if (!ember_pclntab_read (elf, &self.go) || self.go.word_size != 8)
     return NULL;
+  self.table = (EmberReader){ .bytes = self.go.bytes, .size = self.go.size };
 
-  EmberGoTable self = { .sink = sink, .table = read_section (section, 0) };
-  guint64 magic = get_u32 (self.table, 0);
-  self.since_1_20 = magic == MAGIC_1_20;
-  self.instruction_size = ember_reader_take_at (&self.table, 6, 1);
-  if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || ember_reader_take (&self.table, 1) != 8)
-    return NULL;
-  for (guint i = 0; i < N_HEADER_WORDS; i++)
-    self.header[i] = get_word (self.table, i);
-
-  EmberReader module = find_module_data (&self, elf, header.sh_addr);
-  self.text = get_word (module, MODULE_TEXT);
-  if (self.text == 0 || self.header[N_FUNCTIONS] > self.table.size / 8 ||
-      get_word (module, MODULE_MIN_PC) != self.text + get_u32 (self.table, self.header[FUNCTIONS]))
+  EmberReader module = find_module_data (&self, elf, self.go.address);
+  self.go.text = get_word (module, MODULE_TEXT);
+  if (self.go.text == 0 ||
+      get_word (module, MODULE_MIN_PC) != self.go.text + get_u32 (self.table, self.go.functions))
     return NULL;
   self.function_data = read_from_address (
-      elf, get_word (module, MODULE_FUNCTION_DATA + (self.since_1_20 ? 2U : 0U)));
+      elf, get_word (module, MODULE_FUNCTION_DATA + (self.go.since_1_20 ? 2U : 0U)));
   return g_memdup2 (&self, sizeof self);
 }
 
@@ -139,33 +113,23 @@ static gboolean
 find_function (const EmberGoTable *self, guint64 address, Function *function)
 {
   EmberReader table = self->table;
-  guint64 index = self->header[FUNCTIONS];
-  guint64 low = 0, high = self->header[N_FUNCTIONS] + 1; /* one more marks the end */
+  EmberGoFunction code;
 
-  while (low < high) {
-    guint64 middle = low + (high - low) / 2;
-
-    if (self->text + get_u32 (table, index + middle * 8) <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  if (low == 0 || low > self->header[N_FUNCTIONS])
+  if (!ember_pclntab_find_function (&self->go, address, &code))
     return FALSE;
 
-  guint64 at = index + get_u32 (table, index + low * 8 - 4);
-  guint64 programs = at + (self->since_1_20 ? 44 : 40);
+  guint64 at = code.record;
+  guint64 programs = at + (self->go.since_1_20 ? 44 : 40);
   guint64 n_programs = get_u32 (table, at + 28);
   guint64 n_data = ember_reader_take_at (&table, programs - 1, 1);
 
   *function = (Function){
-    .start = self->text + get_u32 (table, at),
-    .end = self->text + get_u32 (table, index + low * 8),
+    .code = code,
     .name = get_u32 (table, at + 4),
     .file_program = get_u32 (table, at + 20),
     .line_program = get_u32 (table, at + 24),
     .first_file = get_u32 (table, at + 32),
-    .line = self->since_1_20 ? (guint32) get_u32 (table, at + 36) : 0,
+    .line = self->go.since_1_20 ? (guint32) get_u32 (table, at + 36) : 0,
   };
   if (n_programs > PCDATA_INLINE_INDEX && n_data > FUNCDATA_INLINE_TREE) {
     function->inline_program = get_u32 (table, programs + PCDATA_INLINE_INDEX * 4);
@@ -174,39 +138,20 @@ find_function (const EmberGoTable *self, guint64 address, Function *function)
   return !table.failed;
 }
 
-/* A program is pairs of a change of value and a length of code. Negative where it has none. */
-static gint32
-run_program (const EmberGoTable *self, const Function *function, guint64 program, guint64 address)
-{
-  EmberReader reader = self->table;
-  guint64 end = function->start, value = G_MAXUINT64;
-
-  reader.at = self->header[PROGRAMS] + program;
-  for (gboolean first = TRUE; program != 0 && !reader.failed; first = FALSE) {
-    guint64 change = ember_reader_take_uleb (&reader);
-
-    if (change == 0 && !first)
-      break;
-    value += (change & 1) != 0 ? ~(change >> 1) : change >> 1;
-    end += ember_reader_take_uleb (&reader) * self->instruction_size;
-    if (address < end)
-      return (gint32) value;
-  }
-  return -1;
-}
-
 static EmberLocation
 locate (const EmberGoTable *self, const Function *function, guint64 address)
 {
-  gint32 file = run_program (self, function, function->file_program, address);
-  gint32 line = run_program (self, function, function->line_program, address);
+  gint32 file =
+      ember_pclntab_run_program (&self->go, &function->code, function->file_program, address);
+  gint32 line =
+      ember_pclntab_run_program (&self->go, &function->code, function->line_program, address);
 
   if (file < 0 || line <= 0)
     return (EmberLocation){ EMBER_NONE, EMBER_NONE, 0 };
 
   guint64 name =
-      get_u32 (self->table, self->header[UNITS] + (function->first_file + (guint32) file) * 4);
-  const char *path = ember_reader_get_string (&self->table, self->header[FILES] + name);
+      get_u32 (self->table, self->go.units + (function->first_file + (guint32) file) * 4);
+  const char *path = ember_reader_get_string (&self->table, self->go.files + name);
   return (EmberLocation){ EMBER_NONE, ember_sink_add_file (self->sink, path), (guint32) line };
 }
 
@@ -221,23 +166,24 @@ ember_go_table_name (EmberGoTable *self, guint64 address, GArray *chain)
   /* From the inside out: an inlined call knows an instruction that stands for its call site. */
   for (gboolean inlined = TRUE; inlined;) {
     EmberLocation location = locate (self, &function, address);
-    gint32 call = run_program (self, &function, function.inline_program, address);
+    gint32 call =
+        ember_pclntab_run_program (&self->go, &function.code, function.inline_program, address);
     guint64 name = function.name;
     guint32 line = function.line;
 
     inlined = call >= 0 && chain->len < MAX_INLINE_DEPTH;
     if (inlined) {
       EmberReader tree = self->function_data;
-      guint64 at = function.inline_tree + (guint64) call * (self->since_1_20 ? 16 : 20);
+      guint64 at = function.inline_tree + (guint64) call * (self->go.since_1_20 ? 16 : 20);
 
-      name = ember_reader_take_at (&tree, at + (self->since_1_20 ? 4 : 12), 4);
-      address = function.start + ember_reader_take (&tree, 4);
-      line = self->since_1_20 ? (guint32) ember_reader_take (&tree, 4) : 0;
+      name = ember_reader_take_at (&tree, at + (self->go.since_1_20 ? 4 : 12), 4);
+      address = function.code.start + ember_reader_take (&tree, 4);
+      line = self->go.since_1_20 ? (guint32) ember_reader_take (&tree, 4) : 0;
       if (tree.failed)
         name = G_MAXUINT32;
     }
 
-    const char *text = ember_reader_get_string (&self->table, self->header[NAMES] + name);
+    const char *text = ember_reader_get_string (&self->table, self->go.names + name);
     if (text == NULL || text[0] == '\0' || location.line == 0) {
       g_array_set_size (chain, 0);
       return FALSE;
@@ -255,7 +201,7 @@ ember_go_table_find_extent (const EmberGoTable *self, guint64 address, guint64 *
 
   if (!find_function (self, address, &function))
     return FALSE;
-  *start = function.start;
-  *end = function.end;
+  *start = function.code.start;
+  *end = function.code.end;
   return TRUE;
 }
