@@ -290,13 +290,12 @@ link_jumps (Listing *self, const Part *part)
     if (row->target_row == EMBER_NONE)
       continue;
 
-    const EmberPlace *place = ember_annotation_get_places (self->annotation, row->target_row);
-    gboolean is_near = row->target_row >= part->first_row && row->target_row < part->end_row;
+    const EmberPlace *place = ember_annotation_get_innermost (self->annotation, row->target_row);
+    gboolean is_call = g_str_has_prefix (row->text, "call ") || g_str_has_prefix (row->text, "bl ");
     get_row (self, row->target_row)->is_target = TRUE;
-    if (place->path != NULL && !(is_near && instruction->target == get_code (part)->address) &&
-        (is_near || get_row (self, row->target_row)->address != get_row (self, 0)->address)) {
+    if (place->path != NULL && !is_call) {
       g_autofree char *file = g_path_get_basename (place->path);
-      gboolean stays = place->path == ember_annotation_get_places (self->annotation, i)->path;
+      gboolean stays = place->path == ember_annotation_get_innermost (self->annotation, i)->path;
       g_autofree char *name = stays ? g_strdup_printf (_ ("line %u"), place->line)
                                     : g_strdup_printf ("%s:%u", file, place->line);
       row->target = keep_text (self, name);

@@ -94,11 +94,11 @@ def test_lines_instructions_and_jumps_by_mouse(launch, orphan):
     window.wait_until_gone(SOURCE)
     view = window.find(ASSEMBLY)
     jump = next(number for number, text in enumerate(view.text.split("\n")) if text.startswith("  jne "))
-    window.key("ctrl+Home", *["Down"] * jump)
-    wait_for_row(window, ASSEMBLY, "jne")
-    # That is the last row in sight, since it was reached from above.
+    window.key("ctrl+Home", *["Down"] * (jump + 1))
+    wait_for_row(window, ASSEMBLY, "if (hash >= table_size)")
+    # That is the last row in sight, since it was reached from above, and the jump is over it.
     left, top, _, height = view.box()
-    window.desktop.xdotool("mousemove", left + LINK_X, top + height - 14, "click", 1)
+    window.desktop.xdotool("mousemove", left + LINK_X, top + height - 25, "click", 1)
     wait_for_row(window, ASSEMBLY, "/* HOT */")
     window.key("u")
     wait_for_row(window, ASSEMBLY, "jne")

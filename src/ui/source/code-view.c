@@ -256,6 +256,7 @@ ember_code_view_show (EmberCodeView *self, const EmberCodePage *page)
     gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (get_buffer (self)), guess_language (page));
     self->is_quiet = FALSE;
   }
+  gtk_text_view_set_cursor_visible (GTK_TEXT_VIEW (self), page != NULL && page->rows->len > 0);
   ember_cost_gutter_fit (EMBER_COST_GUTTER (self->gutter), page);
   describe_row (self);
   return is_other;

@@ -279,6 +279,19 @@ get_function_name (const EmberCodePages *pages)
              : NULL;
 }
 
+/* Where there is no text to read, the instructions are what there is to see. */
+static EmberListingMode
+choose_mode (EmberListings *self)
+{
+  const EmberAnnotatedFile *file = ember_listings_get_file (self);
+
+  if (self->pages->annotation->why_no_code != NULL)
+    return self->wanted_mode;
+  if (file == NULL)
+    return EMBER_LISTING_ASSEMBLY;
+  return file->source == NULL ? self->wanted_mode | EMBER_LISTING_ASSEMBLY : self->wanted_mode;
+}
+
 void
 ember_listings_show (EmberListings *self, EmberCodePages *pages)
 {
@@ -311,9 +324,7 @@ ember_listings_show (EmberListings *self, EmberCodePages *pages)
 
   set_notice (&self->source, _ ("No Source Lines"), annotation->why_no_lines);
   set_notice (&self->assembly, _ ("No Machine Code"), annotation->why_no_code);
-  apply_mode (self, is_same                                           ? self->mode
-                    : page == NULL && annotation->why_no_code == NULL ? EMBER_LISTING_ASSEMBLY
-                                                                      : self->wanted_mode);
+  apply_mode (self, is_same ? self->mode : choose_mode (self));
 }
 
 void

@@ -99,6 +99,7 @@ ember_text_scroller_new (GtkTextView *view)
   GtkWidget *overlay =
       g_object_new (GTK_TYPE_OVERLAY, "child", scroller, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 
+  gtk_widget_add_css_class (overlay, "text-scroller");
   add_scrollbar (overlay, GTK_ORIENTATION_VERTICAL, gtk_scrolled_window_get_vadjustment (scroller));
   add_scrollbar (overlay, GTK_ORIENTATION_HORIZONTAL,
                  gtk_scrolled_window_get_hadjustment (scroller));
