@@ -4,7 +4,10 @@ sourceview = dependency('gtksourceview-5', version: '>= 5.4', include_type: 'sys
 
 # Each area adds its own. A .ui or .css file goes into resources.xml, and every .css there is loaded.
 ui_sources = files(
+  'model/chips.c',
   'model/derive.c',
+  'model/function-menu.c',
+  'model/transform-actions.c',
   'model/view-state.c',
   'model/wording.c',
 )

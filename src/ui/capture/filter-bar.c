@@ -4,26 +4,21 @@
 
 #include "analysis/format.h"
 #include "ui/app/widgets.h"
+#include "ui/capture/chip-strip.h"
+#include "ui/model/transform-actions.h"
 #include "ui/model/wording.h"
 
-/* More of one kind than this share a chip. */
-#define MAX_CHIPS_OF_A_KIND 2
+/* What the rest of the bar needs, short of a search's total. */
+#define WIDTH_BESIDE_CHIPS 700
 /* A quicker answer than this needs no spinner. */
 #define PATIENCE_MS 300
-
-typedef EmberQuery *(*WithIds) (const EmberQuery *query, const guint32 *ids, guint32 n);
-typedef char *(*DescribeId) (const EmberProfile *profile, guint32 id);
-
-typedef struct {
-  GtkWidget *button;
-  GtkLabel *label;
-  EmberQuery *without; /* the query that a click goes to */
-} Chip;
 
 struct _EmberFilterBar {
   GtkBox parent_instance;
 
-  GtkBox *chips;
+  GtkBox *line;
+  GtkWidget *transform;
+  EmberChipStrip *chips;
   GtkLabel *denominator;
   GtkWidget *spinner;
   GtkLabel *matched;
@@ -31,127 +26,49 @@ struct _EmberFilterBar {
   GtkToggleButton *regex;
 
   EmberViewState *state;
-  Chip shown[1 + 3 * MAX_CHIPS_OF_A_KIND];
-  guint n_shown;
   guint patience;
 };
 
 G_DEFINE_FINAL_TYPE (EmberFilterBar, ember_filter_bar, GTK_TYPE_BOX)
 
-static void
-on_chip_clicked (EmberFilterBar *self, GtkWidget *button)
-{
-  g_autoptr (EmberQuery) query = NULL;
-
-  for (guint i = 0; i < self->n_shown; i++)
-    if (self->shown[i].button == button)
-      query = ember_query_ref (self->shown[i].without);
-  if (query != NULL)
-    ember_view_state_set_query (self->state, query);
-}
-
-static void
-make_chip (EmberFilterBar *self, Chip *chip)
-{
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
-
-  chip->label = GTK_LABEL (ember_label_new (NULL, PANGO_ELLIPSIZE_MIDDLE, "numeric"));
-  gtk_label_set_max_width_chars (chip->label, 32);
-  gtk_box_append (box, GTK_WIDGET (chip->label));
-  gtk_box_append (box, gtk_image_new_from_icon_name ("window-close-symbolic"));
-
-  chip->button = g_object_new (GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
-  gtk_widget_add_css_class (chip->button, "chip");
-  g_signal_connect_swapped (chip->button, "clicked", G_CALLBACK (on_chip_clicked), self);
-  gtk_box_append (self->chips, chip->button);
-}
-
-/* Takes @text and @without. */
-static void
-add_chip (EmberFilterBar *self, char *text, EmberQuery *without)
-{
-  Chip *chip = &self->shown[self->n_shown++];
-  g_autofree char *purpose = g_strdup_printf (_ ("Remove the filter %s"), text);
-
-  if (chip->button == NULL)
-    make_chip (self, chip);
-  g_clear_pointer (&chip->without, ember_query_unref);
-  chip->without = without;
-  gtk_label_set_text (chip->label, text);
-  gtk_widget_set_tooltip_text (chip->button, purpose);
-  ember_widget_set_accessible_name (chip->button, purpose);
-  gtk_widget_set_visible (chip->button, TRUE);
-  g_free (text);
-}
-
-static char *
-describe_range (const EmberProfile *profile, const EmberQuery *query)
-{
-  gint64 to_ns = MIN (query->to_ns, MAX (profile->duration_ns, query->from_ns));
-  gint64 step_ns = MAX (1, (to_ns - query->from_ns) / 100);
-
-  return g_strdup_printf ("%s – %s", ember_format_time (query->from_ns, step_ns).text,
-                          ember_format_time (to_ns, step_ns).text);
-}
-
-static char *
-describe_cpu (const EmberProfile *profile, guint32 cpu)
-{
-  return g_strdup_printf (_ ("CPU %u"), cpu);
-}
-
-static char *
-describe_thread (const EmberProfile *profile, guint32 thread)
-{
-  g_autofree char *name = ember_describe_thread (profile, thread);
-
-  return g_strdup_printf (_ ("Thread %s"), name);
-}
-
-/* Takes @together, which names all of @set at once. */
-static void
-add_chips (EmberFilterBar *self, const EmberIdSet *set, WithIds with, DescribeId describe,
-           char *together)
-{
-  const EmberQuery *query = ember_view_state_get_query (self->state);
-
-  if (set->len > MAX_CHIPS_OF_A_KIND) {
-    add_chip (self, together, with (query, NULL, 0));
-    return;
-  }
-  for (guint32 i = 0; i < set->len; i++) {
-    guint32 others[MAX_CHIPS_OF_A_KIND];
-
-    memcpy (others, set->ids, set->len * sizeof *others);
-    others[i] = others[set->len - 1];
-    add_chip (self, describe (ember_view_state_get_profile (self->state), set->ids[i]),
-              with (query, others, set->len - 1));
-  }
-  g_free (together);
-}
-
+/* Chips that would crowd the bar get a line of their own. They stay put while only their texts
+ * change, so that the timeline does not jump under a drag. */
 static void
 show_chips (EmberFilterBar *self)
 {
-  const EmberQuery *query = ember_view_state_get_query (self->state);
-  guint n_processes = query->processes.len, n_threads = query->threads.len;
-  guint n_cpus = query->cpus.len;
+  GtkWidget *chips = GTK_WIDGET (self->chips);
+  int room = gtk_widget_get_width (GTK_WIDGET (self)) - WIDTH_BESIDE_CHIPS, width;
 
-  self->n_shown = 0;
-  if (ember_query_has_range (query))
-    add_chip (self, describe_range (ember_view_state_get_profile (self->state), query),
-              ember_query_with_range (query, 0, G_MAXINT64));
-  add_chips (self, &query->processes, ember_query_with_processes, ember_describe_process,
-             g_strdup_printf (ngettext ("%u process", "%u processes", n_processes), n_processes));
-  add_chips (self, &query->threads, ember_query_with_threads, describe_thread,
-             g_strdup_printf (ngettext ("%u thread", "%u threads", n_threads), n_threads));
-  add_chips (self, &query->cpus, ember_query_with_cpus, describe_cpu,
-             g_strdup_printf (ngettext ("%u CPU", "%u CPUs", n_cpus), n_cpus));
+  if (!ember_chip_strip_update (self->chips))
+    return;
+  gtk_widget_measure (chips, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &width, NULL, NULL);
 
-  for (guint i = self->n_shown; i < G_N_ELEMENTS (self->shown); i++)
-    if (self->shown[i].button != NULL)
-      gtk_widget_set_visible (self->shown[i].button, FALSE);
-  gtk_widget_set_visible (GTK_WIDGET (self->chips), self->n_shown > 0);
+  GtkBox *from = GTK_BOX (gtk_widget_get_parent (chips));
+  GtkBox *to = width > MAX (room, 0) ? GTK_BOX (self) : self->line;
+  if (from == to)
+    return;
+  g_object_ref (chips);
+  gtk_box_remove (from, chips);
+  gtk_box_insert_child_after (to, chips,
+                              to == self->line ? self->transform : GTK_WIDGET (self->line));
+  g_object_unref (chips);
+}
+
+static void
+fill_transform_menu (GtkMenuButton *button, gpointer data)
+{
+  const EmberFilterBar *self = data;
+  g_autoptr (GMenu) menu = g_menu_new ();
+  g_autoptr (GMenu) history = g_menu_new ();
+
+  ember_transform_menu_append (menu, self->state);
+  ember_menu_append_command (history, _ ("_Undo"), "capture.undo", "<Control>z");
+  ember_menu_append_command (history, _ ("R_edo"), "capture.redo", "<Control><Shift>z");
+  g_menu_append (history, _ ("Remove _All Transforms"), "capture.clear-transforms");
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (history));
+  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+  gtk_widget_set_halign (GTK_WIDGET (gtk_menu_button_get_popover (button)), GTK_ALIGN_START);
+  gtk_popover_set_has_arrow (gtk_menu_button_get_popover (button), FALSE);
 }
 
 static void
@@ -163,7 +80,7 @@ show_denominator (EmberFilterBar *self)
       ember_describe_weight (&tree->profile->metrics[tree->query->metric], weight);
   g_autofree char *text = NULL;
 
-  if (ember_query_is_filtered (tree->query))
+  if (ember_query_is_filtered (tree->query) || ember_query_filters_stacks (tree->query))
     /* Translators: "3.61 s of CPU time, 37.0% of the capture" */
     text = g_strdup_printf (_ ("%s, %s of the capture"), cost,
                             ember_format_share (weight, tree->profile_weight).text);
@@ -259,8 +176,6 @@ ember_filter_bar_finalize (GObject *object)
 {
   EmberFilterBar *self = EMBER_FILTER_BAR (object);
 
-  for (guint i = 0; i < G_N_ELEMENTS (self->shown); i++)
-    g_clear_pointer (&self->shown[i].without, ember_query_unref);
   g_clear_handle_id (&self->patience, g_source_remove);
   g_object_unref (self->state);
   G_OBJECT_CLASS (ember_filter_bar_parent_class)->finalize (object);
@@ -275,7 +190,8 @@ ember_filter_bar_class_init (EmberFilterBarClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                EMBER_RESOURCE ("capture/filter-bar.ui"));
-  gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, chips);
+  gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, line);
+  gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, transform);
   gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, denominator);
   gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, spinner);
   gtk_widget_class_bind_template_child (widget_class, EmberFilterBar, matched);
@@ -299,6 +215,10 @@ ember_filter_bar_new (EmberViewState *state)
   EmberFilterBar *self = g_object_new (EMBER_TYPE_FILTER_BAR, NULL);
 
   self->state = g_object_ref (state);
+  self->chips = ember_chip_strip_new (state);
+  gtk_box_insert_child_after (self->line, GTK_WIDGET (self->chips), self->transform);
+  gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->transform), fill_transform_menu,
+                                         self, NULL);
   g_signal_connect_object (state, "query-changed", G_CALLBACK (show_chips), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (state, "tree-changed", G_CALLBACK (show_denominator), self,

@@ -1,4 +1,4 @@
-/* A removable chip for each filter, what the figures are a share of, and the search. */
+/* The Transform menu, the chips, what the figures are a share of, and the search. */
 #pragma once
 
 #include <gtk/gtk.h>

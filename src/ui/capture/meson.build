@@ -1,5 +1,6 @@
 ui_sources += files(
   'capture-page.c',
+  'chip-strip.c',
   'filter-bar.c',
   'metric-switcher.c',
   'workspace.c',

@@ -8,6 +8,7 @@
 #include "ui/flame/flame-graph.h"
 #include "ui/flame/flame-legend.h"
 #include "ui/inspector/inspector.h"
+#include "ui/model/transform-actions.h"
 #include "ui/model/wording.h"
 #include "ui/source/source-pane.h"
 #include "ui/tables/call-tree-view.h"
@@ -272,6 +273,7 @@ ember_workspace_new (EmberViewState *state, GActionMap *actions)
   g_action_map_add_action_entries (actions, entries, G_N_ELEMENTS (entries), self);
   update_actions (self);
   add_shortcuts (self);
+  ember_transform_actions_add (GTK_WIDGET (self), state, actions);
 
   self->filter_bar = EMBER_FILTER_BAR (ember_filter_bar_new (state));
   gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filter_bar));

@@ -65,7 +65,7 @@ static char *
 describe_place (const EmberSubject *subject)
 {
   if (subject->kind == EMBER_NODE_ROOT)
-    return g_strdup (_ ("Everything that passes the filters"));
+    return g_strdup (_ ("Everything that passes the filters and transforms"));
   if (subject->kind == EMBER_NODE_ELIDED)
     return g_strdup (_ ("Too many callers to list: the top-down tree has them all"));
   if (subject->function == NULL)
@@ -137,6 +137,10 @@ ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
 {
   if (tree == NULL || tree->total[EMBER_ROOT_NODE] > 0)
     gtk_widget_set_visible (notice, FALSE);
+  else if (tree->profile_weight > 0 && ember_query_filters_stacks (tree->query))
+    ember_empty_notice_show (notice, _ ("No Samples Left"),
+                             _ ("The transforms and filters leave out every sample. Remove one, or "
+                                "undo with Ctrl+Z."));
   else if (tree->profile_weight > 0)
     ember_empty_notice_show (notice, _ ("No Samples Here"),
                              _ ("Nothing that passes the filters was sampled. Widen the range, or "

@@ -6,6 +6,7 @@
 #include "analysis/layout/node-match.h"
 #include "ui/drawing/describe.h"
 #include "ui/flame/flame-paint.h"
+#include "ui/model/function-menu.h"
 #include "ui/model/palette.h"
 
 #define TIP_REACH 60
@@ -180,6 +181,21 @@ on_selection_changed (EmberFlameCanvas *self)
   on_marks_changed (self);
 }
 
+/* Where a transform has rewritten the path to @node, another call of its function stands in. */
+static EmberNodeId
+follow_zoom (const EmberCallTree *old, EmberNodeId node, const EmberCallTree *tree)
+{
+  EmberNodeId match = ember_node_match_exactly (old, node, tree);
+
+  if (match != EMBER_NONE)
+    return match;
+  if (old->profile != tree->profile || old->query->inverted != tree->query->inverted)
+    return ember_node_match (old, node, tree);
+  match = ember_node_find_to_show (tree, ember_node_get_function_id (old, node));
+  return match != EMBER_NONE && tree->total[match] < tree->total[EMBER_ROOT_NODE] ? match
+                                                                                  : EMBER_ROOT_NODE;
+}
+
 static void
 on_tree_changed (EmberFlameCanvas *self)
 {
@@ -188,11 +204,13 @@ on_tree_changed (EmberFlameCanvas *self)
 
   self->tree = tree != NULL ? ember_call_tree_ref (tree) : NULL;
   if (old != NULL && tree != NULL) {
-    self->zoom = ember_node_match (old, self->zoom, tree);
+    self->zoom = follow_zoom (old, self->zoom, tree);
     self->cursor = ember_node_match_exactly (old, self->cursor, tree);
   }
   ember_canvas_set_from_bottom (EMBER_CANVAS (self), tree == NULL || !tree->query->inverted);
   rearrange (self);
+  if (old != NULL && old->profile == tree->profile && old->nodes != tree->nodes)
+    on_selection_changed (self);
 }
 
 static void
@@ -231,6 +249,26 @@ on_pressed (EmberFlameCanvas *self, int n_press, double x, double y)
     ember_flame_canvas_zoom (self, EMBER_ROOT_NODE);
   else
     ember_flame_canvas_zoom (self, box->node != EMBER_NONE ? box->node : box->parent);
+}
+
+static gboolean
+aim_menu (GtkWidget *widget, const graphene_point_t *pointer, EmberMenuTarget *target)
+{
+  EmberFlameCanvas *self = EMBER_FLAME_CANVAS (widget);
+  const EmberFlameBox *box;
+
+  if (pointer != NULL)
+    on_pressed (self, 1, pointer->x, pointer->y);
+  box = ember_flame_layout_find (self->layout, self->tree, self->cursor);
+  if (box != NULL) {
+    EmberFlameScene scene = get_scene (self);
+    EmberRect rect = ember_flame_scene_get_rect (&scene, box);
+
+    *target = (EmberMenuTarget){
+      self->tree, self->cursor, { (int) rect.x, (int) rect.y, (int) rect.width, self->row_height }
+    };
+  }
+  return TRUE;
 }
 
 static void
@@ -382,6 +420,7 @@ ember_flame_canvas_new (EmberViewState *state)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (state, "search-changed", G_CALLBACK (on_marks_changed), self,
                            G_CONNECT_SWAPPED);
+  ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
   on_tree_changed (self);
   return GTK_WIDGET (self);
 }

@@ -58,6 +58,9 @@ choose_hint (const EmberInspection *inspection)
 {
   if (inspection->function == EMBER_NONE)
     return _ ("Select a function to see its callers, callees and hottest lines.");
+  if (inspection->costs->total[inspection->function] == 0 &&
+      inspection->costs->tree->query->n_transforms > 0)
+    return _ ("The transforms and filters leave nothing of this function.");
   if (inspection->costs->total[inspection->function] == 0)
     return _ ("No sample that passes the filters has this function on its stack.");
   if (inspection->sections[EMBER_SECTION_LINES].n_all == 0)

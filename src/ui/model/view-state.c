@@ -1,5 +1,7 @@
 #include "ui/model/view-state.h"
 
+#include "analysis/layout/node-match.h"
+
 /* A question for a worker, and then its answer. */
 typedef struct {
   EmberProfile *profile;
@@ -26,6 +28,7 @@ struct _EmberViewState {
   char *search_text;
   gboolean search_regex;
   EmberFunctionId selected;
+  GArray *displaced; /* the EmberFunctionIds that transforms took the selection from, in order */
 
   Answer *shown;
   GCancellable *in_flight;
@@ -106,6 +109,47 @@ find_again (const EmberNames *before, EmberFunctionId function, const EmberNames
   return found;
 }
 
+/* The caller that took over the cost of @function, or EMBER_NONE if its samples are gone too. */
+static EmberFunctionId
+find_heir (const Answer *before, EmberFunctionId function, const Answer *after)
+{
+  const EmberCallTree *tree = before->tree->top_down;
+  EmberNodeId node = ember_node_find_to_show (tree, function);
+
+  if (after->tree->total[EMBER_ROOT_NODE] != tree->total[EMBER_ROOT_NODE])
+    return EMBER_NONE;
+  for (; node != EMBER_NONE; node = tree->nodes[node].parent) {
+    EmberFunctionId caller = ember_node_get_function_id (tree, node);
+
+    if (caller != EMBER_NONE && after->functions->total[caller] > 0)
+      return caller;
+  }
+  return EMBER_NONE;
+}
+
+/* Both answers are of one profile. Returns whether the selection moved. */
+static gboolean
+follow_transforms (EmberViewState *self, const Answer *before, const Answer *after)
+{
+  EmberFunctionId was = self->selected;
+
+  if (before->tree == NULL || ember_query_transforms_equal (before->query, after->query))
+    return FALSE;
+
+  for (guint i = 0; i < self->displaced->len; i++) {
+    if (after->functions->total[g_array_index (self->displaced, EmberFunctionId, i)] > 0) {
+      self->selected = g_array_index (self->displaced, EmberFunctionId, i);
+      g_array_set_size (self->displaced, i);
+      return self->selected != was;
+    }
+  }
+  if (was == EMBER_NONE || before->functions->total[was] == 0 || after->functions->total[was] > 0)
+    return FALSE;
+  g_array_append_val (self->displaced, was);
+  self->selected = find_heir (before, was, after);
+  return TRUE;
+}
+
 static void
 show (EmberViewState *self, Answer *answer)
 {
@@ -115,6 +159,10 @@ show (EmberViewState *self, Answer *answer)
 
   if (reselect)
     self->selected = find_again (before->profile->names, self->selected, answer->profile->names);
+  if (new_profile)
+    g_array_set_size (self->displaced, 0);
+  else
+    reselect = follow_transforms (self, before, answer);
   self->shown = answer;
 
   if (new_profile)
@@ -240,6 +288,7 @@ ember_view_state_finalize (GObject *object)
   ember_query_unref (self->committed);
   g_ptr_array_unref (self->undo);
   g_ptr_array_unref (self->redo);
+  g_array_unref (self->displaced);
   g_free (self->search_text);
   G_OBJECT_CLASS (ember_view_state_parent_class)->finalize (object);
 }
@@ -277,6 +326,7 @@ ember_view_state_init (EmberViewState *self)
   self->undo = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_query_unref);
   self->redo = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_query_unref);
   self->selected = EMBER_NONE;
+  self->displaced = g_array_new (FALSE, FALSE, sizeof (EmberFunctionId));
   self->shown = g_new0 (Answer, 1);
 }
 
@@ -388,6 +438,7 @@ ember_view_state_select (EmberViewState *self, EmberFunctionId function)
   if (function == self->selected)
     return;
   self->selected = function;
+  g_array_set_size (self->displaced, 0);
   g_signal_emit (self, signals[SELECTION_CHANGED], 0);
 }
 

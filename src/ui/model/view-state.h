@@ -49,7 +49,8 @@ gboolean ember_view_state_is_busy (EmberViewState *self);
 EmberCallTree *ember_view_state_get_tree (EmberViewState *self);
 EmberFunctionCosts *ember_view_state_get_functions (EmberViewState *self);
 
-/* EMBER_NONE for no selection. */
+/* EMBER_NONE for no selection. When a transform takes the function out, the selection passes to the
+ * caller that got its cost, if any did, and returns once the function is back. */
 EmberFunctionId ember_view_state_get_selected (EmberViewState *self);
 void ember_view_state_select (EmberViewState *self, EmberFunctionId function);
 /* As that, for a function of @profile, which may be older than the one on screen. */

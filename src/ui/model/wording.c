@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/layout/short-name.h"
 
 char *
 ember_describe_process (const EmberProfile *profile, EmberProcessId process)
@@ -27,6 +28,28 @@ ember_describe_target (const EmberProfile *profile)
       g_shell_parse_argv (title, NULL, &words, NULL) && g_strv_length (words) == 3)
     return g_strdup (words[2]);
   return g_strdup (title);
+}
+
+char *
+ember_cut_middle (const char *text, guint room)
+{
+  glong length = g_utf8_strlen (text, -1), head = room / 2, tail = (glong) room - head - 1;
+
+  if (length <= (glong) room)
+    return g_strdup (text);
+  return g_strdup_printf ("%.*s…%s", (int) (g_utf8_offset_to_pointer (text, head) - text), text,
+                          g_utf8_offset_to_pointer (text, length - tail));
+}
+
+char *
+ember_describe_name (const char *name, guint room)
+{
+  for (EmberNameLength length = EMBER_NAME_WHOLE;; length++) {
+    g_autofree char *shorter = ember_name_shorten (name, length);
+
+    if (length == EMBER_NAME_LAST || g_utf8_strlen (shorter, -1) <= (glong) room)
+      return ember_cut_middle (shorter, room);
+  }
 }
 
 char *

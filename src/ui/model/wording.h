@@ -9,6 +9,11 @@ char *ember_describe_thread (const EmberProfile *profile, EmberThreadId thread);
 /* What was recorded, or NULL. A command that was handed to the shell reads as it was typed. */
 char *ember_describe_target (const EmberProfile *profile);
 
+/* At most @room characters of @text, which is valid UTF-8: "the beg…he end". */
+char *ember_cut_middle (const char *text, guint room);
+/* Likewise for a function's name, which first loses its arguments and then its namespaces. */
+char *ember_describe_name (const char *name, guint room);
+
 /* "9,804 samples" */
 char *ember_describe_samples (guint64 n_samples);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/layout/node-match.h"
 #include "analysis/layout/outline.h"
+#include "ui/model/function-menu.h"
 #include "ui/tables/cost-table.h"
 
 /* It follows the state only while it is on screen, so its tree may be an older one. */
@@ -146,6 +147,18 @@ on_key_pressed (EmberCallTreeView *self, guint key, guint code, GdkModifierType 
   return TRUE;
 }
 
+static gboolean
+aim_menu (GtkWidget *widget, const graphene_point_t *pointer, EmberMenuTarget *target)
+{
+  EmberCallTreeView *self = EMBER_CALL_TREE_VIEW (widget);
+
+  if (!ember_cost_table_aim (self->table, widget, pointer, &target->area))
+    return FALSE;
+  target->tree = ember_outline_get_tree (self->outline);
+  target->node = self->cursor;
+  return TRUE;
+}
+
 static void
 on_query_changed (EmberCallTreeView *self)
 {
@@ -247,6 +260,7 @@ ember_call_tree_view_new (EmberViewState *state)
   EmberCallTreeView *self = g_object_new (EMBER_TYPE_CALL_TREE_VIEW, NULL);
 
   self->state = g_object_ref (state);
+  ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
   for (gsize i = 0; i < G_N_ELEMENTS (changes); i++)
     g_signal_connect_object (state, changes[i], G_CALLBACK (follow_state), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (state, "query-changed", G_CALLBACK (on_query_changed), self,

@@ -224,6 +224,46 @@ ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected)
   settle_later (self);
 }
 
+/* The position of the row that holds @widget, or EMBER_NONE. */
+static guint
+find_position (EmberCostTable *self, GtkWidget *widget)
+{
+  GHashTableIter iter;
+  gpointer cell, item;
+
+  g_hash_table_iter_init (&iter, self->bound);
+  while (widget != NULL && g_hash_table_iter_next (&iter, &cell, &item)) {
+    GtkWidget *row = get_row_widget (cell);
+
+    if (row != NULL && (widget == row || gtk_widget_is_ancestor (widget, row)))
+      return gtk_list_item_get_position (item);
+  }
+  return EMBER_NONE;
+}
+
+gboolean
+ember_cost_table_aim (EmberCostTable *self, GtkWidget *view, const graphene_point_t *pointer,
+                      GdkRectangle *area)
+{
+  graphene_rect_t bounds;
+  GtkWidget *cell;
+
+  if (pointer != NULL) {
+    guint position =
+        find_position (self, gtk_widget_pick (view, pointer->x, pointer->y, GTK_PICK_DEFAULT));
+
+    if (position == EMBER_NONE)
+      return FALSE;
+    focus_row (self, position);
+    gtk_single_selection_set_selected (self->selection, position);
+  }
+  cell = find_name_cell (self, gtk_single_selection_get_selected (self->selection));
+  if (cell != NULL && gtk_widget_compute_bounds (cell, view, &bounds))
+    *area = (GdkRectangle){ (int) bounds.origin.x, (int) bounds.origin.y, (int) bounds.size.width,
+                            (int) bounds.size.height };
+  return TRUE;
+}
+
 static void
 on_selected (EmberCostTable *self)
 {

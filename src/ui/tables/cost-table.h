@@ -24,6 +24,11 @@ GtkWidget *ember_cost_table_new (const char *name, gboolean is_tree, EmberDescri
 void ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected);
 void ember_cost_table_scroll_to (EmberCostTable *self, guint position);
 
+/* For an EmberAimMenu of @view, which holds the table: selects the row at @pointer, if that is
+ * given, and sets @area to the selected row. Returns FALSE where the pointer is on no row. */
+gboolean ember_cost_table_aim (EmberCostTable *self, GtkWidget *view,
+                               const graphene_point_t *pointer, GdkRectangle *area);
+
 EmberSortKey ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending);
 
 /* What lies over the table while it is empty: see ember_empty_notice_new(). */

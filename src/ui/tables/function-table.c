@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/model/function-menu.h"
 #include "ui/tables/cost-table.h"
 
 /* What to list, and once a worker is done with it, the rows. */
@@ -169,6 +170,13 @@ on_row_selected (EmberFunctionTable *self, guint position)
 }
 
 static gboolean
+aim_menu (GtkWidget *widget, const graphene_point_t *pointer, EmberMenuTarget *target)
+{
+  return ember_cost_table_aim (EMBER_FUNCTION_TABLE (widget)->table, widget, pointer,
+                               &target->area);
+}
+
+static gboolean
 ember_function_table_grab_focus (GtkWidget *widget)
 {
   return gtk_widget_grab_focus (GTK_WIDGET (EMBER_FUNCTION_TABLE (widget)->table));
@@ -208,6 +216,7 @@ ember_function_table_new (EmberViewState *state)
   EmberFunctionTable *self = g_object_new (EMBER_TYPE_FUNCTION_TABLE, NULL);
 
   self->state = g_object_ref (state);
+  ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
   g_signal_connect_object (state, "tree-changed", G_CALLBACK (follow_state), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (state, "search-changed", G_CALLBACK (follow_state), self,
