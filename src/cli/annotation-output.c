@@ -158,7 +158,7 @@ ember_annotation_print_instructions (const EmberAnnotation *annotation, FILE *ou
 
     g_string_printf (text, "  %s", row->text);
     if (row->target != NULL)
-      g_string_append_printf (text, " <%s>", row->target);
+      g_string_append_printf (text, " <%s>", row->brief_target);
     if (row->skidded)
       g_string_append_printf (text, "   ↑ %s", _ ("cost probably from the instruction before"));
     add_row (table, annotation, row->self, row->total, address, text->str);

@@ -285,6 +285,7 @@ link_jumps (Listing *self, const Part *part)
     const EmberInstruction *instruction = &g_array_index (self->decoded, EmberInstruction, i);
     EmberAnnotatedInstruction *row = get_row (self, i);
 
+    row->brief_target = row->target;
     if (instruction->flags & EMBER_INSTRUCTION_BRANCHES)
       row->target_row = find_row (self, get_code (part)->module, instruction->target);
     if (row->target_row == EMBER_NONE)
@@ -295,10 +296,12 @@ link_jumps (Listing *self, const Part *part)
     get_row (self, row->target_row)->is_target = TRUE;
     if (place->path != NULL && !is_call) {
       g_autofree char *file = g_path_get_basename (place->path);
-      gboolean stays = place->path == ember_annotation_get_innermost (self->annotation, i)->path;
-      g_autofree char *name = stays ? g_strdup_printf (_ ("line %u"), place->line)
-                                    : g_strdup_printf ("%s:%u", file, place->line);
-      row->target = keep_text (self, name);
+      g_autofree char *name = g_strdup_printf ("%s:%u", file, place->line);
+      g_autofree char *brief = g_strdup_printf (_ ("line %u"), place->line);
+
+      row->target = row->brief_target = keep_text (self, name);
+      if (place->path == ember_annotation_get_innermost (self->annotation, i)->path)
+        row->brief_target = keep_text (self, brief);
     }
   }
 }

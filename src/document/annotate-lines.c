@@ -79,12 +79,12 @@ find_hottest_line (const EmberAnnotatedFile *file)
 }
 
 static gboolean
-lacks_lines (const EmberAnnotatedFile *file)
+lacks_lines (const EmberAnnotatedFile *file, const EmberSource *source)
 {
   gsize length;
 
   for (guint i = 0; i < file->lines->len; i++)
-    if (ember_source_get_line (file->source, g_array_index (file->lines, EmberLineCost, i).number,
+    if (ember_source_get_line (source, g_array_index (file->lines, EmberLineCost, i).number,
                                &length) == NULL)
       return TRUE;
   return FALSE;
@@ -108,7 +108,7 @@ explain_file (const EmberProfile *profile, const EmberAnnotatedFile *file)
   if (file->source->flags & EMBER_SOURCE_NEWER)
     return g_strdup_printf (
         _ ("“%s” is newer than the program, so costs may stand at the wrong lines."), shown);
-  if (!lacks_lines (file))
+  if (!lacks_lines (file, file->source))
     return NULL;
   return g_strdup_printf (
       file->source->flags & EMBER_SOURCE_EXCERPT
@@ -177,6 +177,11 @@ find_text (EmberAnnotator *annotator, const EmberProfile *profile, const EmberId
     }
     if (was_located && doubts != 0)
       return;
+    /* Another version is better than no text at all. */
+    if (doubts == 0 && lacks_lines (file, carried)) {
+      file->source->flags = EMBER_SOURCE_DIFFERS;
+      return;
+    }
     ember_source_unref (file->source);
     g_clear_pointer (&file->found_at, g_free);
   }

@@ -44,12 +44,13 @@ typedef struct {
   guint64 address;
   guint32 size;
   const char *text;
-  const char *target;  /* the name of where it jumps or calls to, or NULL */
-  guint32 target_row;  /* the instruction there, or EMBER_NONE if that is not listed */
-  const char *heading; /* where a part of the listing starts: the function that holds it */
-  gboolean after_gap;  /* it does not directly follow the one before */
-  gboolean is_target;  /* of a listed jump */
-  gboolean skidded;    /* its self is probably owed to the instruction before */
+  const char *target;       /* the name of where it jumps or calls to, or NULL */
+  const char *brief_target; /* the same for people: "line 12" within one file */
+  guint32 target_row;       /* the instruction there, or EMBER_NONE if that is not listed */
+  const char *heading;      /* where a part of the listing starts: the function that holds it */
+  gboolean after_gap;       /* it does not directly follow the one before */
+  gboolean is_target;       /* of a listed jump */
+  gboolean skidded;         /* its self is probably owed to the instruction before */
   guint64 self;
   guint64 total;
   guint32 first_place; /* in places: the annotated function, then what was inlined into it */

@@ -130,7 +130,7 @@ add_instruction (EmberCodePage *page, guint index, const char *place)
 
   g_string_append (text, instruction->text);
   if (instruction->target != NULL) {
-    g_autofree char *name = ember_name_shorten (instruction->target, EMBER_NAME_NO_ARGUMENTS);
+    g_autofree char *name = ember_name_shorten (instruction->brief_target, EMBER_NAME_NO_ARGUMENTS);
     g_string_append_printf (text, instruction->target_row != EMBER_NONE ? " ‹%s›" : " <%s>", name);
   }
   if (instruction->target_row != EMBER_NONE && last_operand != NULL) {

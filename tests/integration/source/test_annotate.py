@@ -54,7 +54,7 @@ def test_its_instructions_do_too_with_their_cold_part(orphan):
         assert [(place["name"], place["line"]) for place in row["places"]] == [
             ("intern_term", line_of("INLINED CALL")), ("hash_round", line_of("HOT"))]
     assert [row["target"] for row in rows if row["text"].startswith("call")] == ["complain", "abort@plt"]
-    assert all(re.fullmatch(r"line \d+", row["target"]) for row in rows if row["text"].startswith("j"))
+    assert all(re.fullmatch(r"hot-line\.c:\d+", row["target"]) for row in rows if row["text"].startswith("j"))
     assert "intern_term, another part:" in emberline.run("annotate", capture, "intern_term", "--asm").stdout
 
 
