@@ -131,9 +131,9 @@ test_cost_that_is_not_listed_is_reported (void)
 static void
 test_impossible_values_are_refused (void)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "x.ember", NULL);
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree char *path = g_build_filename (folder, "x.ember", NULL);
 
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
   for (guint fault = 0; fault <= 9; fault++) {
     g_autoptr (EmberProfile) profile = make_profile (EM_X86_64, divides, sizeof divides, 3);
     EmberCode *code = profile->embedded->code;
@@ -162,6 +162,8 @@ test_impossible_values_are_refused (void)
       g_assert_cmpstr (read->embedded->sources[0]->text, ==, "one\ntwo\r\nthree");
     }
   }
+  g_unlink (path);
+  g_rmdir (folder);
 }
 
 static void
@@ -190,13 +192,14 @@ add_map (EmberDocument *document, const char *folder, const char *map)
   g_assert_true (ember_document_add_symbols (
       document, &(EmberSymbolOptions){ .symbol_dirs = (const char *[]){ folder, NULL } }, NULL,
       NULL, &n_improved, NULL, NULL));
+  g_unlink (path);
   return n_improved;
 }
 
 static void
 test_a_fuller_perf_map_is_kept (void)
 {
-  const char *folder = g_get_user_cache_dir ();
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
   g_autofree char *path = g_build_filename (folder, "jit.ember", NULL);
   g_autoptr (EmberProfile) raw = ember_profile_new ();
   EmberModuleId jit = ember_profile_add_module (
@@ -207,7 +210,6 @@ test_a_fuller_perf_map_is_kept (void)
   ember_profile_add_metric (
       raw, &(EmberMetric){ "cpu", EMBER_UNIT_NANOSECONDS, ember_profile_add_series (raw, 1), 0 });
   ember_profile_freeze (raw);
-  g_mkdir_with_parents (folder, 0700);
   g_assert_true (ember_store_write (raw, path, NULL));
 
   g_autoptr (EmberDocument) document = ember_document_open (path, NULL, NULL);
@@ -217,12 +219,14 @@ test_a_fuller_perf_map_is_kept (void)
 
   g_autoptr (EmberProfile) named = ember_document_ref_profile (document);
   g_assert_true (ember_names_is_named (named->names, 1));
+  g_unlink (path);
+  g_rmdir (folder);
 }
 
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/annotation/lines-of-random-profiles", test_lines_of_random_profiles);
   g_test_add_func ("/annotation/skid", test_skid);
   g_test_add_func ("/annotation/cost-that-is-not-listed-is-reported",
