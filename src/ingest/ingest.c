@@ -229,14 +229,9 @@ ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end)
   ingest->profile->duration_ns = now_ns + 1;
 }
 
-guint64
-ember_ingest_get_n_samples (const EmberIngest *ingest)
+EmberIngestTotals
+ember_ingest_get_totals (const EmberIngest *ingest)
 {
-  return ingest->n_samples;
-}
-
-guint64
-ember_ingest_get_cpu_ns (const EmberIngest *ingest)
-{
-  return ingest->cpu_ns;
+  return (EmberIngestTotals){ ingest->n_samples, ingest->cpu_ns,
+                              ember_scheduler_get_running_ns (ingest->scheduler) };
 }

@@ -52,8 +52,12 @@ void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerf
  * @is_end says that no record at all is still to come. */
 void ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end);
 
-/* Of all samples so far. */
-guint64 ember_ingest_get_n_samples (const EmberIngest *ingest);
-guint64 ember_ingest_get_cpu_ns (const EmberIngest *ingest);
+typedef struct {
+  guint64 n_samples;
+  guint64 sampled_ns; /* the samples' weight */
+  guint64 running_ns; /* on CPUs, by the switches */
+} EmberIngestTotals;
+
+EmberIngestTotals ember_ingest_get_totals (const EmberIngest *ingest);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberIngest, ember_ingest_free)

@@ -19,6 +19,7 @@ struct _EmberScheduler {
   Cpu *cpus; /* by number */
   guint32 n_cpus;
   GArray *threads; /* by EmberThreadId */
+  guint64 running_ns;
 };
 
 EmberScheduler *
@@ -86,6 +87,7 @@ write_slice (EmberScheduler *scheduler, EmberCpu cpu, EmberSliceEnd end)
     return;
   ember_slices_append (&profile->slices, state->since_ns, state->seen_ns - state->since_ns,
                        state->thread, cpu, end);
+  scheduler->running_ns += (guint64) (state->seen_ns - state->since_ns);
   state->since_ns = state->seen_ns;
 
   /* A thread runs on for a while after its exit record. */
@@ -158,4 +160,10 @@ ember_scheduler_flush (EmberScheduler *scheduler, gint64 time_ns, gboolean is_en
       advance (scheduler, &scheduler->cpus[cpu], time_ns);
     write_slice (scheduler, (EmberCpu) cpu, EMBER_SLICE_CUT);
   }
+}
+
+guint64
+ember_scheduler_get_running_ns (const EmberScheduler *scheduler)
+{
+  return scheduler->running_ns;
 }

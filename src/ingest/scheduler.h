@@ -29,3 +29,6 @@ guint64 ember_scheduler_take_run_time (EmberScheduler *scheduler, EmberCpu cpu);
 
 /* Writes out the slices under way: at the end up to @time_ns, else only as far as they are sure. */
 void ember_scheduler_flush (EmberScheduler *scheduler, gint64 time_ns, gboolean is_end);
+
+/* Of all slices so far. */
+guint64 ember_scheduler_get_running_ns (const EmberScheduler *scheduler);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include "record/system.h"
 
@@ -70,6 +71,9 @@ run (gpointer data)
   EmberDrain *drain = data;
   guint n = drain->rings->len;
   g_autofree struct pollfd *watched = g_new (struct pollfd, n + 1);
+
+  /* Where that is allowed: among thousands of runnable threads a fair share comes too late. */
+  setpriority (PRIO_PROCESS, (id_t) gettid (), PRIO_MIN);
 
   for (guint i = 0; i < n; i++)
     watched[i] = (struct pollfd){ ember_ring_get_fd (drain->rings->pdata[i]), POLLIN, 0 };

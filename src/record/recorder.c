@@ -119,12 +119,13 @@ watch_at (const Run *run, guint index)
 static void
 publish (Run *run, EmberRecordPhase phase, int exit_status)
 {
-  EmberSamplerTotals totals = ember_sampler_get_totals (run->sampler);
+  EmberIngestTotals totals = ember_sampler_get_totals (run->sampler);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->recorder->lock);
 
   run->recorder->status = (EmberRecordStatus){
     .phase = phase,
-    .elapsed_ns = phase == EMBER_PHASE_FINISHING ? run->profile->duration_ns : totals.elapsed_ns,
+    .elapsed_ns = phase == EMBER_PHASE_FINISHING ? run->profile->duration_ns
+                                                 : ember_sampler_get_elapsed_ns (run->sampler),
     .n_samples = totals.n_samples,
     .n_lost = ember_profile_get_diagnostic (run->profile, EMBER_DIAGNOSTIC_LOST),
     .exit_status = exit_status,
@@ -243,15 +244,15 @@ record (Run *run, GError **error)
 
   for (;;) {
     ember_sampler_advance (run->sampler);
-    if (ember_sampler_get_totals (run->sampler).elapsed_ns >= next_commit_ns) {
+    if (ember_sampler_get_elapsed_ns (run->sampler) >= next_commit_ns) {
       ember_sampler_flush (run->sampler);
       if (!commit (run, TRUE, error))
         return FALSE;
-      next_commit_ns = ember_sampler_get_totals (run->sampler).elapsed_ns + COMMIT_NS;
+      next_commit_ns = ember_sampler_get_elapsed_ns (run->sampler) + COMMIT_NS;
     }
 
     EmberLaunchState state = get_launch_state (run, 0);
-    gint64 left_ns = duration_ns - ember_sampler_get_totals (run->sampler).elapsed_ns;
+    gint64 left_ns = duration_ns - ember_sampler_get_elapsed_ns (run->sampler);
     if (left_ns <= 0 || state.all_ended)
       return TRUE;
     publish (run, state.command_ended ? EMBER_PHASE_LINGERING : EMBER_PHASE_RECORDING,
@@ -270,25 +271,30 @@ record (Run *run, GError **error)
   }
 }
 
-/* The kernel's own accounts show time that sampling missed without any sign. */
+/* The switches, and the kernel's accounts for a command that has ended, show time that sampling
+ * missed without any sign. */
 static void
-check_coverage (Run *run, guint64 used_ns)
+check_coverage (Run *run, guint64 charged_ns)
 {
-  guint64 sampled_ns = ember_sampler_get_totals (run->sampler).cpu_ns;
+  EmberIngestTotals totals = ember_sampler_get_totals (run->sampler);
+  guint64 sampled_ns = totals.sampled_ns;
+  guint64 used_ns =
+      MAX (totals.running_ns, run->plan.scope == EMBER_SCOPE_TARGETS ? charged_ns : 0);
   guint64 noise_ns = (guint64) MAX (100 * EMBER_NS_PER_MS,
                                     3 * EMBER_NS_PER_S / run->recorder->options.frequency_hz);
 
-  if (run->plan.scope != EMBER_SCOPE_TARGETS ||
-      used_ns < sampled_ns + MAX (used_ns / 5, noise_ns) || run->profile->n_gaps > 0)
+  if (run->plan.scope == EMBER_SCOPE_SYSTEM || used_ns < sampled_ns + MAX (used_ns / 5, noise_ns) ||
+      run->profile->n_gaps > 0)
     return;
 
   g_autofree char *figures = g_strdup_printf (
-      _ ("The command used %.2f s of CPU time, and the samples show %.2f s of it."),
+      _ ("What was recorded used %.2f s of CPU time, and the samples show %.2f s of it."),
       (double) used_ns / EMBER_NS_PER_S, (double) sampled_ns / EMBER_NS_PER_S);
   g_autofree char *text = g_strjoin (
       " ", figures,
       run->plan.kernel
-          ? _ ("Threads that live less than one sampling period escape, and so do setuid programs. "
+          ? _ ("Threads that run for less than a few sampling periods partly escape, and so do "
+               "setuid programs. "
                "Record the whole system to catch them.")
           : _ ("The rest was spent in the kernel, or in threads too short to be sampled."),
       NULL);
@@ -309,7 +315,7 @@ finish (Run *run, GError *fault, GError **error)
                                     "when it started. Record the whole system instead."));
   if (fault != NULL)
     ember_profile_add_warning (run->profile, fault->message);
-  else if (state.all_ended)
+  else
     check_coverage (run, state.cpu_ns);
 
   /* Ctrl+C may reach the command first; it is still the stop that ended it. */

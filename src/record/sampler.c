@@ -313,10 +313,14 @@ ember_sampler_finish (EmberSampler *sampler)
   ember_ingest_flush (sampler->ingest, end_ns, TRUE);
 }
 
-EmberSamplerTotals
+gint64
+ember_sampler_get_elapsed_ns (const EmberSampler *sampler)
+{
+  return (gint64) (ember_now_ns () - sampler->options.start_ns);
+}
+
+EmberIngestTotals
 ember_sampler_get_totals (const EmberSampler *sampler)
 {
-  return (EmberSamplerTotals){ (gint64) (ember_now_ns () - sampler->options.start_ns),
-                               ember_ingest_get_n_samples (sampler->ingest),
-                               ember_ingest_get_cpu_ns (sampler->ingest) };
+  return ember_ingest_get_totals (sampler->ingest);
 }

@@ -2,6 +2,7 @@
  * Private to this module. */
 #pragma once
 
+#include "ingest/ingest.h"
 #include "record/plan.h"
 
 typedef struct _EmberSampler EmberSampler;
@@ -27,10 +28,5 @@ void ember_sampler_flush (EmberSampler *sampler);
 /* Stops, and puts all the rest into the profile. */
 void ember_sampler_finish (EmberSampler *sampler);
 
-typedef struct {
-  gint64 elapsed_ns;
-  guint64 n_samples;
-  guint64 cpu_ns;
-} EmberSamplerTotals;
-
-EmberSamplerTotals ember_sampler_get_totals (const EmberSampler *sampler);
+gint64 ember_sampler_get_elapsed_ns (const EmberSampler *sampler);
+EmberIngestTotals ember_sampler_get_totals (const EmberSampler *sampler);

@@ -64,6 +64,14 @@ def test_attach_to_50_threads(capture, crowd, leader):
     assert rows(capture)["toil"]["total"] == approx(50 * 12e6, rel=0.15)
 
 
+def test_says_when_threads_are_too_short_to_sample(capture, crowd):
+    with started(crowd, 50, 6) as target:
+        target.stdout.readline()
+        with recording(capture, "-F", 50, "-p", target.pid) as recorder:
+            go_on(target)
+            assert "of CPU time, and the samples show" in finish(recorder)
+
+
 def test_stopping_leaves_an_attached_process_running(capture, split):
     with started(split, 1e6) as first, started(split, 1e6) as second:
         record(capture, "-p", f"{first.pid},{second.pid},{first.pid}", "--duration", 0.5)
