@@ -183,6 +183,9 @@ narrate (gpointer data)
       told = phase;
       if (phase == EMBER_PHASE_RECORDING && narrator->options->argv == NULL)
         ember_print_notice (_ ("Recording. Ctrl+C stops."));
+      else if (phase == EMBER_PHASE_LINGERING && narrator->options->argv == NULL)
+        ember_print_notice (_ (
+            "The process has ended, but not all that it started. Still recording; Ctrl+C stops."));
       else if (phase == EMBER_PHASE_LINGERING)
         ember_print_notice (_ ("The command has ended, but not all that it started. Still "
                                "recording; Ctrl+C stops and ends the rest."));

@@ -131,7 +131,15 @@ finish (EmberRecording *recording, const GError *fault, GError **error)
   g_autoptr (EmberProfile) named = name_with_held_files (recording, raw);
   g_autoptr (EmberProfile) profile =
       ember_embed_in_profile (named, recording->symbolizer, recording->no_source, NULL);
+  /* What was recorded may have deleted the capture, and its folder too. */
+  g_autofree char *folder = g_path_get_dirname (recording->path);
+  g_mkdir_with_parents (folder, 0777);
   if (!ember_store_write (profile, recording->path, &failure)) {
+    if (!recording->is_working_file && !g_file_test (recording->path, G_FILE_TEST_EXISTS)) {
+      ember_fail_to_write (recording->path, g_steal_pointer (&failure), error);
+      return NULL;
+    }
+
     g_autofree char *text =
         g_strdup_printf (_ ("The names of the functions could not be added to the file: %s. It "
                             "will take them from the programs on this machine when it is opened."),

@@ -66,5 +66,23 @@ ember_address_space_find (const GArray *space, guint64 address)
 
   if (index == space->len || range_at (space, index)->start > address)
     return NULL;
-  return &g_array_index (space, EmberMapping, index);
+  const EmberMapping *mapping = &g_array_index (space, EmberMapping, index);
+  return mapping->in_doubt ? NULL : mapping;
+}
+
+gboolean
+ember_address_space_contradicts (const GArray *space, const EmberMapping *mapping)
+{
+  const EmberCodeRange *range = &mapping->range;
+
+  for (guint i = first_ending_after (space, range->start);
+       i < space->len && range_at (space, i)->start < range->end; i++) {
+    const EmberMapping *known = &g_array_index (space, EmberMapping, i);
+
+    if (known->in_doubt || known->image != mapping->image ||
+        (known->image != NULL &&
+         known->range.start - known->range.file_offset != range->start - range->file_offset))
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -18,6 +18,7 @@ struct _EmberIngest {
   gint64 now_ns;
   guint64 n_samples;
   guint64 cpu_ns;
+  gboolean lost_only_samples;
 };
 
 EmberIngest *
@@ -100,6 +101,7 @@ add_sample (EmberIngest *ingest, const EmberPerfRecord *record)
   if (task == NULL)
     task = ember_tasks_get (ingest->tasks, MIN (record->pid, 0), MIN (record->tid, 0));
 
+  task->group->is_sampled = TRUE;
   EmberStackId stack = ember_stacks_add (ingest->stacks, task->group, sample);
   ember_series_append (&ingest->profile->series[ingest->series], ingest->now_ns, task->id, cpu,
                        stack, weights);
@@ -129,9 +131,9 @@ add_exec (EmberIngest *ingest, const EmberPerfRecord *record)
 {
   if (record->task.pid <= 0)
     return;
-  ember_scheduler_leave (ingest->scheduler, (EmberCpu) record->cpu, EMBER_SLICE_EXITED,
-                         ingest->now_ns);
-  ember_tasks_exec (ingest->tasks, record, ingest->now_ns);
+  if (ember_tasks_exec (ingest->tasks, record, ingest->now_ns) != ingest->last_seen[record->cpu])
+    ember_scheduler_leave (ingest->scheduler, (EmberCpu) record->cpu, EMBER_SLICE_EXITED,
+                           ingest->now_ns);
   see_thread (ingest, record);
 }
 
@@ -158,6 +160,7 @@ ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record)
   }
 
   gint64 time_ns = advance_to (ingest, record->time_ns);
+  ember_tasks_catch_up (ingest->tasks, time_ns);
   switch (record->kind) {
   case EMBER_PERF_SAMPLE:
     add_sample (ingest, record);
@@ -182,7 +185,8 @@ ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record)
     break;
   case EMBER_PERF_LOST:
     ember_scheduler_lose (ingest->scheduler, (EmberCpu) record->cpu, record->n_lost, time_ns);
-    ember_tasks_distrust (ingest->tasks);
+    if (!ingest->lost_only_samples)
+      ember_tasks_distrust (ingest->tasks);
     ingest->last_seen[record->cpu] = NULL;
     break;
   case EMBER_PERF_THROTTLE:
@@ -199,6 +203,14 @@ ember_ingest_foresee (EmberIngest *ingest, const EmberPerfRecord *record)
   if (record->kind == EMBER_PERF_MAP && record->pid > 0 &&
       !ember_images_is_anonymous (record->map.path))
     ember_images_get (ingest->images, record->pid, &record->map);
+  else if (record->kind == EMBER_PERF_NAME && record->task.is_exec && record->task.pid > 0)
+    ember_tasks_foresee_exec (ingest->tasks, record);
+}
+
+void
+ember_ingest_set_lost_only_samples (EmberIngest *ingest, gboolean only_samples)
+{
+  ingest->lost_only_samples = only_samples;
 }
 
 void
@@ -214,9 +226,10 @@ ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const
 }
 
 void
-ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map)
+ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map,
+                           guint64 time_ns)
 {
-  ember_tasks_map (ingest->tasks, pid, map);
+  ember_tasks_describe_map (ingest->tasks, pid, map, (gint64) (time_ns - ingest->options.start_ns));
 }
 
 void

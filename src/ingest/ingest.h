@@ -16,10 +16,12 @@ typedef struct {
   void (*describe_process) (gpointer data, EmberIngest *ingest, gint32 pid);
   /* For g_free(); NULL unless @pid is still the program called @name. */
   char *(*read_command_line) (gpointer data, gint32 pid, const char *name);
-  /* @pid has mapped anonymous code, or else the @jitdump file. Called again when it ends, and
-   * whenever the code gets a @module, which is EMBER_NONE until a sample has hit it. */
+  /* @pid has mapped anonymous code, or else the @jitdump file. Called again
+   * when the code gets a @module, which is EMBER_NONE until a sample has hit it. */
   void (*saw_jit) (gpointer data, gint32 pid, EmberProcessId process, EmberModuleId module,
                    const char *jitdump);
+  /* Such a process has ended. */
+  void (*end_jit) (gpointer data, EmberProcessId process);
   /* A sample of @pid is the first to hit @module. @binary is NULL if it could not be opened. */
   void (*saw_module) (gpointer data, gint32 pid, EmberModuleId module, EmberBinary *binary);
 } EmberIngestHost;
@@ -40,13 +42,20 @@ void ember_ingest_free (EmberIngest *ingest);
 
 void ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record);
 
-/* Opens a mapping's file ahead of its turn, since a short-lived program may delete it. */
+/* Takes from the machine, ahead of a record's turn, what may soon be gone: a mapping's file, or a
+ * new program's command line. */
 void ember_ingest_foresee (EmberIngest *ingest, const EmberPerfRecord *record);
+
+/* Whether losses are known to have spared the mappings, which then need not be read again. */
+void ember_ingest_set_lost_only_samples (EmberIngest *ingest, gboolean only_samples);
 
 /* What a process looks like now. Describe it before its threads and its mappings. */
 void ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name);
 void ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name);
-void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map);
+/* @time_ns, on the records' clock, is when that was so. Records may lag behind it, and what it
+ * contradicts counts as unknown code until they have caught up. */
+void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map,
+                                guint64 time_ns);
 
 /* Brings the profile's slices and duration up to @time_ns, on the records' clock, before a commit.
  * @is_end says that no record at all is still to come. */

@@ -5,6 +5,13 @@
 /* A thread runs on in the kernel, and is sampled, after its exit record. */
 #define AFTERLIFE_NS ((gint64) 5 * 1000 * 1000 * 1000)
 
+/* A mapping that was read from the machine, ahead of the records. */
+typedef struct {
+  gint64 time_ns;
+  EmberTaskGroup *group;
+  EmberMapping mapping;
+} Described;
+
 struct _EmberTasks {
   EmberProfile *profile;
   EmberImages *images;
@@ -15,7 +22,9 @@ struct _EmberTasks {
   GPtrArray *threads; /* by EmberThreadId */
   GHashTable *by_pid;
   GHashTable *by_tid;
-  GQueue ended; /* groups that still have their mappings, oldest first */
+  GQueue ended;              /* groups that still have their mappings, oldest first */
+  GQueue described;          /* oldest first */
+  GHashTable *command_lines; /* of execs that are still to come */
   guint epoch;
 };
 
@@ -45,6 +54,7 @@ ember_tasks_new (EmberProfile *profile, EmberImages *images, const EmberIngestHo
     .threads = g_ptr_array_new_with_free_func (g_free),
     .by_pid = g_hash_table_new (NULL, NULL),
     .by_tid = g_hash_table_new (NULL, NULL),
+    .command_lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
   return tasks;
 }
@@ -53,6 +63,8 @@ void
 ember_tasks_free (EmberTasks *tasks)
 {
   g_queue_clear (&tasks->ended);
+  g_queue_clear_full (&tasks->described, g_free);
+  g_hash_table_unref (tasks->command_lines);
   g_hash_table_unref (tasks->by_pid);
   g_hash_table_unref (tasks->by_tid);
   g_ptr_array_unref (tasks->threads);
@@ -108,8 +120,8 @@ ember_tasks_exit (EmberTasks *tasks, EmberTask *task, gint64 time_ns)
   if (group->threads->len == 0) {
     process_of (tasks, group)->end_ns = MAX (time_ns, process_of (tasks, group)->start_ns);
     g_queue_push_tail (&tasks->ended, group);
-    if (group->has_jit)
-      tell_of_jit (tasks, group, NULL);
+    if (group->has_jit && tasks->host->end_jit != NULL)
+      tasks->host->end_jit (tasks->data, group->id);
   }
 }
 
@@ -134,15 +146,12 @@ start_group (EmberTasks *tasks, const EmberProcess *process)
   return group;
 }
 
-static EmberTaskGroup *
-start_program (EmberTasks *tasks, gint32 pid, const char *name, gint64 time_ns)
+static char *
+read_command_line (const EmberTasks *tasks, gint32 pid, const char *name)
 {
   const EmberIngestHost *host = tasks->host;
-  g_autofree char *command_line =
-      host->read_command_line != NULL ? host->read_command_line (tasks->data, pid, name) : NULL;
 
-  return start_group (tasks,
-                      &(EmberProcess){ pid, name, command_line, time_ns, EMBER_STILL_RUNNING });
+  return host->read_command_line != NULL ? host->read_command_line (tasks->data, pid, name) : NULL;
 }
 
 static EmberTask *
@@ -236,13 +245,48 @@ ember_tasks_rename (EmberTasks *tasks, const EmberPerfRecord *record)
     process_of (tasks, task->group)->name = name;
 }
 
+static char *
+make_exec_key (const EmberPerfRecord *record)
+{
+  return g_strdup_printf ("%d %" G_GUINT64_FORMAT, record->task.pid, record->time_ns);
+}
+
+void
+ember_tasks_foresee_exec (EmberTasks *tasks, const EmberPerfRecord *record)
+{
+  char *command_line = read_command_line (tasks, record->task.pid, record->task.name);
+
+  if (command_line != NULL)
+    g_hash_table_insert (tasks->command_lines, make_exec_key (record), command_line);
+}
+
 EmberTask *
 ember_tasks_exec (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns)
 {
-  EmberTaskGroup *group = start_program (tasks, record->task.pid, record->task.name, time_ns);
+  gint32 pid = record->task.pid;
+  g_autofree char *key = make_exec_key (record);
+  const char *foreseen = g_hash_table_lookup (tasks->command_lines, key);
+  g_autofree char *command_line =
+      foreseen != NULL ? g_strdup (foreseen) : read_command_line (tasks, pid, record->task.name);
+  const char *name = ember_profile_intern (tasks->profile, record->task.name);
+  EmberTaskGroup *group = find_group (tasks, pid);
+  EmberTask *task = find_task (tasks, group, pid);
 
+  g_hash_table_remove (tasks->command_lines, key);
+  /* A fork that did nothing but exec is no process of its own to people. */
+  if (task != NULL && group->is_copy && !group->is_sampled && group->threads->len == 1 &&
+      group->threads->pdata[0] == task) {
+    thread_of (tasks, task)->name = process_of (tasks, group)->name = name;
+    process_of (tasks, group)->command_line = ember_profile_intern (tasks->profile, command_line);
+    group->is_copy = FALSE;
+    g_array_set_size (group->space, 0);
+  } else {
+    group = start_group (tasks,
+                         &(EmberProcess){ pid, name, command_line, time_ns, EMBER_STILL_RUNNING });
+    task = start_task (tasks, group, record->task.tid, name, time_ns);
+  }
   group->in_exec = TRUE;
-  return start_task (tasks, group, record->task.tid, record->task.name, time_ns);
+  return task;
 }
 
 /* Runtimes map their jitdump file as code, just to tell profilers of it. */
@@ -254,31 +298,68 @@ is_jitdump (const char *path)
   return name != NULL && g_str_has_prefix (name, "/jit-") && g_str_has_suffix (name, ".dump");
 }
 
-void
-ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map)
+/* FALSE for what is no code. */
+static gboolean
+make_mapping (EmberTasks *tasks, EmberTaskGroup *group, const EmberPerfMap *map,
+              EmberMapping *mapping)
 {
-  if (pid <= 0)
-    return;
-
-  EmberTaskGroup *group = get_group (tasks, pid);
-  EmberMapping mapping = { .range = { map->start, map->end, map->file_offset } };
+  EmberImage *image = NULL;
 
   if (is_jitdump (map->path)) {
     tell_of_jit (tasks, group, map->path);
-    return;
+    return FALSE;
   }
   if (!ember_images_is_anonymous (map->path))
-    mapping.image = ember_images_get (tasks->images, pid, map);
+    image = ember_images_get (tasks->images, group->pid, map);
   /* A memfd holds either a whole program or the output of a JIT. */
-  if (mapping.image != NULL && mapping.image->binary == NULL && mapping.image->build_id == NULL &&
+  if (image != NULL && image->binary == NULL && image->build_id == NULL &&
       g_str_has_prefix (map->path, "/memfd:"))
-    mapping.image = NULL;
-
-  mapping.range.anonymous = mapping.image == NULL;
-  mapping.range.table = mapping.image != NULL ? mapping.image->table : NULL;
-  ember_address_space_add (group->space, &mapping);
-  if (mapping.image == NULL && !group->has_jit)
+    image = NULL;
+  if (image == NULL && !group->has_jit)
     tell_of_jit (tasks, group, NULL);
+
+  *mapping = (EmberMapping){
+    .range = { map->start, map->end, map->file_offset, image != NULL ? image->table : NULL,
+               image == NULL },
+    .image = image,
+  };
+  return TRUE;
+}
+
+void
+ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map)
+{
+  EmberTaskGroup *group = pid > 0 ? get_group (tasks, pid) : NULL;
+  EmberMapping mapping;
+
+  if (group != NULL && make_mapping (tasks, group, map, &mapping))
+    ember_address_space_add (group->space, &mapping);
+}
+
+void
+ember_tasks_describe_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map, gint64 time_ns)
+{
+  Described described = { time_ns, get_group (tasks, pid), { .image = NULL } };
+
+  if (!make_mapping (tasks, described.group, map, &described.mapping))
+    return;
+
+  /* The change may have been among the lost records, or be among those still to come. */
+  EmberMapping meanwhile = described.mapping;
+  meanwhile.in_doubt = ember_address_space_contradicts (described.group->space, &meanwhile);
+  ember_address_space_add (described.group->space, &meanwhile);
+  if (meanwhile.in_doubt)
+    g_queue_push_tail (&tasks->described, g_memdup2 (&described, sizeof described));
+}
+
+void
+ember_tasks_catch_up (EmberTasks *tasks, gint64 time_ns)
+{
+  while (tasks->described.head != NULL &&
+         ((Described *) tasks->described.head->data)->time_ns <= time_ns) {
+    g_autofree Described *described = g_queue_pop_head (&tasks->described);
+    ember_address_space_add (described->group->space, &described->mapping);
+  }
 }
 
 void
@@ -286,11 +367,12 @@ ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name)
 {
   const EmberTaskGroup *group = find_group (tasks, pid);
 
-  if (group == NULL) {
-    start_program (tasks, pid, name, 0);
-  } else if (group->is_copy && !g_str_equal (process_of (tasks, group)->name, name)) {
-    /* Its exec was among the lost records. */
-    start_program (tasks, pid, name, process_of (tasks, group)->start_ns);
+  /* A copy under another name has had its exec among the lost records. */
+  if (group == NULL || (group->is_copy && !g_str_equal (process_of (tasks, group)->name, name))) {
+    g_autofree char *command_line = read_command_line (tasks, pid, name);
+    gint64 start_ns = group != NULL ? process_of (tasks, group)->start_ns : 0;
+
+    start_group (tasks, &(EmberProcess){ pid, name, command_line, start_ns, EMBER_STILL_RUNNING });
   }
 }
 

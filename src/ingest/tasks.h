@@ -10,6 +10,7 @@ typedef struct {
   GPtrArray *threads; /* the EmberTasks that have not exited */
   gboolean is_copy;   /* forked, and has not run a program of its own */
   gboolean in_exec;   /* its registers may still be those of the program before */
+  gboolean is_sampled;
   gboolean has_jit;
   EmberModuleId jit_module; /* or EMBER_NONE */
   guint epoch;              /* of the tasks, when its mappings were last known to be right */
@@ -39,6 +40,15 @@ void ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map);
 
 void ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name);
 void ember_tasks_describe_thread (EmberTasks *tasks, gint32 pid, gint32 tid, const char *name);
+
+void ember_tasks_describe_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map,
+                               gint64 time_ns);
+
+/* Puts into effect the mappings that were described as of @time_ns or before. */
+void ember_tasks_catch_up (EmberTasks *tasks, gint64 time_ns);
+
+/* Reads the command line of an exec ahead of its turn, while the process is still there. */
+void ember_tasks_foresee_exec (EmberTasks *tasks, const EmberPerfRecord *record);
 
 /* Records were lost: each process is described again when it is next used. */
 void ember_tasks_distrust (EmberTasks *tasks);

@@ -64,7 +64,7 @@ ember_open_foreign_root (gint32 pid)
 
   return theirs == NULL || g_strcmp0 (theirs, ours) == 0
              ? -1
-             : open (root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+             : ember_keep_if_spare (open (root, O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
 static Runtime *
@@ -103,7 +103,7 @@ open_own_file (const Runtime *runtime, const char *path)
     return -1;
 
   g_autofree char *name = g_strdup_printf ("/proc/self/fd/%d", place);
-  return open (name, O_RDONLY | O_CLOEXEC);
+  return ember_keep_if_spare (open (name, O_RDONLY | O_CLOEXEC));
 }
 
 static void
@@ -137,6 +137,16 @@ ember_jit_files_note (EmberJitFiles *files, gint32 pid, EmberProcessId process,
   if (jitdump != NULL && jitdump[0] == '/' && runtime->jitdump < 0)
     runtime->jitdump = open_own_file (runtime, jitdump);
   hand_over (files, runtime);
+}
+
+void
+ember_jit_files_end (EmberJitFiles *files, EmberProcessId process)
+{
+  Runtime *runtime = g_hash_table_lookup (files->runtimes, GUINT_TO_POINTER (process));
+
+  if (runtime != NULL)
+    hand_over (files, runtime);
+  g_hash_table_remove (files->runtimes, GUINT_TO_POINTER (process));
 }
 
 void

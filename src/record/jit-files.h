@@ -13,6 +13,9 @@ void ember_jit_files_free (EmberJitFiles *files);
 void ember_jit_files_note (EmberJitFiles *files, gint32 pid, EmberProcessId process,
                            EmberModuleId module, const char *jitdump);
 
+/* Looks one last time, and forgets @process. */
+void ember_jit_files_end (EmberJitFiles *files, EmberProcessId process);
+
 /* Looks again for the map files that are missing: a runtime may write one at any time. */
 void ember_jit_files_look_again (EmberJitFiles *files);
 

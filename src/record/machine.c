@@ -11,12 +11,17 @@
 
 /* Takes @fd. A file's device is not compared: on btrfs and overlayfs stat() gives another. */
 static EmberBinary *
-accept_if_mapped (int fd, const EmberPerfMap *map)
+accept_if_mapped (EmberMachine *machine, int fd, const EmberPerfMap *map)
 {
   struct stat status;
 
   if (fd < 0)
     return NULL;
+  if (ember_keep_if_spare (fd) < 0) {
+    machine->ran_out_of_files = TRUE;
+    return NULL;
+  }
+
   gboolean same_inode = fstat (fd, &status) == 0 && status.st_ino == map->inode;
   g_autoptr (EmberBinary) binary = ember_binary_new_from_fd (fd, map->path, NULL);
   if (binary == NULL ||
@@ -37,7 +42,7 @@ open_regular (const char *path)
 static EmberBinary *
 open_binary (gpointer data, gint32 pid, const EmberPerfMap *map)
 {
-  const EmberMachine *machine = data;
+  EmberMachine *machine = data;
 
   if (g_str_equal (map->path, "[vdso]"))
     return map->end > G_MAXUINT32
@@ -52,11 +57,12 @@ open_binary (gpointer data, gint32 pid, const EmberPerfMap *map)
   g_autofree char *program = g_strdup_printf ("/proc/%d/exe", pid);
   const char *const paths[] = { in_its_root, map->path, program };
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
-    EmberBinary *binary = accept_if_mapped (open_regular (paths[i]), map);
+    EmberBinary *binary = accept_if_mapped (machine, open_regular (paths[i]), map);
     if (binary != NULL)
       return binary;
   }
   return accept_if_mapped (
+      machine,
       ember_access_open (
           machine->access,
           (EmberRequest){ .op = EMBER_OP_OPEN_CODE, .pid = pid, .address = map->start }),
@@ -105,11 +111,12 @@ describe_maps (const EmberMachine *machine, EmberIngest *ingest, gint32 pid, gin
 
   g_autofree char *line = NULL;
   size_t capacity = 0;
+  guint64 now_ns = ember_now_ns ();
   gboolean any = FALSE;
   for (; getline (&line, &capacity, file) > 0; any = TRUE) {
     EmberPerfMap map = { 0 };
     if (parse_code_map (line, &map))
-      ember_ingest_describe_map (ingest, pid, &map);
+      ember_ingest_describe_map (ingest, pid, &map, now_ns);
   }
   fclose (file);
   return any;
@@ -153,6 +160,12 @@ saw_jit (gpointer data, gint32 pid, EmberProcessId process, EmberModuleId module
 }
 
 static void
+end_jit (gpointer data, EmberProcessId process)
+{
+  ember_jit_files_end (((EmberMachine *) data)->jit_files, process);
+}
+
+static void
 saw_module (gpointer data, gint32 pid, EmberModuleId module, EmberBinary *binary)
 {
   const EmberMachine *machine = data;
@@ -169,5 +182,6 @@ const EmberIngestHost ember_machine_host = {
   .describe_process = describe_process,
   .read_command_line = read_command_line,
   .saw_jit = saw_jit,
+  .end_jit = end_jit,
   .saw_module = saw_module,
 };

@@ -10,6 +10,7 @@ typedef struct {
   EmberAccess *access;
   GAsyncQueue *held; /* of EmberHeld */
   EmberJitFiles *jit_files;
+  gboolean ran_out_of_files;
 } EmberMachine;
 
 extern const EmberIngestHost ember_machine_host;

@@ -42,7 +42,7 @@ typedef struct {
 typedef enum {
   EMBER_PHASE_AUTHORISING,
   EMBER_PHASE_RECORDING,
-  EMBER_PHASE_LINGERING, /* still recording: the command has ended, but not all that it started */
+  EMBER_PHASE_LINGERING, /* still recording: the target has ended, but not all that it started */
   EMBER_PHASE_FINISHING, /* ending the command, naming functions */
 } EmberRecordPhase;
 

@@ -32,7 +32,8 @@ typedef struct {
   EmberLaunch *launch;
   EmberPlan plan;
   EmberSampler *sampler;
-  GArray *watched; /* of struct pollfd: these, then a pidfd for each attached process */
+  guint32 n_processes_seen; /* by watch_children() */
+  GArray *watched;          /* of struct pollfd: these, then a pidfd for each attached process */
 } Run;
 
 enum {
@@ -223,6 +224,21 @@ have_attached_ended (Run *run)
   return run->watched->len > N_FIXED_WATCHES && !any_left;
 }
 
+/* Watches what the attached processes started and left running. Returns whether there was any. */
+static gboolean
+watch_children (Run *run)
+{
+  guint n_before = run->watched->len;
+
+  ember_sampler_catch_up (run->sampler);
+  for (; run->n_processes_seen < run->profile->n_processes; run->n_processes_seen++) {
+    const EmberProcess *process = &run->profile->processes[run->n_processes_seen];
+    if (process->start_ns > 0 && process->end_ns == EMBER_STILL_RUNNING)
+      watch_process (run, process->pid, NULL);
+  }
+  return run->watched->len > n_before;
+}
+
 static EmberLaunchState
 get_launch_state (Run *run, int timeout_ms)
 {
@@ -255,7 +271,9 @@ record (Run *run, GError **error)
     gint64 left_ns = duration_ns - ember_sampler_get_elapsed_ns (run->sampler);
     if (left_ns <= 0 || state.all_ended)
       return TRUE;
-    publish (run, state.command_ended ? EMBER_PHASE_LINGERING : EMBER_PHASE_RECORDING,
+    publish (run,
+             state.command_ended || run->n_processes_seen > 0 ? EMBER_PHASE_LINGERING
+                                                              : EMBER_PHASE_RECORDING,
              state.exit_status);
 
     poll (watch_at (run, 0), run->watched->len,
@@ -265,8 +283,8 @@ record (Run *run, GError **error)
                            _ ("The recording stopped, because the privileged helper died."));
       return FALSE;
     }
-    if (watch_at (run, WATCH_STOP)->revents != 0 || have_attached_ended (run) ||
-        get_launch_state (run, 0).all_ended)
+    if (watch_at (run, WATCH_STOP)->revents != 0 ||
+        (have_attached_ended (run) && !watch_children (run)) || get_launch_state (run, 0).all_ended)
       return TRUE;
   }
 }
@@ -334,10 +352,10 @@ finish (Run *run, GError *fault, GError **error)
 static void
 run_clear (Run *run)
 {
-  g_clear_pointer (&run->launch, ember_launch_free);
   /* Our mappings of the rings go before the session's. */
   g_clear_pointer (&run->sampler, ember_sampler_free);
   g_clear_pointer (&run->plan.access, ember_access_free);
+  g_clear_pointer (&run->launch, ember_launch_free);
   for (guint i = N_FIXED_WATCHES; i < run->watched->len; i++)
     ember_close (&watch_at (run, i)->fd);
   g_array_unref (run->watched);

@@ -9,6 +9,8 @@
 #include "record/machine.h"
 #include "record/system.h"
 
+#define CATCH_UP_STEP_US 5000
+
 struct _EmberSampler {
   const EmberPlan *plan;
   EmberProfile *profile;
@@ -111,7 +113,7 @@ ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *prof
 
   sampler->plan = plan;
   sampler->profile = profile;
-  sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held) };
+  sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held), FALSE };
   sampler->rings = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_ring_free);
   sampler->order = ember_perf_order_new ();
   sampler->options.frequency_hz = frequency_hz;
@@ -237,21 +239,46 @@ ingest_record (const EmberPerfRecord *record, gpointer data)
     ember_ingest_add (sampler->ingest, record);
 }
 
+/* Mostly it is only the large records, the samples, that find no room. */
+static gboolean
+lost_only_samples (const EmberSampler *sampler)
+{
+  for (guint32 i = 0; i < sampler->profile->n_cpus; i++) {
+    EmberReply reply = ember_access_call (
+        sampler->plan->access, (EmberRequest){ .op = EMBER_OP_COUNT_LOST, .ring = i }, NULL);
+    if (reply.error != 0 || reply.lost_others > 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 ember_sampler_advance (EmberSampler *sampler)
 {
   EmberHaul haul = ember_drain_take (sampler->drain);
+  gboolean has_loss = FALSE;
 
   for (guint i = 0; i < haul.records->len; i++) {
+    has_loss |= ((EmberPerfRecord *) haul.records->pdata[i])->kind == EMBER_PERF_LOST;
     ember_ingest_foresee (sampler->ingest, haul.records->pdata[i]);
     ember_perf_order_add (sampler->order, haul.records->pdata[i]);
   }
   g_ptr_array_unref (haul.records);
+  if (has_loss)
+    ember_ingest_set_lost_only_samples (sampler->ingest, lost_only_samples (sampler));
   if (haul.n_malformed > 0)
     ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_SKIPPED, haul.n_malformed);
 
   sampler->watermark_ns = haul.watermark_ns;
   ember_perf_order_release (sampler->order, haul.watermark_ns, ingest_record, sampler);
+}
+
+void
+ember_sampler_catch_up (EmberSampler *sampler)
+{
+  for (guint64 now_ns = ember_now_ns (); sampler->watermark_ns < now_ns;
+       ember_sampler_advance (sampler))
+    g_usleep (CATCH_UP_STEP_US);
 }
 
 static guint64
@@ -291,12 +318,22 @@ count_losses (EmberSampler *sampler, guint64 end_ns)
   sampler->n_gaps_counted = profile->n_gaps;
 }
 
+static void
+check_files (EmberSampler *sampler)
+{
+  ember_jit_files_look_again (sampler->machine.jit_files);
+  if (sampler->machine.ran_out_of_files)
+    ember_profile_add_warning (sampler->profile,
+                               _ ("Some programs have cut stacks, because too many files were "
+                                  "open. Raise the hard limit (ulimit -Hn)."));
+}
+
 void
 ember_sampler_flush (EmberSampler *sampler)
 {
   if (sampler->profile->n_gaps > sampler->n_gaps_counted)
     count_losses (sampler, 0);
-  ember_jit_files_look_again (sampler->machine.jit_files);
+  check_files (sampler);
   ember_ingest_flush (sampler->ingest, sampler->watermark_ns, FALSE);
 }
 
@@ -309,7 +346,7 @@ ember_sampler_finish (EmberSampler *sampler)
   ember_drain_finish (sampler->drain);
   ember_sampler_advance (sampler);
   count_losses (sampler, end_ns);
-  ember_jit_files_look_again (sampler->machine.jit_files);
+  check_files (sampler);
   ember_ingest_flush (sampler->ingest, end_ns, TRUE);
 }
 

@@ -22,6 +22,9 @@ int ember_sampler_get_fd (const EmberSampler *sampler);
 /* Puts what has come in into the profile. */
 void ember_sampler_advance (EmberSampler *sampler);
 
+/* Likewise, but waits for every record up to this moment. */
+void ember_sampler_catch_up (EmberSampler *sampler);
+
 /* Makes the profile ready for a commit. */
 void ember_sampler_flush (EmberSampler *sampler);
 

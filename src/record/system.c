@@ -2,7 +2,11 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
+
+/* For commits, /proc, and the debug files of one module. */
+#define RESERVED_FILES 32
 
 /* A linker's runs to megabytes. */
 #define MAX_COMMAND_LINE 2048
@@ -101,4 +105,16 @@ ember_is_own_process (gint32 pid)
   char link[1];
 
   return readlink (path, link, sizeof link) >= 0 || errno != EACCES;
+}
+
+int
+ember_keep_if_spare (int fd)
+{
+  struct rlimit limit;
+
+  /* A new descriptor is the lowest that is free, so all below it are taken. */
+  if (fd >= 0 && getrlimit (RLIMIT_NOFILE, &limit) == 0 &&
+      (rlim_t) fd + RESERVED_FILES >= limit.rlim_cur)
+    ember_close (&fd);
+  return fd;
 }

@@ -31,6 +31,10 @@ GArray *ember_list_ids (const char *folder);
 /* Whether the user's own rights allow inspecting the process. */
 gboolean ember_is_own_process (gint32 pid);
 
+/* @fd, for holding on to; or -1, closing it, if that would leave too few to finish the recording.
+ */
+int ember_keep_if_spare (int fd);
+
 static inline void
 ember_close (int *fd)
 {

@@ -91,6 +91,13 @@ commit_more (EmberStoreWriter *writer, const EmberProfile *profile, gboolean may
 {
   g_autoptr (EmberChunks) chunks = ember_chunks_new (writer->db, RECORDING_LEVEL, NULL);
 
+  /* A clean step of the recorded build may delete the capture. SQLite goes on in a file that has
+   * lost its name only if it needs no journal beside it. */
+  int has_moved = 0;
+  sqlite3_file_control (writer->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  if (has_moved)
+    ember_database_run (writer->db, "PRAGMA journal_mode = MEMORY", NULL);
+
   sqlite3_busy_timeout (writer->db, may_wait ? EMBER_BUSY_TIMEOUT_MS : 0);
   if (ember_database_run (writer->db, "BEGIN EXCLUSIVE", error) &&
       ember_rows_save (writer->db, profile, writer->rows, error) &&

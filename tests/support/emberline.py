@@ -69,9 +69,9 @@ def build(output, source, *flags, compiler="gcc"):
     return Path(output)
 
 
-def assert_split(capture, *args):
-    """What tests/workloads/split.c does, within 3 points, with its true callers."""
+def assert_split(capture, *args, points=3):
+    """What tests/workloads/split.c does, within some points, with its true callers."""
     stacks = folded(capture, *args)
     for path, expected in [("outer;half", 0.5), ("outer;inner;third", 0.3), ("outer;inner;fifth", 0.2)]:
         found = share(stacks, lambda frames: frames[0] == "_start" and f";main;{path};" in ";".join(frames) + ";")
-        assert abs(found - expected) < 0.03, (path, found)
+        assert abs(found - expected) < points / 100, (path, found)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import shutil
 import signal
 import sqlite3
@@ -9,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from support.emberline import EMBERLINE, folded, info, record, run, share
+from support.emberline import EMBERLINE, folded, info, record, rows, run, share
 from support.processes import finish, recording, started, wait_until
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -111,6 +112,25 @@ def test_files_that_are_no_capture(tmp_path, capture, split):
         message = refusal("report", name, cwd=tmp_path)
         assert f"“{name}”" in message and cause in message
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(causes)
+
+
+@pytest.mark.parametrize("clean", ["rm out/*", "rm -r out", "mv out/c moved"])
+def test_the_command_deletes_the_capture(tmp_path, split, clean):
+    (tmp_path / "out").mkdir()
+    script = f"{split} 200; until [ -e out/c ]; do sleep 0.1; done; {clean}; sleep 0.8; {split} 200"
+    run("record", "-o", "out/c", "--", "sh", "-c", script, cwd=tmp_path)
+    assert rows(tmp_path / "out/c")["outer"]["total"] == pytest.approx(4e8, rel=0.1)
+
+
+def test_few_descriptors_cost_stacks_but_not_the_recording(tmp_path, capture, split):
+    limit = 64 + 4 * os.cpu_count()
+    for number in range(limit):
+        shutil.copy("/bin/true", tmp_path / str(number))
+    script = f"{split} 100; for i in $(seq 0 {limit - 1}); do ./$i; done; sleep 0.8"
+    errors = run("record", "-o", capture, "--", "sh", "-c", script, cwd=tmp_path,
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))).stderr
+    assert "too many files were open" in errors
+    assert info(capture)["complete"] and "outer" in rows(capture)
 
 
 def has_sampled(capture, samples):

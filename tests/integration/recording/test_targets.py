@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from pytest import approx
-from support.emberline import assert_split, build, folded, info, record, report, rows, run, share
+from support.emberline import EMBERLINE, assert_split, build, folded, info, record, report, rows, run, share
 from support.processes import finish, go_on, is_running, recording, started
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -72,6 +72,13 @@ def test_says_when_threads_are_too_short_to_sample(capture, crowd):
             assert "of CPU time, and the samples show" in finish(recorder)
 
 
+def test_attached_goes_on_with_the_children(capture, split):
+    with started("sh", "-c", f"read line; {split} 400 &") as target, recording(capture, "-p", target.pid) as recorder:
+        go_on(target)
+        finish(recorder)
+    assert rows(capture)["outer"]["total"] == approx(4e8, rel=0.1)
+
+
 def test_stopping_leaves_an_attached_process_running(capture, split):
     with started(split, 1e6) as first, started(split, 1e6) as second:
         record(capture, "-p", f"{first.pid},{second.pid},{first.pid}", "--duration", 0.5)
@@ -83,7 +90,8 @@ def test_stopping_leaves_an_attached_process_running(capture, split):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stopping_ends_all_that_the_command_started(capture, number):
     script = "(setsid sleep 600 & echo $!); echo $$; exec sleep 600"
-    with recording(capture, "--", "sh", "-c", script) as recorder:
+    # Under nohup, SIGHUP would rightly stay ignored.
+    with recording(capture, "--", "sh", "-c", script, program=["env", "--default-signal", EMBERLINE]) as recorder:
         pids = [int(recorder.stdout.readline()) for _ in range(2)]
         recorder.send_signal(number)
         finish(recorder)
@@ -104,7 +112,8 @@ def test_whole_system_sees_programs_old_and_new(capture, public, split):
     old = build(public / "old-split", "split.c")
     with started(old, 1e6) as running:
         record(capture, "-a", "--", split, 600)
-    assert_split(capture, "--process", "split")
+    # A CPU's timer finds a program that shares the CPU only by chance, so the noise is binomial.
+    assert_split(capture, "--process", "split", points=10)
     assert share(folded(capture, "--process", running.pid), lambda frames: "main" in frames) > 0.9
 
 

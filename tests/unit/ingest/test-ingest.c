@@ -101,6 +101,42 @@ test_fork_copies_maps_and_exec_clears_them (void)
 }
 
 static void
+test_fork_and_exec_alone_are_one_process (void)
+{
+  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
+
+  EXEC (scene, 1, 10, "shell");
+  MAP (scene, 2, 10, "/shell");
+  ADD (scene, FORK, 3, 0, 10, .task = { 11, 11, 10, 10 });
+  EXEC (scene, 6, 11, "tool");
+  SAMPLE (scene, 7, 0, 11, 1);
+
+  g_assert_cmpuint (scene.profile->n_processes, ==, 2);
+  g_assert_cmpstr (process_of (&scene, 0)->name, ==, "tool");
+  g_assert_cmpstr (leaf_module (&scene, 0), ==, "[unknown]");
+}
+
+static void
+test_maps_read_later_do_not_name_earlier_samples (void)
+{
+  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
+
+  EXEC (scene, 1, 10, "app");
+  MAP (scene, 2, 10, "/old");
+  ember_ingest_describe_map (scene.ingest, 10, &(EmberPerfMap){ 0x1000, 0x2000, .path = "/old" },
+                             20);
+  SAMPLE (scene, 10, 0, 10, 1);
+  ember_ingest_describe_map (scene.ingest, 10, &(EmberPerfMap){ 0x1000, 0x2000, .path = "/new" },
+                             50);
+  SAMPLE (scene, 49, 0, 10, 1);
+  SAMPLE (scene, 50, 0, 10, 1);
+
+  g_assert_cmpstr (leaf_module (&scene, 0), ==, "/old");
+  g_assert_cmpstr (leaf_module (&scene, 1), ==, "[unknown]");
+  g_assert_cmpstr (leaf_module (&scene, 2), ==, "/new");
+}
+
+static void
 test_a_reused_pid_is_another_process (void)
 {
   g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
@@ -260,5 +296,9 @@ main (int argc, char **argv)
   g_test_add_func ("/ingest/a-full-kernel-chain-is-cut", test_a_full_kernel_chain_is_cut);
   g_test_add_func ("/ingest/mappings-replace-what-they-overlap",
                    test_mappings_replace_what_they_overlap);
+  g_test_add_func ("/ingest/fork-and-exec-alone-are-one-process",
+                   test_fork_and_exec_alone_are_one_process);
+  g_test_add_func ("/ingest/maps-read-later-do-not-name-earlier-samples",
+                   test_maps_read_later_do_not_name_earlier_samples);
   return g_test_run ();
 }
