@@ -14,4 +14,4 @@ void ember_annotate_lines (EmberAnnotator *annotator, EmberAnnotation *annotatio
 void ember_annotate_instructions (EmberAnnotator *annotator, EmberAnnotation *annotation,
                                   const EmberIdSet *functions);
 
-void ember_annotated_file_clear (gpointer file);
+void ember_annotated_file_clear (gpointer data);
