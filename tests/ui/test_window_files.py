@@ -40,7 +40,13 @@ def test_another_capture_leaves_nothing_of_the_last_and_both_are_recent(launch, 
     other = emberline.record(tmp_path / "other.ember", "--", split, 200)
     window = launch(capture)
     choose_row(window, "Hottest Functions by Self", "half")
+    inspected(window, "half")
+    window.key("r", "i")
+    button(window, "Show Source and Assembly").click()
+    window.find("Source Pane")
     drag_range(window, 0.3, 0.7)
+    window.find("Remove the transform Recursion folded")
+    window.find("Regular Expression").click()
     window.find("Search functions").fill("third")
     window.find(re.compile("1 function matches: .*"))
 
@@ -51,7 +57,12 @@ def test_another_capture_leaves_nothing_of_the_last_and_both_are_recent(launch, 
     assert shows(cost, emberline.report(other)["total"])
     window.find("Hottest Functions by Self", "list")
     assert window.find("Search functions").text == ""
-    assert window.find_all(re.compile("Remove the filter .*|.* matches: .*|Total: .*")) == []
+    assert not button(window, "Regular Expression").has("pressed")
+    # There is nothing to undo. The later key shows that the first has been dealt with.
+    window.key("ctrl+z", "t")
+    window.find("Remove the transform Threads apart")
+    leftovers = window.find_all(re.compile("Remove the (filter|transform) .*|.* matches: .*|Total: .*|Source Pane"))
+    assert [element.name for element in leftovers] == ["Remove the transform Threads apart"]
 
     def recent():
         return [row.name for row in window.find("Recent captures", "list").find_all(role="list item")]

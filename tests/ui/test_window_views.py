@@ -8,75 +8,8 @@ import pytest
 
 from support import emberline
 from support.window_steps import DURATION, SHARE, bounds_ns, button, inspected, read, shows, start_command
-
-# In pixels, with the font that the driver sets.
-RULER, LANE, GUTTER, FLAME_ROW, FLAME_MARGIN = 26, 19, 200, 20, 8
-ROW = re.compile(f"(.*), total ({DURATION}) .*, self ({DURATION}) .*")
-
-
-def described(view, pattern):
-    """The groups of the pattern, once the view's description has it."""
-    return view.wait(lambda: re.search(pattern, view.description), f"{pattern!r} in {view.name}").groups()
-
-
-def wait_for_weight(flame, weight):
-    def agrees():
-        found = re.search(f"({DURATION}) in all", flame.description)
-        return found and shows(found[1], weight)
-
-    flame.wait(agrees, f"{weight} ns in the flame graph")
-
-
-def hold(window, key, point, *clicks):
-    window.desktop.xdotool("mousemove", *point, "keydown", key, "click", *clicks, "keyup", key)
-
-
-def lane_point(window, name):
-    """Finds the lane by keyboard, which also scrolls to it. Returns a place on its heading."""
-    timeline = window.find("Timeline")
-    x, y, _, height = timeline.box()
-    window.desktop.xdotool("mousemove", x + 40, y + 8, "click", 1)
-    window.key("Home")
-    described(timeline, "Lane: CPU 0 " if os.cpu_count() <= 8 else r"Lane: \d+ CPUs ")
-    for index in range(24):
-        before = timeline.description
-        if f"Lane: {name} " in before:
-            offset = RULER + index * LANE + (0 if name.startswith("CPU") else 6) + LANE // 2
-            return x + 100, y + min(offset, height - 6 - LANE // 2)
-        window.key("Down")
-        window.wait(lambda: timeline.description != before, "the next lane")
-    raise AssertionError(f"no lane {name}")
-
-
-def frame_point(flame, depth, across):
-    x, y, width, height = flame.box()
-    return round(x + width * across), y + height - FLAME_MARGIN - depth * FLAME_ROW - FLAME_ROW // 2
-
-
-def depth_of(capture, function):
-    """Its row in the flame graph, above those of the root and the process."""
-    return next(frames.index(function) for _, frames, _ in emberline.folded(capture) if function in frames) + 2
-
-
-def open_table(window, title, name):
-    """The table and its list of rows. They are looked up once, because walking them is slow."""
-    button(window, title).click()
-    table = window.find(name)
-    return table, table.find(role="list")
-
-
-def read_rows(rows):
-    """Each row's function, total and self."""
-    return [found.groups() for found in (ROW.fullmatch(row.name) for row in rows.children()) if found]
-
-
-def wait_for_names(rows, condition):
-    rows.wait(lambda: condition([row[0] for row in read_rows(rows)]), "other rows")
-
-
-def find_row(rows, function, selected=False):
-    return rows.wait(lambda: [row for row in rows.children() if row.name.startswith(f"{function}, total ")
-                              and (not selected or row.has("selected"))], f"the row of {function}")[0]
+from support.window_views import (GUTTER, RULER, depth_of, described, find_row, frame_point, hold, lane_point,
+                                  open_table, read_rows, wait_for_names, wait_for_weight)
 
 
 @pytest.fixture(scope="module")
@@ -226,7 +159,7 @@ def test_the_call_tree_follows_the_selection_walks_and_inverts(launch, capture):
     described(flame, f"^{DURATION} in all")
 
 
-def test_a_zoom_outlives_the_samples_that_arrive_while_recording(launch, split, capture):
+def test_the_views_grow_with_names_while_recording_and_a_zoom_outlives_that(launch, split, capture):
     window = launch()
     start_command(window, split, 600_000)
     flame = window.find("Flame graph")
@@ -236,6 +169,16 @@ def test_a_zoom_outlives_the_samples_that_arrive_while_recording(launch, split, 
     window.desktop.xdotool("mousemove", *main, "click", "--delay", 20, "--repeat", 2, 1)
     (before,) = described(flame, f"({DURATION}) in all\\. Zoomed to main\\.")
     described(flame, f"^(?!{before}){DURATION} in all\\. Zoomed to main\\. Selected: main,")
+    timeline = window.find("Timeline")
+    (end,) = described(timeline, f"Showing {DURATION} to ({DURATION})")
+    described(timeline, f"Showing {DURATION} to (?!{end})")
+    window.key("f")
+    described(flame, "Selected: main, total [^,]*100.0%")
+    (before,) = described(flame, f"({DURATION}) in all")
+    described(flame, f"^(?!{before}){DURATION} in all")
+    window.key("ctrl+z")
+    window.wait_until_gone("Remove the transform Focus: main")
+    window.key("plus")
     button(window, "Stop").click()
     read(window, "Unsaved · .*")
     described(flame, "Zoomed to main\\. Selected: main,")

@@ -123,6 +123,7 @@ ember_outline_set_tree (EmberOutline *outline, EmberCallTree *tree)
 {
   g_autoptr (EmberCallTree) old = outline->tree;
   gboolean new_nodes = old == NULL || old->nodes != tree->nodes;
+  guint n_expanded = g_hash_table_size (outline->expanded);
 
   if (old == NULL || old->query->inverted != tree->query->inverted ||
       old->query->grouping != tree->query->grouping)
@@ -133,8 +134,10 @@ ember_outline_set_tree (EmberOutline *outline, EmberCallTree *tree)
     g_hash_table_remove_all (outline->expanded);
 
   outline->tree = ember_call_tree_ref (tree);
+  gboolean paths_broke = old != NULL && !ember_query_transforms_equal (old->query, tree->query) &&
+                         g_hash_table_size (outline->expanded) < n_expanded;
   /* An inverted tree is read by its first functions, which an open path would push out of sight. */
-  if (!outline->touched && g_hash_table_size (outline->expanded) == 0)
+  if (paths_broke || (!outline->touched && g_hash_table_size (outline->expanded) == 0))
     open_hot_path (outline, EMBER_ROOT_NODE, !tree->query->inverted);
   list_rows (outline);
 }

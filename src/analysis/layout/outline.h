@@ -10,7 +10,8 @@ EmberOutline *ember_outline_new (void);
 void ember_outline_free (EmberOutline *outline);
 
 /* What was expanded stays so, where @tree has it. A top-down tree starts open along its hot path,
- * and follows that path through newer profiles until something is expanded or collapsed. */
+ * and follows that path through newer profiles until something is expanded or collapsed. It opens
+ * that path again when a transform rewrites one that was open. */
 void ember_outline_set_tree (EmberOutline *outline, EmberCallTree *tree);
 EmberCallTree *ember_outline_get_tree (const EmberOutline *outline); /* or NULL */
 

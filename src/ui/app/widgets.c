@@ -66,6 +66,14 @@ ember_stack_conceal_covered_pages (GtkStack *stack)
 }
 
 void
+ember_menu_button_set_drop_down (GtkMenuButton *button, GMenuModel *menu)
+{
+  gtk_menu_button_set_menu_model (button, menu);
+  gtk_widget_set_halign (GTK_WIDGET (gtk_menu_button_get_popover (button)), GTK_ALIGN_START);
+  gtk_popover_set_has_arrow (gtk_menu_button_get_popover (button), FALSE);
+}
+
+void
 ember_action_set_enabled (gpointer action_map, const char *name, gboolean enabled)
 {
   g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (action_map, name)),

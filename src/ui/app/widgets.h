@@ -15,6 +15,8 @@ void ember_widget_set_class (GtkWidget *widget, const char *css_class, gboolean 
 void ember_widget_set_accessible_name (GtkWidget *widget, const char *name);
 /* GTK 4.8 shows a screen reader every page of a stack. From now on it gets only the visible one. */
 void ember_stack_conceal_covered_pages (GtkStack *stack);
+/* Gives @button a menu that hangs from its leading edge, with no arrow. */
+void ember_menu_button_set_drop_down (GtkMenuButton *button, GMenuModel *menu);
 void ember_action_set_enabled (gpointer action_map, const char *name, gboolean enabled);
 
 /* @path for people: valid UTF-8, with "~" for the home folder. */

@@ -63,7 +63,7 @@ fill_menu (GtkMenuButton *button, gpointer data)
     g_menu_append (section, label, action);
   }
   g_menu_append_section (menu, _ ("Choose One to Remove"), G_MENU_MODEL (section));
-  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+  ember_menu_button_set_drop_down (button, G_MENU_MODEL (menu));
 }
 
 gboolean
@@ -160,6 +160,15 @@ place_child (GtkWidget *child, int x, int width, int height)
 }
 
 static void
+show_child (GtkWidget *child, gboolean shown)
+{
+  if (shown == gtk_widget_get_child_visible (child))
+    return;
+  gtk_widget_set_child_visible (child, shown);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (child), GTK_ACCESSIBLE_STATE_HIDDEN, !shown, -1);
+}
+
+static void
 ember_chip_strip_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   const EmberChipStrip *self = EMBER_CHIP_STRIP (widget);
@@ -167,7 +176,7 @@ ember_chip_strip_size_allocate (GtkWidget *widget, int width, int height, int ba
   guint first = 0;
   int x = 0;
 
-  gtk_widget_set_child_visible (self->all, crowded);
+  show_child (self->all, crowded);
   if (crowded) {
     x = place_child (self->all, 0, width, height);
     first = self->buttons->len - 1;
@@ -175,7 +184,7 @@ ember_chip_strip_size_allocate (GtkWidget *widget, int width, int height, int ba
       first--;
   }
   for (guint i = 0; i < self->buttons->len; i++) {
-    gtk_widget_set_child_visible (self->buttons->pdata[i], i >= first);
+    show_child (self->buttons->pdata[i], i >= first);
     if (i >= first)
       x = place_child (self->buttons->pdata[i], x, width, height);
   }

@@ -61,14 +61,12 @@ fill_transform_menu (GtkMenuButton *button, gpointer data)
   g_autoptr (GMenu) menu = g_menu_new ();
   g_autoptr (GMenu) history = g_menu_new ();
 
-  ember_transform_menu_append (menu, self->state);
+  ember_transform_menu_append (menu, self->state, TRUE);
   ember_menu_append_command (history, _ ("_Undo"), "capture.undo", "<Control>z");
   ember_menu_append_command (history, _ ("R_edo"), "capture.redo", "<Control><Shift>z");
   g_menu_append (history, _ ("Remove _All Transforms"), "capture.clear-transforms");
   g_menu_append_section (menu, NULL, G_MENU_MODEL (history));
-  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
-  gtk_widget_set_halign (GTK_WIDGET (gtk_menu_button_get_popover (button)), GTK_ALIGN_START);
-  gtk_popover_set_has_arrow (gtk_menu_button_get_popover (button), FALSE);
+  ember_menu_button_set_drop_down (button, G_MENU_MODEL (menu));
 }
 
 static void

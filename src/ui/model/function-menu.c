@@ -71,7 +71,7 @@ build_model (const Menu *self, gboolean is_heaviest)
   GMenu *menu = g_menu_new ();
   g_autoptr (GMenu) section = g_menu_new ();
 
-  ember_transform_menu_append (menu, self->state);
+  ember_transform_menu_append (menu, self->state, FALSE);
   if (ember_view_state_get_selected (self->state) != EMBER_NONE)
     ember_menu_append_command (section, _ ("Show _Source"), "capture.source", "Return");
   if (self->tree != NULL) {
@@ -116,7 +116,8 @@ present (Menu *self, GMenuModel *model, GdkRectangle area)
   g_action_map_add_action_entries (G_ACTION_MAP (actions), entries, G_N_ELEMENTS (entries), self);
 
   self->popover = gtk_popover_menu_new_from_model (model);
-  gtk_widget_set_parent (self->popover, host);
+  /* Before the view, so that it can go while the host walks its children to unrealize them. */
+  gtk_widget_insert_after (self->popover, host, NULL);
   gtk_widget_insert_action_group (self->popover, "copy", G_ACTION_GROUP (actions));
   /* To the side, where it can slide up and down: a small window has no room above or below. */
   g_object_set (self->popover, "has-arrow", FALSE, "position", GTK_POS_RIGHT, "valign",

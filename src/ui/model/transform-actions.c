@@ -23,7 +23,7 @@ static const struct {
   [EMBER_TRANSFORM_FOCUS] = { "capture.focus", "f", N_ ("_Focus on It") },
   [EMBER_TRANSFORM_MERGE] = { "capture.merge", "m", N_ ("_Merge into Its Callers") },
   [EMBER_TRANSFORM_DROP] = { "capture.drop", "d", N_ ("_Drop Its Samples") },
-  [EMBER_TRANSFORM_COLLAPSE] = { "capture.collapse", "c", NULL },
+  [EMBER_TRANSFORM_COLLAPSE] = { "capture.collapse", "c", N_ ("_Collapse Its Library") },
   [EMBER_TRANSFORM_FOLD_RECURSION] = { "capture.fold-recursion", "r", N_ ("Fold _Recursion") },
   [EMBER_TRANSFORM_OWN_CODE] = { "capture.own-code", "o", N_ ("_Own Code Only") },
   [INVERT] = { "capture.invert", "i", N_ ("_Invert") },
@@ -202,30 +202,41 @@ ember_menu_escape (const char *text)
   return g_string_free (label, FALSE);
 }
 
+static char *
+label_collapse (const EmberFunction *function)
+{
+  g_autofree char *module = ember_cut_middle (function->module_name, NAME_ROOM);
+  g_autofree char *escaped = ember_menu_escape (module);
+
+  /* Translators: %s is a library or a program */
+  return g_strdup_printf (_ ("_Collapse %s"), escaped);
+}
+
+/* @function may be NULL. */
 static void
 append_aimed (GMenu *menu, const EmberFunction *function)
 {
   g_autoptr (GMenu) section = g_menu_new ();
-  g_autofree char *name = ember_describe_name (function->name, NAME_ROOM);
-  g_autofree char *module = ember_cut_middle (function->module_name, NAME_ROOM);
-  g_autofree char *escaped = ember_menu_escape (module);
-  /* Translators: %s is a library or a program */
-  g_autofree char *collapse = g_strdup_printf (_ ("_Collapse %s"), escaped);
+  g_autofree char *name = function != NULL ? ember_describe_name (function->name, NAME_ROOM)
+                                           : g_strdup (_ ("Select a Function First"));
 
-  for (guint i = 0; i < FIRST_SWITCH; i++)
-    ember_menu_append_command (section,
-                               i == EMBER_TRANSFORM_COLLAPSE ? collapse : _ (commands[i].label),
-                               commands[i].action, commands[i].key);
+  for (guint i = 0; i < FIRST_SWITCH; i++) {
+    g_autofree char *label = i == EMBER_TRANSFORM_COLLAPSE && function != NULL
+                                 ? label_collapse (function)
+                                 : g_strdup (_ (commands[i].label));
+
+    ember_menu_append_command (section, label, commands[i].action, commands[i].key);
+  }
   g_menu_append_section (menu, name, G_MENU_MODEL (section));
 }
 
 void
-ember_transform_menu_append (GMenu *menu, EmberViewState *state)
+ember_transform_menu_append (GMenu *menu, EmberViewState *state, gboolean always)
 {
   const EmberFunction *function = get_target (state);
   g_autoptr (GMenu) switches = g_menu_new ();
 
-  if (function != NULL)
+  if (function != NULL || always)
     append_aimed (menu, function);
   for (guint i = FIRST_SWITCH; i < N_COMMANDS; i++)
     ember_menu_append_command (switches, _ (commands[i].label), commands[i].action,

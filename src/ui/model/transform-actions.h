@@ -13,8 +13,9 @@
  */
 void ember_transform_actions_add (GtkWidget *owner, EmberViewState *state, GActionMap *actions);
 
-/* Appends a section for the selected function, if there is one, and a section of the switches. */
-void ember_transform_menu_append (GMenu *menu, EmberViewState *state);
+/* Appends a section for the selected function and one of the switches. With no such function, the
+ * first is left out, or with @always is there disabled. */
+void ember_transform_menu_append (GMenu *menu, EmberViewState *state, gboolean always);
 
 /* @accelerator is only shown, and may be NULL. */
 void ember_menu_append_command (GMenu *menu, const char *label, const char *action,

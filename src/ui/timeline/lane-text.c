@@ -143,9 +143,9 @@ describe_activity (GString *text, const EmberLane *lane, const EmberActivity *ac
   }
 }
 
-static void
-describe_occurrences (GString *text, const EmberLane *lane, const EmberOccurrences *occurrences,
-                      gint64 from_ns, gint64 to_ns)
+void
+ember_lane_describe_occurrences (GString *text, const EmberLane *lane,
+                                 const EmberOccurrences *occurrences, gint64 from_ns, gint64 to_ns)
 {
   const EmberNames *names = occurrences->tree->profile->names;
   g_autofree char *name =
@@ -190,7 +190,7 @@ ember_lane_fill_tooltip (const EmberLane *lane, const EmberActivity *activity,
 
   describe_activity (body, lane, activity, from_ns, to_ns, at_pointer);
   if (occurrences != NULL)
-    describe_occurrences (body, lane, occurrences, from_ns, to_ns);
+    ember_lane_describe_occurrences (body, lane, occurrences, from_ns, to_ns);
 
   guint64 n_lost = ember_gaps_mark (activity->profile, ember_lane_get_cpu (lane, activity), from_ns,
                                     to_ns, NULL, 1);

@@ -14,6 +14,11 @@ EmberFigure ember_lane_get_detail (const EmberLane *lane, const EmberActivity *a
 EmberFigure ember_lane_get_figure (const EmberLane *lane, const EmberActivity *activity,
                                    gint64 from_ns, gint64 to_ns);
 
+/* Adds a line on how often the function was sampled there, if it was. */
+void ember_lane_describe_occurrences (GString *text, const EmberLane *lane,
+                                      const EmberOccurrences *occurrences, gint64 from_ns,
+                                      gint64 to_ns);
+
 /* With @at_pointer, the range is one pixel's. @occurrences may be NULL. */
 void ember_lane_fill_tooltip (const EmberLane *lane, const EmberActivity *activity,
                               const EmberOccurrences *occurrences, gint64 from_ns, gint64 to_ns,

@@ -235,6 +235,7 @@ static void
 update_description (EmberTimelineCanvas *self)
 {
   const EmberActivity *activity = ember_lane_source_get_activity (self->source);
+  const EmberOccurrences *occurrences = ember_lane_source_get_occurrences (self->source);
   const EmberLane *lane = get_lane (self, find_cursor (self));
   g_autoptr (GString) text = g_string_new (NULL);
   gint64 from_ns, to_ns;
@@ -251,6 +252,8 @@ update_description (EmberTimelineCanvas *self)
     get_figure_range (self, &from_ns, &to_ns);
     g_string_append_printf (text, _ ("Lane: %s %s."), name,
                             ember_lane_get_figure (lane, activity, from_ns, to_ns).text);
+    if (occurrences != NULL && ember_lane_has_activity (lane))
+      ember_lane_describe_occurrences (text, lane, occurrences, from_ns, to_ns);
   }
   ember_canvas_set_description (EMBER_CANVAS (self), g_strchomp (text->str));
 }
