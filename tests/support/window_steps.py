@@ -76,7 +76,10 @@ def inspector_rows(window, section):
 
 
 def choose_row(window, section, label):
-    window.find("Inspector").find(section, "list").find(re.compile(re.escape(label) + ", .*"), "list item").click()
+    inspector = window.find("Inspector")
+    # The timeline pushes the inspector down when it gets its lanes.
+    window.wait(lambda: all(timeline.description for timeline in window.matching("Timeline", "image")), "the lanes")
+    inspector.find(section, "list").find(re.compile(re.escape(label) + ", .*"), "list item").click()
 
 
 def inspected(window, function):

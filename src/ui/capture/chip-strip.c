@@ -92,6 +92,7 @@ ember_chip_strip_update (EmberChipStrip *self)
   /* Translators: opens a list of all filters and transforms */
   all = g_strdup_printf (_ ("All %u"), self->chips->len);
   gtk_menu_button_set_label (GTK_MENU_BUTTON (self->all), all);
+  ember_widget_set_accessible_name (self->all, all);
   gtk_widget_set_visible (GTK_WIDGET (self), self->chips->len > 0);
   return self->buttons->len != before;
 }

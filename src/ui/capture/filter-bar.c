@@ -204,6 +204,7 @@ static void
 ember_filter_bar_init (EmberFilterBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  ember_widget_set_accessible_name (self->transform, _ ("Transform"));
   ember_widget_set_accessible_name (GTK_WIDGET (self->regex), _ ("Regular Expression"));
 }
 
