@@ -174,7 +174,10 @@ def test_many_long_chips_leave_a_small_window_as_it_is(launch, tmp_path):
         described(flame, f"Selected: {long[name]},")
         window.key("m")
     described(flame, "Selected: main,")
-    window.key("r", "o", "t", "i")
+    # By now the chips have moved to a line of their own.
+    button(bar, f"{CHIP}Merged: {long['third']}").click()
+    described(flame, f"Selected: {long['third']},")
+    window.key("m", "r", "o", "t", "i")
 
     bar.find("All 7").click()
     assert width <= 1024 and bar.box()[2] == width

@@ -34,17 +34,26 @@ remove_chip (GtkWidget *widget, const char *action, GVariant *parameter)
   ember_view_state_set_query (self->state, g_array_index (chips, EmberChip, place).without);
 }
 
+/* A button with an action name would be disabled once the strip has moved to another parent. */
+static void
+on_clicked (GtkWidget *button, EmberChipStrip *self)
+{
+  guint place;
+
+  if (g_ptr_array_find (self->buttons, button, &place))
+    gtk_widget_activate_action (GTK_WIDGET (self), "chips.remove", "u", place);
+}
+
 static void
 add_button (EmberChipStrip *self)
 {
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
-  GtkWidget *button =
-      g_object_new (GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, "action-target",
-                    g_variant_new_uint32 (self->buttons->len), "action-name", "chips.remove", NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
 
   gtk_box_append (box, ember_label_new (NULL, PANGO_ELLIPSIZE_MIDDLE, "numeric"));
   gtk_box_append (box, gtk_image_new_from_icon_name ("window-close-symbolic"));
   gtk_widget_add_css_class (button, "chip");
+  g_signal_connect (button, "clicked", G_CALLBACK (on_clicked), self);
   gtk_widget_set_parent (button, GTK_WIDGET (self));
   g_ptr_array_add (self->buttons, button);
 }
