@@ -2,6 +2,7 @@ analysis_sources += files(
   'activity.c',
   'flame-layout.c',
   'groups.c',
+  'heat-grid.c',
   'lanes.c',
   'node-match.c',
   'occurrences.c',
@@ -9,5 +10,7 @@ analysis_sources += files(
   'sample-slices.c',
   'short-name.c',
   'smooth.c',
+  'stack-layout.c',
+  'thread-calls.c',
   'track.c',
 )

@@ -7,10 +7,12 @@
 #include "ui/capture/filter-bar.h"
 #include "ui/flame/flame-graph.h"
 #include "ui/flame/flame-legend.h"
+#include "ui/heat-map/heat-map.h"
 #include "ui/inspector/inspector.h"
 #include "ui/model/transform-actions.h"
 #include "ui/model/wording.h"
 #include "ui/source/source-pane.h"
+#include "ui/stack-chart/stack-chart.h"
 #include "ui/tables/call-tree-view.h"
 #include "ui/tables/function-table.h"
 #include "ui/timeline/timeline.h"
@@ -45,6 +47,8 @@ static const struct {
   { "flame", N_ ("Flame Graph"), ember_flame_graph_new },
   { "tree", N_ ("Call Tree"), ember_call_tree_view_new },
   { "functions", N_ ("Functions"), ember_function_table_new },
+  { "chart", N_ ("Stack Chart"), ember_stack_chart_new },
+  { "heat", N_ ("Heat Map"), ember_heat_map_new },
 };
 
 /* GtkPaned gives a child the least that it needs. Until the user moves the divider, the timeline
@@ -104,7 +108,8 @@ change_view (GSimpleAction *action, GVariant *value, gpointer data)
 
   g_simple_action_set_state (action, value);
   gtk_stack_set_visible_child_name (self->views, name);
-  gtk_widget_set_visible (GTK_WIDGET (self->legend), g_str_equal (name, "flame"));
+  gtk_widget_set_visible (GTK_WIDGET (self->legend),
+                          !g_str_equal (name, "tree") && !g_str_equal (name, "functions"));
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 

@@ -109,6 +109,20 @@ ember_canvas_get_line_height (EmberCanvas *self)
 }
 
 void
+ember_canvas_listen (EmberCanvas *self, GCallback on_motion, GCallback on_leave,
+                     GCallback on_key_pressed)
+{
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  g_signal_connect_swapped (motion, "motion", on_motion, self);
+  g_signal_connect_swapped (motion, "leave", on_leave, self);
+  g_signal_connect_swapped (keys, "key-pressed", on_key_pressed, self);
+  gtk_widget_add_controller (GTK_WIDGET (self), motion);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+}
+
+void
 ember_canvas_set_description (EmberCanvas *self, const char *text)
 {
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,

@@ -30,5 +30,10 @@ void ember_canvas_reveal (EmberCanvas *self, int y, int height);
 
 int ember_canvas_get_line_height (EmberCanvas *self);
 
+/* Connects handlers, which get @self first, to the pointer's "motion" and "leave" and to
+ * "key-pressed". */
+void ember_canvas_listen (EmberCanvas *self, GCallback on_motion, GCallback on_leave,
+                          GCallback on_key_pressed);
+
 /* What assistive technologies read after the name. */
 void ember_canvas_set_description (EmberCanvas *self, const char *text);

@@ -61,8 +61,8 @@ ember_subject_describe (const EmberSubject *subject)
   return g_strdup_printf (_ ("%s, total %s, self %s"), subject->name, total, self);
 }
 
-static char *
-describe_place (const EmberSubject *subject)
+char *
+ember_subject_describe_place (const EmberSubject *subject)
 {
   if (subject->kind == EMBER_NODE_ROOT)
     return g_strdup (_ ("Everything that passes the filters and transforms"));
@@ -82,7 +82,7 @@ describe_place (const EmberSubject *subject)
 void
 ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
 {
-  g_autofree char *place = describe_place (subject);
+  g_autofree char *place = ember_subject_describe_place (subject);
   g_autofree char *total = format_cost (subject, subject->total);
   g_autofree char *self = format_cost (subject, subject->self);
   g_autofree char *body = subject->function != NULL
@@ -151,4 +151,16 @@ ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
   else
     ember_empty_notice_show (notice, _ ("No Samples"),
                              _ ("The program ended at once, or was waiting the whole time."));
+}
+
+GtkWidget *
+ember_timeless_notice_new (void)
+{
+  GtkWidget *notice = ember_empty_notice_new ();
+
+  ember_empty_notice_show (notice, _ ("No Times"),
+                           _ ("This profile does not say when its samples were taken. The Flame "
+                              "Graph, Call Tree and Functions need no times."));
+  gtk_widget_set_focusable (notice, TRUE);
+  return notice;
 }

@@ -26,6 +26,8 @@ EmberSubject ember_subject_of_function (const EmberCallTree *tree, EmberFunction
 
 /* "main, total 1.43 s (27.0%), self 12 ms (0.2%)" */
 char *ember_subject_describe (const EmberSubject *subject);
+/* Its module, or what else it is. */
+char *ember_subject_describe_place (const EmberSubject *subject);
 void ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip);
 
 /* A heading over lines of plain text, wrapped so that the longest name stays on screen. */
@@ -37,3 +39,5 @@ GtkWidget *ember_empty_notice_new (void);
 /* Says why @tree (optional) has no weight, or hides if it has some. */
 void ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree);
 void ember_empty_notice_show (GtkWidget *notice, const char *title, const char *reason);
+/* For a view of time, in place of which a profile without times gets this. */
+GtkWidget *ember_timeless_notice_new (void);

@@ -1,6 +1,7 @@
 ui_sources += files(
   '../model/palette.c',
   'canvas.c',
+  'chore.c',
   'describe.c',
   'paint.c',
   'swatch.c',

@@ -9,6 +9,7 @@
 #define LEAST_CUT_WIDTH 28
 /* Text with more bytes than a third of the pixels is not worth measuring. */
 #define LEAST_BYTE_WIDTH 3
+#define LEAST_PARTED_CELL 7
 
 graphene_rect_t
 ember_rect_to_graphene (EmberRect rect)
@@ -70,6 +71,59 @@ ember_paint_hatch (GtkSnapshot *snapshot, EmberRect rect, GdkRGBA color)
   gtk_snapshot_append_repeating_linear_gradient (snapshot, &bounds, &GRAPHENE_POINT_INIT (0, 0),
                                                  &GRAPHENE_POINT_INIT (5, 5), stops,
                                                  G_N_ELEMENTS (stops));
+}
+
+void
+ember_paint_pixels (GtkSnapshot *snapshot, guint8 *pixels, guint width, guint height,
+                    EmberRect rect)
+{
+  gsize stride = (gsize) width * 4;
+  g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, stride * height);
+  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
+      (int) width, (int) height, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, stride);
+  graphene_rect_t bounds = ember_rect_to_graphene (rect);
+
+  gtk_snapshot_append_texture (snapshot, texture, &bounds);
+}
+
+/* The pixels of cell @index of @n along @length. */
+static gsize
+find_cell (gsize index, gsize n, gsize length, gsize *end)
+{
+  *end = (index + 1) * length / n - (length >= LEAST_PARTED_CELL * n ? 1 : 0);
+  return index * length / n;
+}
+
+void
+ember_paint_cells (GtkSnapshot *snapshot, const GdkRGBA *cells, guint n_columns, guint n_rows,
+                   EmberRect rect, int scale)
+{
+  if (rect.width < 1 || rect.height < 1)
+    return;
+
+  gsize zoom = (gsize) scale;
+  gsize width = (gsize) rect.width;
+  gsize height = (gsize) rect.height;
+  gsize stride = width * zoom * 4;
+  guint8 *pixels = g_malloc0 (stride * height * zoom);
+
+  for (gsize row = 0, bottom, right; row < n_rows; row++) {
+    gsize top = find_cell (row, n_rows, height, &bottom);
+    guint8 *line = pixels + top * zoom * stride;
+
+    for (gsize column = 0; column < n_columns; column++) {
+      GdkRGBA color = cells[row * n_columns + column];
+      float alpha = MIN (color.alpha, 1) * 255;
+      guint8 pixel[] = { (guint8) (color.red * alpha), (guint8) (color.green * alpha),
+                         (guint8) (color.blue * alpha), (guint8) alpha };
+
+      for (gsize x = find_cell (column, n_columns, width, &right) * zoom; x < right * zoom; x++)
+        memcpy (line + x * 4, pixel, 4);
+    }
+    for (gsize y = 1; y < (bottom - top) * zoom; y++)
+      memcpy (line + y * stride, line, stride);
+  }
+  ember_paint_pixels (snapshot, pixels, (guint) (width * zoom), (guint) (height * zoom), rect);
 }
 
 static gboolean

@@ -16,6 +16,15 @@ void ember_paint_outline (GtkSnapshot *snapshot, EmberRect rect, double radius, 
 /* Diagonal stripes: the sign of something missing. */
 void ember_paint_hatch (GtkSnapshot *snapshot, EmberRect rect, GdkRGBA color);
 
+/* Takes @pixels: premultiplied RGBA, rows from the top. */
+void ember_paint_pixels (GtkSnapshot *snapshot, guint8 *pixels, guint width, guint height,
+                         EmberRect rect);
+
+/* Very many equal cells, row by row. Cell i of n starts at pixel floor (i * length / n). Those
+ * that are large enough have a gap of a pixel to their right and below. */
+void ember_paint_cells (GtkSnapshot *snapshot, const GdkRGBA *cells, guint n_columns, guint n_rows,
+                        EmberRect rect, int scale);
+
 typedef enum {
   EMBER_TEXT_PLAIN = 0,
   EMBER_TEXT_BOLD = 1 << 0,

@@ -72,6 +72,49 @@ paint_label (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subje
   }
 }
 
+EmberFrameLook
+ember_frame_look_of_node (const EmberCallTree *tree, EmberNodeId node, EmberFunctionId selected,
+                          const EmberSearch *search)
+{
+  EmberFunctionId id = ember_node_get_function_id (tree, node);
+  gboolean matched = id != EMBER_NONE && search != NULL && search->matches[id];
+
+  return (EmberFrameLook){ ember_subject_of_node (tree, node), id != EMBER_NONE && id == selected,
+                           matched, search != NULL && !matched };
+}
+
+GdkRGBA
+ember_frame_look_get_fill (const EmberFrameLook *look)
+{
+  const EmberPalette *palette = ember_palette_get ();
+
+  return ember_color_mix (look->matched ? palette->match : choose_fill (&look->subject, palette),
+                          palette->background, look->faded ? 0.6F : 0);
+}
+
+void
+ember_frame_paint_box (GtkSnapshot *snapshot, const EmberFrameLook *look, EmberRect rect)
+{
+  ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS, ember_frame_look_get_fill (look));
+  if (look->subject.truncated)
+    ember_paint_hatch (snapshot, rect,
+                       ember_color_fade (ember_palette_get ()->lost, look->faded ? 0.1F : 0.25F));
+}
+
+void
+ember_frame_paint_marks (GtkSnapshot *snapshot, PangoLayout *text, const EmberFrameLook *look,
+                         EmberRect rect)
+{
+  GdkRGBA ink = ember_palette_get ()->text;
+
+  if (look->selected)
+    ember_paint_outline (snapshot, rect, EMBER_FLAME_RADIUS, 1, ink);
+  if (rect.width > 3 * PADDING)
+    paint_label (snapshot, text, &look->subject, rect,
+                 look->matched || look->selected ? EMBER_TEXT_BOLD : EMBER_TEXT_PLAIN,
+                 ember_color_fade (ink, look->faded ? 0.62F : 0.92F));
+}
+
 static void
 paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *text,
              const EmberFlameBox *box)

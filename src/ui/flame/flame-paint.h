@@ -3,10 +3,28 @@
 
 #include "analysis/layout/flame-layout.h"
 #include "analysis/search.h"
+#include "ui/drawing/describe.h"
 #include "ui/drawing/paint.h"
 
 #define EMBER_FLAME_MARGIN 8
 #define EMBER_FLAME_RADIUS 3
+
+/* How a frame looks, here and in the stack chart. */
+typedef struct {
+  EmberSubject subject;
+  gboolean selected;
+  gboolean matched;
+  gboolean faded;
+} EmberFrameLook;
+
+/* @search may be NULL. */
+EmberFrameLook ember_frame_look_of_node (const EmberCallTree *tree, EmberNodeId node,
+                                         EmberFunctionId selected, const EmberSearch *search);
+GdkRGBA ember_frame_look_get_fill (const EmberFrameLook *look);
+void ember_frame_paint_box (GtkSnapshot *snapshot, const EmberFrameLook *look, EmberRect rect);
+/* Its name, and the outline of the selection. @text is scratch space. */
+void ember_frame_paint_marks (GtkSnapshot *snapshot, PangoLayout *text, const EmberFrameLook *look,
+                              EmberRect rect);
 
 typedef struct {
   GtkWidget *widget;

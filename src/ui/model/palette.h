@@ -6,6 +6,7 @@
 #include "profile/profile.h"
 
 #define EMBER_N_PROCESS_COLORS 9
+#define EMBER_N_HEAT_COLORS 5
 
 typedef struct {
   GdkRGBA background;
@@ -14,6 +15,7 @@ typedef struct {
   GdkRGBA origins[EMBER_ORIGIN_NONE + 1];    /* by EmberOrigin */
   GdkRGBA match;                             /* of the search */
   GdkRGBA processes[EMBER_N_PROCESS_COLORS]; /* the last is for all that have none of their own */
+  GdkRGBA heat[EMBER_N_HEAT_COLORS]; /* from little to much, ever further from the background */
   GdkRGBA running;
   GdkRGBA runnable;
   GdkRGBA waiting;

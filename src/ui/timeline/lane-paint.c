@@ -240,19 +240,6 @@ raster_new (const EmberLanePainter *painter, EmberRect rect)
   return raster;
 }
 
-/* Takes the pixels. */
-static void
-raster_finish (const EmberLanePainter *painter, Raster raster, EmberRect rect)
-{
-  gsize stride = (gsize) raster.width * 4;
-  g_autoptr (GBytes) bytes = g_bytes_new_take (raster.pixels, stride * raster.height);
-  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
-      (int) raster.width, (int) raster.height, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, stride);
-  graphene_rect_t bounds = ember_rect_to_graphene (rect);
-
-  gtk_snapshot_append_texture (painter->snapshot, texture, &bounds);
-}
-
 static void
 paint_lifetime (const EmberLanePainter *painter, const EmberThread *thread, EmberRect rect)
 {
@@ -325,7 +312,7 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
                    g_array_index (blocks, Block, i).end, 3 * (guint) painter->scale);
   if (thread != EMBER_NONE)
     paint_lifetime (painter, &activity->profile->threads[thread], rect);
-  raster_finish (painter, raster, rect);
+  ember_paint_pixels (painter->snapshot, raster.pixels, raster.width, raster.height, rect);
   for (guint i = 0; i < blocks->len; i++)
     label_block (painter, &g_array_index (blocks, Block, i), rect);
   paint_gaps (painter, lane, rect, raster.width);
@@ -334,7 +321,7 @@ ember_lane_paint_track (const EmberLanePainter *painter, const EmberLane *lane, 
     Raster marks = raster_new (painter, band);
 
     add_occurrences (painter, lane, &marks);
-    raster_finish (painter, marks, band);
+    ember_paint_pixels (painter->snapshot, marks.pixels, marks.width, marks.height, band);
   }
   if (ember_lane_get_standing (lane, activity, painter->query) == EMBER_LANE_EXCLUDED)
     ember_paint_fill (painter->snapshot, rect, 0,

@@ -46,17 +46,29 @@ get_span (EmberTimeAxis *self)
 }
 
 static double
+get_beginning (EmberTimeAxis *self)
+{
+  return gtk_adjustment_get_lower (GTK_ADJUSTMENT (self));
+}
+
+static double
 get_end (EmberTimeAxis *self)
 {
   return gtk_adjustment_get_upper (GTK_ADJUSTMENT (self));
 }
 
 static void
-configure (EmberTimeAxis *self, double start, double span, double end)
+configure (EmberTimeAxis *self, double start, double span, double beginning, double end)
 {
-  span = MIN (MAX (span, LEAST_SPAN_NS), end);
-  gtk_adjustment_configure (GTK_ADJUSTMENT (self), CLAMP (start, 0, end - span), 0, end, span / 10,
-                            span * 0.9, span);
+  span = MIN (MAX (span, LEAST_SPAN_NS), end - beginning);
+  gtk_adjustment_configure (GTK_ADJUSTMENT (self), CLAMP (start, beginning, end - span), beginning,
+                            end, span / 10, span * 0.9, span);
+}
+
+static void
+move (EmberTimeAxis *self, double start, double span)
+{
+  configure (self, start, span, get_beginning (self), get_end (self));
 }
 
 EmberTimeAxis *
@@ -64,17 +76,25 @@ ember_time_axis_new (void)
 {
   EmberTimeAxis *self = g_object_ref_sink (g_object_new (EMBER_TYPE_TIME_AXIS, NULL));
 
-  configure (self, 0, 1, 1);
+  configure (self, 0, 1, 0, 1);
   return self;
 }
 
 void
 ember_time_axis_set_duration (EmberTimeAxis *self, gint64 duration_ns)
 {
-  /* Half the range of a time, so that no rounding overflows. */
-  double end = (double) CLAMP (duration_ns, 1, G_MAXINT64 / 2);
+  ember_time_axis_set_bounds (self, 0, duration_ns);
+}
 
-  configure (self, get_start (self), ember_time_axis_is_zoomed (self) ? get_span (self) : end, end);
+void
+ember_time_axis_set_bounds (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns)
+{
+  /* Half the range of a time, so that no rounding overflows. */
+  double end = (double) CLAMP (to_ns, 1, G_MAXINT64 / 2);
+  double beginning = MAX (0, MIN ((double) from_ns, floor (nextafter (end, 0))));
+
+  configure (self, get_start (self), ember_time_axis_is_zoomed (self) ? get_span (self) : end,
+             beginning, end);
 }
 
 gint64
@@ -105,7 +125,7 @@ ember_time_axis_get_to (EmberTimeAxis *self)
 gboolean
 ember_time_axis_is_zoomed (EmberTimeAxis *self)
 {
-  return get_span (self) < get_end (self) - 0.5;
+  return get_span (self) < get_end (self) - get_beginning (self) - 0.5;
 }
 
 gboolean
@@ -137,23 +157,23 @@ ember_time_axis_get_grain (EmberTimeAxis *self)
 void
 ember_time_axis_show (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns)
 {
-  configure (self, (double) from_ns, (double) to_ns - (double) from_ns, get_end (self));
+  move (self, (double) from_ns, (double) to_ns - (double) from_ns);
 }
 
 void
 ember_time_axis_zoom (EmberTimeAxis *self, double factor, gint64 fixed_ns)
 {
-  double span = MIN (MAX (get_span (self) / factor, LEAST_SPAN_NS), get_end (self));
+  double span =
+      MIN (MAX (get_span (self) / factor, LEAST_SPAN_NS), get_end (self) - get_beginning (self));
   double place = ((double) fixed_ns - get_start (self)) / get_span (self);
 
-  configure (self, (double) fixed_ns - place * span, span, get_end (self));
+  move (self, (double) fixed_ns - place * span, span);
 }
 
 void
 ember_time_axis_pan (EmberTimeAxis *self, double pixels)
 {
-  configure (self, get_start (self) + pixels / self->width * get_span (self), get_span (self),
-             get_end (self));
+  move (self, get_start (self) + pixels / self->width * get_span (self), get_span (self));
 }
 
 static gboolean

@@ -473,19 +473,13 @@ ember_timeline_canvas_class_init (EmberTimelineCanvasClass *klass)
 static void
 ember_timeline_canvas_init (EmberTimelineCanvas *self)
 {
-  GtkEventController *motion = gtk_event_controller_motion_new ();
-  GtkEventController *keys = gtk_event_controller_key_new ();
-
   self->folds = ember_folds_new ();
   self->lanes = g_array_new (FALSE, FALSE, sizeof (EmberLane));
   self->hovered = EMBER_NONE;
   self->pitch = 1;
-  g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
-  g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+  ember_canvas_listen (EMBER_CANVAS (self), G_CALLBACK (on_motion), G_CALLBACK (on_leave),
+                       G_CALLBACK (on_key_pressed));
   g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
-  gtk_widget_add_controller (GTK_WIDGET (self), motion);
-  gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Timeline"), -1);
 }

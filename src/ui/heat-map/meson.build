@@ -1,0 +1,5 @@
+ui_sources += files(
+  'heat-canvas.c',
+  'heat-map.c',
+  'heat-paint.c',
+)

@@ -1,0 +1,5 @@
+ui_sources += files(
+  'stack-canvas.c',
+  'stack-chart.c',
+  'stack-paint.c',
+)

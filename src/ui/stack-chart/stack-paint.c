@@ -1,0 +1,164 @@
+#include "ui/stack-chart/stack-paint.h"
+
+#include <math.h>
+
+#include "ui/flame/flame-paint.h"
+#include "ui/model/palette.h"
+
+#define N_KEPT_FILLS 1024
+/* So that a column with any sample in it can be seen. */
+#define LEAST_COVER 0.25F
+
+typedef struct {
+  EmberNodeId node; /* the root, which is never drawn, in a free slot */
+  GdkRGBA fill;
+} KeptFill;
+
+typedef struct {
+  const EmberStackScene *scene;
+  const EmberStackLayout *layout;
+  GtkSnapshot *snapshot;
+  guint32 first_row; /* of those in view */
+  guint32 n_rows;
+  EmberRect area;
+} Painter;
+
+static EmberRect
+get_columns (const EmberStackScene *scene, guint32 row, double left, double right)
+{
+  double width = right - left;
+
+  return (EmberRect){ EMBER_FLAME_MARGIN + left, scene->top + (double) row * scene->pitch,
+                      width > 3 ? width - 1 : width, scene->pitch - 1 };
+}
+
+EmberRect
+ember_stack_scene_get_rect (const EmberStackScene *scene, const EmberCall *call)
+{
+  double per_ns = scene->n_columns / (double) (scene->to_ns - scene->from_ns);
+  double left = round ((double) (call->start_ns - scene->from_ns) * per_ns);
+  double right = MAX (round ((double) (call->end_ns - scene->from_ns) * per_ns), left + 1);
+
+  return get_columns (scene, call->row, MAX (left, 0), MIN (right, scene->n_columns));
+}
+
+static EmberFrameLook
+get_look (const EmberStackScene *scene, EmberNodeId node)
+{
+  return ember_frame_look_of_node (scene->calls->tree, node, scene->selected, scene->search);
+}
+
+/* A grain has no room for an outline, so the selection takes the outline's colour. */
+static GdkRGBA
+get_grain_fill (const EmberStackScene *scene, KeptFill *fills, EmberNodeId node)
+{
+  KeptFill *kept = &fills[node % N_KEPT_FILLS];
+
+  if (kept->node != node) {
+    EmberFrameLook look = get_look (scene, node);
+
+    *kept = (KeptFill){ node, look.selected ? ember_palette_get ()->text
+                                            : ember_frame_look_get_fill (&look) };
+  }
+  return kept->fill;
+}
+
+static void
+blend (GdkRGBA *cell, GdkRGBA color, float share)
+{
+  float alpha = cell->alpha + share;
+
+  if (alpha > 0)
+    *cell = ember_color_mix (*cell, color, share / alpha);
+  cell->alpha = alpha;
+}
+
+static void
+paint_grains (const Painter *self)
+{
+  const EmberStackLayout *layout = self->layout;
+  const EmberThreadCalls *calls = self->scene->calls;
+  const EmberNode *nodes = calls->tree->nodes;
+  g_autofree GdkRGBA *cells = g_new0 (GdkRGBA, (gsize) layout->n_columns * self->n_rows);
+  g_autofree KeptFill *fills = g_new0 (KeptFill, N_KEPT_FILLS);
+  guint32 first_depth = calls->first_depth + self->first_row;
+
+  for (guint i = 0; i < layout->grains->len; i++) {
+    const EmberStackGrain *grain = &g_array_index (layout->grains, EmberStackGrain, i);
+    guint32 least_depth = MAX (first_depth, calls->first_depth + layout->n_boxed[grain->column]);
+
+    for (EmberNodeId node = grain->node; nodes[node].depth >= least_depth;
+         node = nodes[node].parent) {
+      gsize row = nodes[node].depth - first_depth;
+
+      if (row < self->n_rows)
+        blend (&cells[row * layout->n_columns + grain->column],
+               get_grain_fill (self->scene, fills, node), grain->share);
+    }
+  }
+  ember_paint_cells (self->snapshot, cells, layout->n_columns, self->n_rows, self->area,
+                     gtk_widget_get_scale_factor (self->scene->widget));
+}
+
+/* Takes back from each column as much as the thread did not run. */
+static void
+paint_pauses (const Painter *self)
+{
+  const EmberStackLayout *layout = self->layout;
+  g_autofree GdkRGBA *cells = g_new (GdkRGBA, layout->n_columns);
+
+  for (guint i = 0; i < layout->n_columns; i++)
+    cells[i] =
+        ember_color_fade (ember_palette_get ()->background,
+                          layout->covered[i] > 0 ? 1 - MAX (layout->covered[i], LEAST_COVER) : 1);
+  ember_paint_cells (self->snapshot, cells, layout->n_columns, 1, self->area,
+                     gtk_widget_get_scale_factor (self->scene->widget));
+}
+
+/* Without @text their fills, and with it their marks. */
+static void
+paint_boxes (const Painter *self, PangoLayout *text)
+{
+  for (guint i = 0; i < self->layout->boxes->len; i++) {
+    const EmberStackBox *box = &g_array_index (self->layout->boxes, EmberStackBox, i);
+
+    if (box->call.row < self->first_row || box->call.row >= self->first_row + self->n_rows)
+      continue;
+
+    EmberFrameLook look = get_look (self->scene, box->call.node);
+    EmberRect rect = get_columns (self->scene, box->call.row, box->left, box->right);
+    if (text == NULL)
+      ember_frame_paint_box (self->snapshot, &look, rect);
+    else
+      ember_frame_paint_marks (self->snapshot, text, &look, rect);
+  }
+}
+
+void
+ember_stack_scene_paint (const EmberStackScene *scene, GtkSnapshot *snapshot)
+{
+  int first_row = MAX (0, -scene->top / scene->pitch);
+  int end_row = MIN ((gtk_widget_get_height (scene->widget) - scene->top) / scene->pitch + 1,
+                     (int) scene->calls->n_rows);
+
+  if (end_row <= first_row)
+    return;
+
+  g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (scene->widget, NULL);
+  g_autoptr (EmberStackLayout) layout =
+      ember_stack_layout_new (scene->calls, scene->from_ns, scene->to_ns, scene->n_columns);
+  Painter painter = {
+    .scene = scene,
+    .layout = layout,
+    .snapshot = snapshot,
+    .first_row = (guint32) first_row,
+    .n_rows = (guint32) (end_row - first_row),
+    .area = { EMBER_FLAME_MARGIN, scene->top + first_row * scene->pitch, scene->n_columns,
+              (end_row - first_row) * scene->pitch },
+  };
+
+  paint_grains (&painter);
+  paint_boxes (&painter, NULL);
+  paint_pauses (&painter);
+  paint_boxes (&painter, text);
+}
