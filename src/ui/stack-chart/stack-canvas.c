@@ -6,6 +6,7 @@
 #include "analysis/format.h"
 #include "analysis/layout/node-match.h"
 #include "ui/flame/flame-paint.h"
+#include "ui/model/function-menu.h"
 #include "ui/model/palette.h"
 #include "ui/model/wording.h"
 #include "ui/stack-chart/stack-paint.h"
@@ -315,6 +316,26 @@ on_pressed (EmberStackCanvas *self, int n_press, double x, double y)
     ember_view_state_select (self->state, EMBER_NONE);
 }
 
+static gboolean
+aim_menu (GtkWidget *widget, const graphene_point_t *pointer, EmberMenuTarget *target)
+{
+  EmberStackCanvas *self = EMBER_STACK_CANVAS (widget);
+  EmberCall call;
+
+  if (pointer != NULL)
+    on_pressed (self, 1, pointer->x, pointer->y);
+  if (get_cursor (self, &call)) {
+    EmberStackScene scene = get_scene (self);
+    EmberRect rect = ember_stack_scene_get_rect (&scene, &call);
+
+    target->tree = self->calls->tree;
+    target->node = call.node;
+    if (rect.width > 0)
+      target->area = (GdkRectangle){ (int) rect.x, (int) rect.y, (int) rect.width, self->pitch };
+  }
+  return TRUE;
+}
+
 static void
 reveal_cursor (EmberStackCanvas *self)
 {
@@ -508,6 +529,7 @@ ember_stack_canvas_new (EmberViewState *state, EmberTimeAxis *axis)
 
   self->state = g_object_ref (state);
   self->axis = g_object_ref (axis);
+  ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
   ember_time_axis_attach (axis, GTK_WIDGET (self));
   g_signal_connect_object (axis, "changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (axis, "value-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
