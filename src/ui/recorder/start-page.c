@@ -186,7 +186,7 @@ ember_start_page_submit (EmberStartPage *self)
   g_autoptr (GError) error = NULL;
   EmberRequest *request = make_request (self, &error);
 
-  if (request == NULL) {
+  if (error != NULL) {
     ember_start_page_show_error (self, error->message);
     gtk_widget_grab_focus (GTK_WIDGET (self));
     return NULL;
