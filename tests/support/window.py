@@ -17,6 +17,22 @@ from support.emberline import GUI
 
 COMPLAINT = re.compile(r".*(WARNING|CRITICAL|ERROR|Sanitizer|runtime error).*")
 
+LEAK_REPORT = re.compile(r"==\d+==ERROR: LeakSanitizer.*?SUMMARY: [^\n]*", re.S)
+LEAK = re.compile(r"(?:Direct|Indirect) leak of (\d+) byte.*?\n\n", re.S)
+# GLib abandons its first table of quarks when it outgrows it.
+QUARK_TABLE_BYTES = 16384
+QUARK_TABLE = f"Direct leak of {QUARK_TABLE_BYTES} byte(s) in 1 object(s)"
+# GTK 4.8 leaks in its file chooser (up to 3 kB each) and on a drop. The stacks end at g_malloc, as
+# ours do, since GLib has no frame pointers; so they cannot be suppressed by name. To see them whole,
+# run one test with ASAN_OPTIONS=fast_unwind_on_malloc=0, which is ten times slower.
+GTK_LEAK_BYTES = 4096
+
+
+def split_off_leaks(log):
+    """The log without its leak report, and the bytes that leaked."""
+    leaks = [leak for report in LEAK_REPORT.findall(log) for leak in LEAK.finditer(report)]
+    return LEAK_REPORT.sub("", log), sum(int(leak[1]) for leak in leaks if not leak[0].startswith(QUARK_TABLE))
+
 
 class Element:
     """One widget, as a screen reader meets it."""
@@ -166,6 +182,7 @@ class Window(Element):
         self.home = Path(home)
         self.home.mkdir(exist_ok=True)
         self.log = self.home / "window.log"
+        self.excused_bytes = 0
         environment = {
             **desktop.env,
             "HOME": str(self.home),
@@ -175,7 +192,8 @@ class Window(Element):
             "GSETTINGS_BACKEND": "keyfile",
             "GSK_RENDERER": "cairo",
             "GDK_DEBUG": "gl-disable",
-            "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('window-leaks.txt')}:print_suppressions=0",
+            "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('window-leaks.txt')}:print_suppressions=0"
+            ":exitcode=0",
             **(env or {}),
         }
         self.scale = int(environment.get("GDK_SCALE", 1))
@@ -228,6 +246,11 @@ class Window(Element):
     def resize(self, width, height):
         self.desktop.xdotool("getactivewindow", "windowmove", 0, 0, "windowsize", "--sync", width, height)
 
+    def excuse_gtk_leak(self):
+        """For a step that uses a part of GTK that is known to leak."""
+        # The table of quarks is then reported in one sum with GTK's other leaks from g_malloc.
+        self.excused_bytes = (self.excused_bytes or QUARK_TABLE_BYTES) + GTK_LEAK_BYTES
+
     def wait_for_exit(self):
         """Fails on a crash, a leak, or any warning that the program printed."""
         try:
@@ -236,7 +259,9 @@ class Window(Element):
             self.process.kill()
             status = self.process.wait()
         log = self.log.read_text(errors="replace")
-        assert status == 0 and not COMPLAINT.search(log), f"status {status}:\n{log}"
+        rest, leaked_bytes = split_off_leaks(log)
+        assert status == 0 and not COMPLAINT.search(rest), f"status {status}:\n{log}"
+        assert leaked_bytes <= self.excused_bytes, log
 
     def quit(self):
         self.process.terminate()

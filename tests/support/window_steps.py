@@ -2,6 +2,9 @@
 
 import re
 import shlex
+import time
+
+from support.desktop import wait_for
 
 DURATION = r"[\d.]+ [nµm]?s"
 SHARE = r"[<>]?[\d.]+%"
@@ -47,16 +50,40 @@ def wait_for_unsaved(window):
     window.find(re.compile("Unsaved · .*"))
 
 
-def choose_path(window, title, path, closes_window=False):
+def insist(act, is_done, what):
+    """Acts, and acts again whenever nothing has come of it for a while."""
+    again = 0
+
+    def attempt():
+        nonlocal again
+        if time.monotonic() > again:
+            act()
+            again = time.monotonic() + 5
+        return is_done()
+
+    wait_for(attempt, what)
+
+
+def choose_path(window, title, path):
     """Answers the file chooser with that title."""
+    window.excuse_gtk_leak()
     window.wait_for_focus(title)
-    if not title.startswith("Save"):
-        window.key("ctrl+l")
-    window.key("ctrl+a")
-    window.type(str(path))
-    window.key("Return")
-    if not closes_window:
-        window.wait_until_gone(title)
+    dialog = window.wait(lambda: [child for child in window.children() if child.name == title], title)[0]
+
+    def is_typed():
+        focused = [field for field in dialog.matching(role="text") if field.has("focused")]
+        if not focused:
+            window.key("ctrl+l")
+        elif focused[0].text.rstrip("/") != str(path):
+            window.key("ctrl+a")
+            window.type(str(path))
+        else:
+            return True
+        return False
+
+    window.wait(is_typed, f"{path} to be typed")
+    # The chooser ignores Return until it has read the folder, and nothing tells when that is.
+    insist(lambda: window.key("Return"), lambda: window.geometry(title) is None, f"{title!r} to close")
 
 
 def answer(window, heading, label, closes_window=False):
@@ -79,7 +106,24 @@ def choose_row(window, section, label):
     inspector = window.find("Inspector")
     # The timeline pushes the inspector down when it gets its lanes.
     window.wait(lambda: all(timeline.description for timeline in window.matching("Timeline", "image")), "the lanes")
-    inspector.find(section, "list").find(re.compile(re.escape(label) + ", .*"), "list item").click()
+
+    def click():
+        inspector.find(section, "list").find(re.compile(re.escape(label) + ", .*"), "list item").click()
+
+    def selected():
+        return inspector.find(role="label").name if inspector.find_all(re.compile("Total: .*")) else None
+
+    def select():
+        if selected() not in (None, label):
+            window.key("Escape")
+        if selected() != label:
+            click()
+
+    # During a recording lanes come and go, and these rows can move from under the pointer.
+    if section == "Hottest Functions by Self":
+        insist(select, lambda: selected() == label, f"{label} to be selected")
+    else:
+        click()
 
 
 def inspected(window, function):

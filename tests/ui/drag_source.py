@@ -13,5 +13,8 @@ source = Gtk.DragSource(content=Gdk.ContentProvider.new_for_bytes("text/uri-list
 source.connect("drag-begin", lambda *_: print("dragging", flush=True))
 label = Gtk.Label(label="Drag me")
 label.add_controller(source)
+pointer = Gtk.EventControllerMotion()
+pointer.connect("enter", lambda *_: print("entered", flush=True))
+label.add_controller(pointer)
 Gtk.Window(title="Drag Source", child=label, default_width=200, default_height=200).present()
 GLib.MainLoop().run()

@@ -97,6 +97,7 @@ def test_a_save_that_fails_keeps_the_recording(launch, split):
 
 def test_a_file_dropped_from_another_program_opens(launch, desktop, capture):
     window = launch()
+    window.excuse_gtk_leak()
     window.resize(1024, 640)
     target = window.find("See Where the Time Goes").point()
 
@@ -107,17 +108,18 @@ def test_a_file_dropped_from_another_program_opens(launch, desktop, capture):
             os.set_blocking(source.stdout.fileno(), False)
             window.wait_for_focus("Drag Source")
             desktop.xdotool("getactivewindow", "windowmove", "--sync", 1100, 100)
-            desktop.xdotool("mousemove", 1200, 220, "mousedown", 1)
 
-            def begins():
+            def says(word):
                 desktop.xdotool("mousemove", 1170, 220, "mousemove", 1230, 220)
-                return source.stdout.read()
+                return word in (source.stdout.read() or b"")
 
             def is_welcome():
                 desktop.xdotool("mousemove", target[0] + 5, target[1], "mousemove", *target)
                 return window.find_all("Drop to Open")
 
-            wait_for(begins, "the drag to begin")
+            wait_for(lambda: says(b"entered"), "the source to notice the pointer")
+            desktop.xdotool("mousedown", 1)
+            wait_for(lambda: says(b"dragging"), "the drag to begin")
             window.wait(is_welcome, "the window to welcome the file")
             desktop.xdotool("mouseup", 1)
             wait_for_file(window, "split.ember")

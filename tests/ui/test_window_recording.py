@@ -18,24 +18,11 @@ def wait_for_samples(window, count):
     window.wait(lambda: int(read(window, pattern)[0]) >= count, f"{count} samples")
 
 
-def select_while_growing(window, function):
-    """A row can move from under the pointer, as the timeline gains or folds a lane."""
-    inspector = window.find("Inspector")
-
-    def selected():
-        for row in inspector.matching(re.compile(function + ", .*"), "list item"):
-            row.click()
-            break
-        return any(inspector.matching(re.compile("Total: .*"))) and inspector.find(role="label").name == function
-
-    window.wait(selected, f"{function} to be selected")
-
-
 def test_record_stop_drag_select_save_and_reopen(launch, split, tmp_path):
     window = launch()
     start_command(window, split, FOR_EVER_MS)
     # The views are there before the end, and a selection made then outlasts it.
-    select_while_growing(window, "half")
+    choose_row(window, "Hottest Functions by Self", "half")
     wait_for_samples(window, 1200)
     button(window, "Stop").click()
     wait_for_unsaved(window)
@@ -57,9 +44,10 @@ def test_record_stop_drag_select_save_and_reopen(launch, split, tmp_path):
 
     # The chip's times are rounded, so the true range lies between a narrower and a wider one.
     (start_low, start_high), (end_low, end_high) = bounds_ns(start), bounds_ns(end)
-    narrow = emberline.rows(saved, "--from", f"{start_high / 1e9:.9f}", "--to", f"{end_low / 1e9:.9f}")
-    wide = emberline.rows(saved, "--from", f"{start_low / 1e9:.9f}", "--to", f"{end_high / 1e9:.9f}")
-    least, most = (sum(row["self"] for row in rows.values()) for rows in (narrow, wide))
+    ranges = [("--from", f"{first / 1e9:.9f}", "--to", f"{last / 1e9:.9f}")
+              for first, last in ((start_high, end_low), (start_low, end_high))]
+    narrow, wide = (emberline.rows(saved, *query) for query in ranges)
+    least, most = (emberline.report(saved, *query)["total"] for query in ranges)
     whole = emberline.report(saved)["total"]
     assert shows(in_range, least, most) and most < 0.9 * whole
     assert shows(total, narrow["inner"]["total"], wide["inner"]["total"])
@@ -95,7 +83,7 @@ def test_attaches_to_a_process_from_the_list_and_leaves_it_running(launch, split
             window.find("Search processes").fill(str(target.pid))
             window.find(f"split ({target.pid})", "list item").click()
             window.key("ctrl+e")
-            select_while_growing(window, "half")
+            choose_row(window, "Hottest Functions by Self", "half")
             window.key("ctrl+e")
             wait_for_unsaved(window)
             inspected(window, "half")
@@ -150,7 +138,7 @@ def test_asks_before_an_unsaved_recording_is_lost(launch, split, capture, tmp_pa
 
     window.key("ctrl+w")
     answer(window, "Save the Recording?", "Save…")
-    choose_path(window, "Save Capture", tmp_path / "last.ember", closes_window=True)
+    choose_path(window, "Save Capture", tmp_path / "last.ember")
     window.wait_for_exit()
     assert "half" in emberline.rows(tmp_path / "last.ember")
     assert unsaved_files(window) == []
