@@ -227,8 +227,7 @@ static void
 ember_chip_strip_init (EmberChipStrip *self)
 {
   self->buttons = g_ptr_array_new_with_free_func ((GDestroyNotify) gtk_widget_unparent);
-  self->all = g_object_new (GTK_TYPE_MENU_BUTTON, "tooltip-text",
-                            _ ("List Every Filter and Transform"), NULL);
+  self->all = gtk_menu_button_new ();
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->all), fill_menu, self, NULL);
   gtk_widget_add_css_class (self->all, "chip");
   gtk_widget_set_parent (self->all, GTK_WIDGET (self));
