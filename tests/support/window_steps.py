@@ -114,13 +114,14 @@ def choose_row(window, section, label):
         return inspector.find(role="label").name if inspector.find_all(re.compile("Total: .*")) else None
 
     def select():
-        if selected() not in (None, label):
+        if section == "Hottest Functions by Self" and selected() not in (None, label):
             window.key("Escape")
         if selected() != label:
             click()
 
-    # During a recording lanes come and go, and these rows can move from under the pointer.
-    if section == "Hottest Functions by Self":
+    # During a recording lanes come and go, and these rows can move from under the pointer. On a
+    # starved machine a click on a row also goes astray now and then.
+    if section in ("Hottest Functions by Self", "Callers", "Callees"):
         insist(select, lambda: selected() == label, f"{label} to be selected")
     else:
         click()
