@@ -12,12 +12,16 @@ static const char *const some_samples = "main:3;parse:10>lex:20;read_[k] 3 cpu=5
                                         "[truncated];libz.so`libz.so+0x40 18446744073709551000\n"
                                         "main:4 1 time=4000000000000";
 
-/* Each test has a folder of its own, which GLib removes. */
+static char *folder;
+
+/* Of a file that does not exist. */
 static char *
 make_path (const char *name)
 {
-  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
-  return g_build_filename (g_get_user_cache_dir (), name, NULL);
+  char *path = g_build_filename (folder, name, NULL);
+
+  g_unlink (path);
+  return path;
 }
 
 static char *
@@ -288,7 +292,8 @@ test_flipped_bytes_never_change_the_samples (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
+  folder = g_dir_make_tmp ("emberline-XXXXXX", NULL);
   g_test_add_func ("/store/round-trip", test_round_trip);
   g_test_add_func ("/store/commits-add-up", test_commits_add_up);
   g_test_add_func ("/store/a-reader-only-puts-off-a-commit", test_a_reader_only_puts_off_a_commit);
@@ -297,5 +302,12 @@ main (int argc, char **argv)
   g_test_add_func ("/store/impossible-content-is-refused", test_impossible_content_is_refused);
   g_test_add_func ("/store/flipped-bytes-never-change-the-samples",
                    test_flipped_bytes_never_change_the_samples);
-  return g_test_run ();
+
+  int status = g_test_run ();
+  g_free (make_path ("capture"));
+  g_free (make_path ("killed"));
+  g_free (make_path ("killed-journal"));
+  /* Fails if a draft or a journal was left behind. */
+  g_assert_no_errno (g_rmdir (folder));
+  return status;
 }
