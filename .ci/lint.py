@@ -1,4 +1,4 @@
-"""lint.py BUILD [FILE...]: clang-format, clang-tidy, and the modules' include rules."""
+"""lint.py BUILD [FILE...]: clang-format, clang-tidy, the modules' include rules, and po/POTFILES."""
 
 import json
 import os
@@ -62,6 +62,12 @@ def check_includes(path: Path) -> list[str]:
     return faults
 
 
+def check_translatable(path: Path) -> list[str]:
+    has_text = path.parts[0] == "src" and re.search(r'\b(N?_|C_|ngettext) \(\s*"', path.read_text())
+    listed = str(path) in (TOP / "po/POTFILES").read_text().split()
+    return [f"{path}: has text to translate, but is not in po/POTFILES"] if has_text and not listed else []
+
+
 def run(command: list[str]) -> list[str]:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     return [] if result.returncode == 0 else [result.stdout + result.stderr]
@@ -83,7 +89,7 @@ def main(build: Path, names: list[str]) -> int:
     commands = json.loads((build / "compile_commands.json").read_text())
     built = {(build / command["file"]).resolve() for command in commands}
 
-    faults = [fault for path in files for fault in check_includes(path)]
+    faults = [fault for path in files for fault in check_includes(path) + check_translatable(path)]
     faults += run(["clang-format", "--dry-run", "--Werror", *map(str, files)])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for found in pool.map(lambda path: tidy(path, build, built), [f for f in files if f.suffix != ".h"]):

@@ -47,10 +47,11 @@ is_named_like_source (const char *path)
   };
   const char *name = strrchr (path, '/');
   const char *dot = name != NULL ? strrchr (name, '.') : NULL;
-  g_autofree char *extension = dot != NULL ? g_ascii_strdown (dot + 1, -1) : NULL;
 
-  if (extension == NULL)
+  if (dot == NULL)
     return strstr (path, "/include/c++/") != NULL;
+
+  g_autofree char *extension = g_ascii_strdown (dot + 1, -1);
   return name[1] != '.' && g_strv_contains (extensions, extension);
 }
 

@@ -103,12 +103,13 @@ read_prefixes (EmberReader *reader, Encoding *e)
   for (;;) {
     guint byte = take (reader);
 
+    if (byte == 0x67 && !e->is_64_bit)
+      return byte; /* 16-bit addresses have other lengths */
+
     if (byte == 0xf2 || byte == 0xf3)
       e->prefix = byte == 0xf2 ? PF2 : PF3;
     else if (byte == 0x66)
       e->prefix = MAX (e->prefix, P66);
-    else if (byte == 0x67 && !e->is_64_bit)
-      return byte; /* 16-bit addresses have other lengths */
     else if (byte == 0x64 || byte == 0x65 || byte == 0x67 || byte == 0xf0 || (byte & 0xe7) == 0x26)
       e->is_unusual = TRUE;
     else if (!e->is_64_bit || (byte & 0xf0) != 0x40)

@@ -1,6 +1,5 @@
 """The source pane, by mouse and by keyboard."""
 
-import functools
 import re
 import shutil
 
@@ -21,12 +20,6 @@ LINK_X = 270  # past the gutter and "jne", within the target
 def orphan(tmp_path_factory):
     """Its source and its binary are gone."""
     return annotation.record_and_delete(tmp_path_factory.mktemp("orphan") / "project")
-
-
-@pytest.fixture
-def launch(launch):
-    """Highlighting fills GLib's table of quarks, and window-leaks.txt knows that leak only by its whole stack."""
-    return functools.partial(launch, env={"ASAN_OPTIONS": "fast_unwind_on_malloc=0:malloc_context_size=8"})
 
 
 def chosen(window, side):

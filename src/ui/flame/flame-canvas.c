@@ -209,7 +209,7 @@ on_tree_changed (EmberFlameCanvas *self)
   }
   ember_canvas_set_from_bottom (EMBER_CANVAS (self), tree == NULL || !tree->query->inverted);
   rearrange (self);
-  if (old != NULL && old->profile == tree->profile && old->nodes != tree->nodes)
+  if (old != NULL && tree != NULL && old->profile == tree->profile && old->nodes != tree->nodes)
     on_selection_changed (self);
 }
 

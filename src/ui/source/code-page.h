@@ -36,7 +36,7 @@ guint ember_code_page_find (const EmberCodePage *page, guint32 key);
 guint ember_code_page_step_by_cost (const EmberCodePage *page, guint row, gboolean lighter);
 
 /* "Line 12: self 111 ms (27.9%), total 111 ms (27.9%)" and more, or NULL for a heading or a gap. */
-char *ember_code_page_describe (const EmberCodePage *page, guint row);
+char *ember_code_page_describe (const EmberCodePage *page, guint index);
 
 /* An annotation with all its pages. */
 typedef struct {
