@@ -2,13 +2,13 @@
  *
  * Only a call that is wide enough to see gets a box. The rest of a column is a blend of the stacks
  * in it, so that many short calls never pass for one long one. A box reaches over pauses too narrow
- * to be worth a second label: whoever draws it leaves them blank, as `covered` tells. */
+ * to tell apart, and `covered` says how much of it they are. */
 #pragma once
 
 #include "analysis/layout/thread-calls.h"
 
 #define EMBER_STACK_LEAST_BOX 3   /* columns */
-#define EMBER_STACK_LEAST_PAUSE 8 /* columns, to end a box */
+#define EMBER_STACK_LEAST_PAUSE 6 /* columns, to end a box */
 #define EMBER_STACK_MOST_GRAINS 16
 
 typedef struct {

@@ -28,7 +28,7 @@ ember_flame_legend_new (EmberViewState *state)
     [EMBER_ORIGIN_KERNEL] = _ ("Kernel"),
     [EMBER_ORIGIN_JIT] = _ ("JIT"),
   };
-  GtkWidget *legend = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 14);
+  GtkWidget *legend = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10);
 
   for (EmberOrigin origin = 0; origin < G_N_ELEMENTS (names); origin++) {
     GtkWidget *entry = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 5);

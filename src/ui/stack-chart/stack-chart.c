@@ -110,15 +110,27 @@ list_threads (EmberStackChart *self, const Job *job)
 static char *
 summarise (const Job *job)
 {
+  const EmberThreadCalls *calls = job->calls;
+  GString *text = g_string_new (NULL);
+  guint n = job->ranks->len;
   guint64 whole = 0;
 
-  if (job->ranks->len <= 1)
-    return g_strdup (_ ("The only thread with samples here"));
-  for (guint i = 0; i < job->ranks->len; i++)
+  if (calls == NULL)
+    return g_string_free (text, FALSE);
+  for (guint i = 0; i < n; i++)
     whole += get_rank (job->ranks, i)->weight;
-  return g_strdup_printf (
-      ngettext ("%s of the cost of %u thread", "%s of the cost of %u threads", job->ranks->len),
-      ember_format_share (get_rank (job->ranks, job->place)->weight, whole).text, job->ranks->len);
+  if (n > 1)
+    g_string_printf (text, ngettext ("%s of %u thread.", "%s of %u threads.", n),
+                     ember_format_share (get_rank (job->ranks, job->place)->weight, whole).text, n);
+
+  const EmberTimedSample *last = &calls->samples[calls->n_samples - 1];
+  gint64 span_ns = last->end_ns - calls->samples[0].start_ns;
+  if (last[1].covered_before_ns < span_ns - span_ns / 50)
+    g_string_append_printf (
+        g_string_append (text, n > 1 ? " " : ""), _ ("Pauses (%s) are blank or pale."),
+        ember_format_share ((guint64) (span_ns - last[1].covered_before_ns), (guint64) span_ns)
+            .text);
+  return g_string_free (text, FALSE);
 }
 
 static void

@@ -7,7 +7,8 @@
 
 #define N_KEPT_FILLS 1024
 /* So that a column with any sample in it can be seen. */
-#define LEAST_COVER 0.25F
+#define LEAST_COVER 0.35F
+#define CALM_REACH 12
 
 typedef struct {
   EmberNodeId node; /* the root, which is never drawn, in a free slot */
@@ -100,17 +101,40 @@ paint_grains (const Painter *self)
                      gtk_widget_get_scale_factor (self->scene->widget));
 }
 
-/* Takes back from each column as much as the thread did not run. */
+/* The end of the columns from @first on, which is covered, that only narrow pauses part. */
+static guint
+find_stretch_end (const EmberStackLayout *layout, guint first)
+{
+  guint end = first + 1;
+
+  for (guint i = end; i < layout->n_columns && i < end + EMBER_STACK_LEAST_PAUSE - 1; i++)
+    if (layout->covered[i] > 0)
+      end = i + 1;
+  return end;
+}
+
+/* Wide pauses are blank. Narrow ones, drawn one by one, would turn a thread that shares its CPU
+ * into a bar code: they pale their surroundings instead. */
 static void
 paint_pauses (const Painter *self)
 {
   const EmberStackLayout *layout = self->layout;
   g_autofree GdkRGBA *cells = g_new (GdkRGBA, layout->n_columns);
 
-  for (guint i = 0; i < layout->n_columns; i++)
-    cells[i] =
-        ember_color_fade (ember_palette_get ()->background,
-                          layout->covered[i] > 0 ? 1 - MAX (layout->covered[i], LEAST_COVER) : 1);
+  for (guint i = 0, first = 0, end = 0; i < layout->n_columns; i++) {
+    float sum = 0, whole = 0;
+
+    if (i >= end && layout->covered[i] > 0)
+      end = find_stretch_end (layout, first = i);
+    for (guint j = MAX (i, first + CALM_REACH) - CALM_REACH; j < MIN (i + CALM_REACH, end); j++) {
+      float nearness = (float) (CALM_REACH - (MAX (i, j) - MIN (i, j)));
+
+      sum += nearness * layout->covered[j];
+      whole += nearness;
+    }
+    cells[i] = ember_color_fade (ember_palette_get ()->background,
+                                 i < end ? (1 - LEAST_COVER) * MAX (0, 1 - sum / whole) : 1);
+  }
   ember_paint_cells (self->snapshot, cells, layout->n_columns, 1, self->area,
                      gtk_widget_get_scale_factor (self->scene->widget));
 }
