@@ -5,6 +5,7 @@ unit_tests += [
   ['figures', files('test-figures.c'), [analysis_dep]],
   ['noise', files('test-noise.c'), [analysis_dep]],
   ['quality', files('test-quality.c', 'spell.c'), [analysis_dep]],
-  ['random-profiles', files('test-random-profiles.c', 'naive.c'), [analysis_dep]],
+  ['random-profiles', files('test-random-profiles.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
+  ['time-layouts', files('test-time-layouts.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
   ['transforms', files('test-transforms.c', 'spell.c'), [analysis_dep]],
 ]

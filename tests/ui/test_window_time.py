@@ -1,0 +1,184 @@
+"""The stack chart and the heat map, by mouse and by keyboard alone, against the command line."""
+
+import itertools
+import re
+import shutil
+
+import pytest
+
+from support import emberline
+from support.window_steps import DURATION, bounds_ns, button, inspected, shows
+from support.window_views import FLAME_ROW, depth_of, described, hold, wait_for_weight
+
+CALL = rf"Selected: (.*), ({DURATION}) in .*, from ({DURATION}) to ({DURATION})\."
+FIRST_ROW = 27  # pixels below the chart's top
+
+
+@pytest.fixture(scope="module")
+def pair(split, tmp_path_factory):
+    """A busy program, a pause, and a less busy one."""
+    folder = tmp_path_factory.mktemp("pair")
+    for name in "first", "second":
+        shutil.copy(split, folder / name)
+    return emberline.record(folder / "pair.ember", "--", "sh", "-c", "./first 390; sleep 0.2; ./second 200", cwd=folder)
+
+
+def weigh(capture, *flags):
+    return emberline.report(capture, *flags)["total"]
+
+
+def showing(chart):
+    return [float(time) for time in described(chart, r"Showing ([\d.]+) s to ([\d.]+) s")]
+
+
+def wait_for_view(chart, condition):
+    chart.wait(lambda: condition(*showing(chart)), "the chart to move")
+    return showing(chart)
+
+
+def press(view, key):
+    before = view.description
+    view.window.key(key)
+    view.wait(lambda: view.description != before, f"{key} to have an effect")
+
+
+def assert_call_agrees(chart, capture, thread):
+    """The selected call weighs what its function does between its two rounded times."""
+    name, weight, start, end = described(chart, CALL)
+    (early, late), (sooner, later) = bounds_ns(start), bounds_ns(end)
+    least, most = (weigh(capture, "--thread", thread, "--focus", name, "--from", f"{max(a, 0) / 1e9:.9f}",
+                         "--to", f"{b / 1e9:.9f}") for a, b in [(late, sooner), (early, later)])
+    assert shows(weight, least, most)
+    return name
+
+
+def wait_for_patch(window, heat, capture):
+    """Until the flame graph has the weight of the map's range, which it returns."""
+    def agrees():
+        start, end = described(heat, r"Selected: ([\d.]+) s to ([\d.]+) s")
+        found = re.search(f"({DURATION}) in all", flame.description)
+        return found and shows(found[1], weigh(capture, "--from", start, "--to", end)) and (start, end)
+
+    flame = window.find("Flame graph")
+    return heat.wait(agrees, "the patch's flame graph")
+
+
+def test_the_stack_chart_by_keyboard(launch, pair):
+    window = launch(pair)
+    window.find("Flame graph")
+    window.key("4")
+    chart = window.find("Stack chart")
+    described(chart, "Thread first ")
+    wait_for_weight(chart, weigh(pair, "--thread", "first"))
+    window.key("bracketright")
+    described(chart, "Thread second ")
+    wait_for_weight(chart, weigh(pair, "--thread", "second"))
+    window.key("bracketleft")
+    described(chart, "Thread first ")
+
+    whole = showing(chart)
+    # Past the loader, whose calls come first.
+    window.key("plus", "shift+Right", "shift+Right", "shift+Right")
+    wait_for_view(chart, lambda start, end: start > whole[0] + (whole[1] - whole[0]) / 3)
+    press(chart, "Down")
+    while described(chart, CALL)[0] != "outer":
+        press(chart, "Down")
+    press(chart, "Down")
+    while described(chart, CALL)[0] != "half":
+        press(chart, "Left")
+    assert_call_agrees(chart, pair, "first")
+    inspected(window, "half")
+    while described(chart, CALL)[0] != "inner":
+        press(chart, "Right")
+    assert_call_agrees(chart, pair, "first")
+    window.key("0")
+    wait_for_view(chart, lambda *view: list(view) == whole)
+    window.key("space")
+    wait_for_view(chart, lambda start, end: start > whole[0])
+
+    window.key("f")
+    wait_for_weight(chart, weigh(pair, "--thread", "first", "--focus", "inner"))
+    press(chart, "Down")
+    name = assert_call_agrees(chart, pair, "first")
+    window.key("Return")
+    window.find(re.compile(re.escape(name) + " · .*"))
+
+
+def test_the_stack_chart_by_mouse(launch, pair):
+    window = launch(pair)
+    button(window, "Stack Chart").click()
+    chart = window.find("Stack chart")
+    whole = showing(chart)
+    x, y, width, _ = chart.box()
+    row = y + FIRST_ROW + (depth_of(pair, "half") - 2) * FLAME_ROW + FLAME_ROW // 2
+    places = itertools.cycle(range(x + width // 10, x + width, 23))
+
+    def hit():
+        """On a busy machine, some places are pauses."""
+        place = next(places), row
+        window.desktop.xdotool("mousemove", *place, "click", 1, "sleep", 0.2)
+        return re.search(CALL, chart.description) and place
+
+    place = chart.wait(hit, "a call to be selected")
+    name = assert_call_agrees(chart, pair, "first")
+    assert name in ("half", "inner")
+    inspected(window, name)
+
+    hold(window, "ctrl", chart.point(), "--repeat", 1, 4)
+    zoomed = wait_for_view(chart, lambda start, end: start > whole[0] and end < whole[1])
+    hold(window, "shift", chart.point(), 5)
+    wait_for_view(chart, lambda start, end: start > zoomed[0] and end > zoomed[1])
+    button(window, "Reset Zoom").click()
+    wait_for_view(chart, lambda *view: list(view) == whole)
+    window.desktop.xdotool("mousemove", *place, "click", "--delay", 20, "--repeat", 2, 1)
+    wait_for_view(chart, lambda start, end: end - start < (whole[1] - whole[0]) * 0.95)
+    window.desktop.xdotool("click", 3)
+    window.find("Focus on It", "menu item")
+    window.key("Escape")
+    window.wait_until_gone(role="menu")
+
+    window.find(re.compile(r"first \(\d+\) · .*"), "label").click()
+    window.find(re.compile(r"second \(\d+\) · .*"), "label")
+    window.key("Down", "Down", "Return")
+    described(chart, "Thread second ")
+
+
+def test_the_heat_map_by_mouse(launch, pair):
+    window = launch(pair)
+    button(window, "Heat Map").click()
+    heat = window.find("Heat map")
+    wait_for_weight(heat, weigh(pair))
+
+    window.desktop.drag(heat.point(0.15, 0.6), heat.point(0.6, 0.4), release=False)
+    wait_for_patch(window, heat, pair)
+    window.desktop.xdotool("mouseup", 1)
+    wait_for_weight(heat, weigh(pair))
+    heat.click(0.01, 0.02)
+    wait_for_weight(window.find("Flame graph"), weigh(pair))
+
+    window.find("Inspector").find(re.compile("half, .*"), "list item").click()
+    assert shows(described(heat, rf"Marked: half, ({DURATION})")[0], emberline.rows(pair)["half"]["total"])
+    window.key("d")
+    wait_for_weight(heat, weigh(pair, "--drop", "half"))
+
+
+def test_the_heat_map_by_keyboard(launch, pair):
+    window = launch(pair)
+    window.find("Flame graph")
+    window.key("5")
+    heat = window.find("Heat map")
+    wait_for_weight(heat, weigh(pair))
+
+    press(heat, "Right")
+    press(heat, "Down")
+    start, end, weight = described(heat, rf"Cell ([\d.]+) s to ([\d.]+) s: (.*?)\.$")
+    assert shows(weight, weigh(pair, "--from", start, "--to", end))
+    window.key("space")
+    assert described(heat, r"Selected: ([\d.]+) s to ([\d.]+) s") == (start, end)
+    for key in "shift+Right", "shift+Right", "shift+Down":
+        press(heat, key)
+    patch = wait_for_patch(window, heat, pair)
+    assert patch == (start, described(heat, r"Cell [\d.]+ s to ([\d.]+) s")[0])
+
+    window.key("4")
+    wait_for_weight(window.find("Stack chart"), weigh(pair, "--thread", "first", "--from", patch[0], "--to", patch[1]))
