@@ -7,11 +7,12 @@ import shutil
 import pytest
 
 from support import emberline
-from support.window_steps import DURATION, bounds_ns, button, inspected, shows
+from support.window_steps import DURATION, bounds_ns, button, insist, inspected, shows
 from support.window_views import FLAME_ROW, depth_of, described, hold, wait_for_weight
 
 CALL = rf"Selected: (.*), ({DURATION}) in .*, from ({DURATION}) to ({DURATION})\."
 FIRST_ROW = 27  # pixels below the chart's top
+SECOND_THREAD = 127  # pixels below the middle of the chooser, in its list
 
 
 @pytest.fixture(scope="module")
@@ -137,10 +138,12 @@ def test_the_stack_chart_by_mouse(launch, pair):
     window.key("Escape")
     window.wait_until_gone(role="menu")
 
-    window.find(re.compile(r"first \(\d+\) · .*"), "label").click()
+    chooser = window.find(re.compile(r"first \(\d+\) · .*"), "label")
+    x, y = chooser.point()
+    chooser.click()
     window.find(re.compile(r"second \(\d+\) · .*"), "label")
-    window.key("Down", "Down", "Return")
-    described(chart, "Thread second ")
+    insist(lambda: window.desktop.xdotool("mousemove", x, y + SECOND_THREAD, "click", 1),
+           lambda: "Thread second " in chart.description, "the second thread")
 
 
 def test_the_heat_map_by_mouse(launch, pair):
@@ -157,9 +160,10 @@ def test_the_heat_map_by_mouse(launch, pair):
     wait_for_weight(window.find("Flame graph"), weigh(pair))
 
     window.find("Inspector").find(re.compile("half, .*"), "list item").click()
-    assert shows(described(heat, rf"Marked: half, ({DURATION})")[0], emberline.rows(pair)["half"]["total"])
+    half = emberline.rows(pair)["half"]["total"]
+    assert shows(described(heat, rf"Marked: half, ({DURATION})")[0], half)
     window.key("d")
-    wait_for_weight(heat, weigh(pair, "--drop", "half"))
+    wait_for_weight(heat, weigh(pair) - half)
 
 
 def test_the_heat_map_by_keyboard(launch, pair):

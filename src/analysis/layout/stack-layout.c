@@ -73,17 +73,17 @@ add_column (const Builder *self, guint column)
   gsize first = ember_thread_calls_find (calls, from_ns);
   gsize last = ember_thread_calls_find (calls, to_ns);
   gint64 covered_ns = get_covered (calls, last, to_ns) - get_covered (calls, first, from_ns);
+  gsize n = last - first + (last < calls->n_samples && calls->samples[last].start_ns < to_ns);
 
   /* A box of several columns has the first or the last sample of one of them. */
-  if (first < calls->n_samples && calls->samples[first].start_ns < to_ns)
+  if (n > 0)
     add_boxes (self, first);
-  if (covered_ns == 0)
-    return;
-  self->layout->covered[column] = (float) covered_ns / (float) (to_ns - from_ns);
-
-  gsize n = last - first + (last < calls->n_samples && calls->samples[last].start_ns < to_ns);
   if (n > 1)
     add_boxes (self, first + n - 1);
+  if (covered_ns == 0)
+    return;
+
+  self->layout->covered[column] = (float) covered_ns / (float) (to_ns - from_ns);
   for (guint i = 0; i < MIN (n, EMBER_STACK_MOST_GRAINS); i++) {
     /* The pick is uneven within each part, or it could keep step with a loop of the program. */
     guint32 scatter = ((column * EMBER_STACK_MOST_GRAINS + i) * 2654435761U) >> 16;

@@ -12,6 +12,7 @@
 
 typedef struct {
   EmberNodeId node; /* the root, which is never drawn, in a free slot */
+  gboolean marked;
   GdkRGBA fill;
 } KeptFill;
 
@@ -49,8 +50,15 @@ get_look (const EmberStackScene *scene, EmberNodeId node)
   return ember_frame_look_of_node (scene->calls->tree, node, scene->selected, scene->search);
 }
 
-/* A grain has no room for an outline, so the selection takes the outline's colour. */
+/* What marks a match that is too narrow or too pale for its fill to do so. */
 static GdkRGBA
+get_match_ink (void)
+{
+  return ember_color_mix (ember_palette_get ()->match, ember_palette_get ()->text, 0.3F);
+}
+
+/* A grain has no room for an outline, so one that is marked takes the outline's colour. */
+static const KeptFill *
 get_grain_fill (const EmberStackScene *scene, KeptFill *fills, EmberNodeId node)
 {
   KeptFill *kept = &fills[node % N_KEPT_FILLS];
@@ -58,10 +66,12 @@ get_grain_fill (const EmberStackScene *scene, KeptFill *fills, EmberNodeId node)
   if (kept->node != node) {
     EmberFrameLook look = get_look (scene, node);
 
-    *kept = (KeptFill){ node, look.selected ? ember_palette_get ()->text
-                                            : ember_frame_look_get_fill (&look) };
+    *kept = (KeptFill){ node, look.selected || look.matched,
+                        look.selected  ? ember_palette_get ()->text
+                        : look.matched ? get_match_ink ()
+                                       : ember_frame_look_get_fill (&look) };
   }
-  return kept->fill;
+  return kept;
 }
 
 static void
@@ -86,15 +96,19 @@ paint_grains (const Painter *self)
 
   for (guint i = 0; i < layout->grains->len; i++) {
     const EmberStackGrain *grain = &g_array_index (layout->grains, EmberStackGrain, i);
+    float cover = LEAST_COVER + (1 - LEAST_COVER) * layout->covered[grain->column];
     guint32 least_depth = MAX (first_depth, calls->first_depth + layout->n_boxed[grain->column]);
 
     for (EmberNodeId node = grain->node; nodes[node].depth >= least_depth;
          node = nodes[node].parent) {
       gsize row = nodes[node].depth - first_depth;
 
-      if (row < self->n_rows)
-        blend (&cells[row * layout->n_columns + grain->column],
-               get_grain_fill (self->scene, fills, node), grain->share);
+      if (row >= self->n_rows)
+        continue;
+
+      const KeptFill *kept = get_grain_fill (self->scene, fills, node);
+      blend (&cells[row * layout->n_columns + grain->column], kept->fill,
+             kept->marked ? MAX (grain->share, LEAST_COVER) : grain->share * cover);
     }
   }
   ember_paint_cells (self->snapshot, cells, layout->n_columns, self->n_rows, self->area,
@@ -151,10 +165,13 @@ paint_boxes (const Painter *self, PangoLayout *text)
 
     EmberFrameLook look = get_look (self->scene, box->call.node);
     EmberRect rect = get_columns (self->scene, box->call.row, box->left, box->right);
-    if (text == NULL)
+    if (text == NULL) {
       ember_frame_paint_box (self->snapshot, &look, rect);
-    else
-      ember_frame_paint_marks (self->snapshot, text, &look, rect);
+      continue;
+    }
+    if (look.matched)
+      ember_paint_outline (self->snapshot, rect, EMBER_FLAME_RADIUS, 1, get_match_ink ());
+    ember_frame_paint_marks (self->snapshot, text, &look, rect);
   }
 }
 
@@ -181,8 +198,8 @@ ember_stack_scene_paint (const EmberStackScene *scene, GtkSnapshot *snapshot)
               (end_row - first_row) * scene->pitch },
   };
 
-  paint_grains (&painter);
   paint_boxes (&painter, NULL);
   paint_pauses (&painter);
+  paint_grains (&painter);
   paint_boxes (&painter, text);
 }
