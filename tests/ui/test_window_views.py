@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support import emberline
-from support.window_steps import DURATION, SHARE, bounds_ns, button, inspected, read, shows, start_command
+from support.window_steps import DURATION, bounds_ns, button, inspected, read, shows, start_command
 from support.window_views import (GUTTER, RULER, depth_of, described, find_row, frame_point, hold, lane_point,
                                   open_table, read_rows, wait_for_names, wait_for_weight)
 
@@ -99,9 +99,10 @@ def test_the_flame_graph_selects_zooms_walks_and_marks_matches(launch, capture):
     window.wait(lambda: "Zoomed" not in flame.description, "the whole graph")
 
     window.find("Search functions").fill("fifth")
-    (share,) = described(flame, f"The search matches ({SHARE})")
     expected = 100 * rows["fifth"]["total"] / emberline.report(capture)["total"]
-    assert float(share[:-1]) == pytest.approx(expected, abs=0.06)
+    # The first letters match more.
+    flame.wait(lambda: float(described(flame, r"The search matches [<>]?([\d.]+)%")[0])
+               == pytest.approx(expected, abs=0.06), f"a match of {expected}%")
 
 
 def test_the_function_table_sorts_filters_and_selects(launch, capture):
