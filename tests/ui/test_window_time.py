@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from support import emberline
-from support.window_steps import DURATION, bounds_ns, button, insist, inspected, shows
+from support.window_steps import (DURATION, bounds_ns, button, choose_row, insist, inspected, shows, start_command,
+                                  wait_for_unsaved)
 from support.window_views import FLAME_ROW, depth_of, described, hold, wait_for_weight
 
 CALL = rf"Selected: (.*), ({DURATION}) in .*, from ({DURATION}) to ({DURATION})\."
@@ -26,6 +27,13 @@ def pair(split, tmp_path_factory):
 
 def weigh(capture, *flags):
     return emberline.report(capture, *flags)["total"]
+
+
+def open_view(window, title):
+    """The buttons move down as the timeline gets its lanes, so a click may miss."""
+    name = title.capitalize()
+    insist(lambda: button(window, title).click(), lambda: window.find_all(name), title)
+    return window.find(name)
 
 
 def showing(chart):
@@ -107,8 +115,7 @@ def test_the_stack_chart_by_keyboard(launch, pair):
 
 def test_the_stack_chart_by_mouse(launch, pair):
     window = launch(pair)
-    button(window, "Stack Chart").click()
-    chart = window.find("Stack chart")
+    chart = open_view(window, "Stack Chart")
     whole = showing(chart)
     x, y, width, _ = chart.box()
     row = y + FIRST_ROW + (depth_of(pair, "half") - 2) * FLAME_ROW + FLAME_ROW // 2
@@ -148,8 +155,7 @@ def test_the_stack_chart_by_mouse(launch, pair):
 
 def test_the_heat_map_by_mouse(launch, pair):
     window = launch(pair)
-    button(window, "Heat Map").click()
-    heat = window.find("Heat map")
+    heat = open_view(window, "Heat Map")
     wait_for_weight(heat, weigh(pair))
 
     window.desktop.drag(heat.point(0.15, 0.6), heat.point(0.6, 0.4), release=False)
@@ -159,7 +165,7 @@ def test_the_heat_map_by_mouse(launch, pair):
     heat.click(0.01, 0.02)
     wait_for_weight(window.find("Flame graph"), weigh(pair))
 
-    window.find("Inspector").find(re.compile("half, .*"), "list item").click()
+    choose_row(window, "Hottest Functions by Self", "half")
     half = emberline.rows(pair)["half"]["total"]
     assert shows(described(heat, rf"Marked: half, ({DURATION})")[0], half)
     window.key("d")
@@ -186,3 +192,14 @@ def test_the_heat_map_by_keyboard(launch, pair):
 
     window.key("4")
     wait_for_weight(window.find("Stack chart"), weigh(pair, "--thread", "first", "--from", patch[0], "--to", patch[1]))
+
+
+def test_both_grow_with_a_recording(launch, split):
+    window = launch()
+    start_command(window, split, 120000)
+    for title in "Stack Chart", "Heat Map":
+        view = open_view(window, title)
+        first = described(view, f"({DURATION}) in all")
+        view.wait(lambda: described(view, f"({DURATION}) in all") != first, f"the {title} to grow")
+    window.key("ctrl+e")
+    wait_for_unsaved(window)

@@ -302,7 +302,8 @@ on_drag_begin (GtkEventController *drag, double x, double y, EmberHeatCanvas *se
   gtk_widget_grab_focus (GTK_WIDGET (self));
   self->dragging = cell != EMBER_NONE;
   if (self->dragging)
-    move_cursor (self, cell, gtk_event_controller_get_current_event_state (drag) & GDK_SHIFT_MASK);
+    move_cursor (self, cell,
+                 (gtk_event_controller_get_current_event_state (drag) & GDK_SHIFT_MASK) != 0);
   else
     set_range (self, 0, G_MAXINT64, TRUE);
 }
