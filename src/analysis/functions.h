@@ -25,6 +25,12 @@ typedef enum {
   EMBER_SORT_TOTAL,
   EMBER_SORT_NAME,
   EMBER_SORT_MODULE,
+  /* Only in a comparison. A change goes by its size, whichever way it is. */
+  EMBER_SORT_BEFORE,
+  EMBER_SORT_AFTER,
+  EMBER_SORT_CHANGE,
+  EMBER_SORT_TOTAL_CHANGE,
+  EMBER_N_SORT_KEYS
 } EmberSortKey;
 
 /* An EmberCostRow for each function that has weight. */

@@ -13,6 +13,7 @@ ui_sources = files(
 )
 subdir('app')
 subdir('capture')
+subdir('compare')
 subdir('drawing')
 subdir('flame')
 subdir('heat-map')

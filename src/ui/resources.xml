@@ -5,6 +5,7 @@
     <file preprocess="xml-stripblanks">capture/capture-page.ui</file>
     <file preprocess="xml-stripblanks">capture/filter-bar.ui</file>
     <file preprocess="xml-stripblanks">capture/workspace.ui</file>
+    <file preprocess="xml-stripblanks">compare/compare-page.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
     <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>
@@ -16,6 +17,7 @@
     <file preprocess="xml-stripblanks">status/warning-bar.ui</file>
   </gresource>
   <gresource prefix="/org/emberline/Emberline/css">
+    <file alias="compare.css">compare/compare.css</file>
     <file alias="source.css">source/source.css</file>
     <file alias="views.css">drawing/views.css</file>
     <file alias="window.css">app/window.css</file>

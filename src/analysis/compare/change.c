@@ -71,3 +71,15 @@ ember_change_compare (EmberChange a, EmberChange b)
 
   return order != 0 ? order : EMBER_COMPARE (b.after, a.after);
 }
+
+int
+ember_change_compare_by (EmberChange a, EmberChange b, EmberSortKey key)
+{
+  if (key == EMBER_SORT_BEFORE)
+    return EMBER_COMPARE (a.before, b.before);
+  if (key == EMBER_SORT_AFTER)
+    return EMBER_COMPARE (a.after, b.after);
+  if (a.significant != b.significant)
+    return a.significant ? 1 : -1;
+  return ember_change_compare (b, a);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/format.h"
+#include "analysis/functions.h"
 
 typedef enum {
   EMBER_BEFORE,
@@ -31,3 +32,6 @@ char *ember_change_describe (EmberChange change, EmberUnit unit);
 
 /* For sorting: the largest difference first, whichever way it goes, and then the costliest. */
 int ember_change_compare (EmberChange a, EmberChange b);
+/* For a table's column of costs before, costs after or changes, ascending. Changes within sampling
+ * noise count as smaller than all others. */
+int ember_change_compare_by (EmberChange a, EmberChange b, EmberSortKey key);

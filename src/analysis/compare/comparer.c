@@ -128,41 +128,72 @@ join_ids (const EmberIdSet *set, const guint32 *joined, guint32 n_ids)
   return ids;
 }
 
-/* Only a stand-in can have another name in the joint profile. */
-static EmberTransform
-join_transform (const EmberJoint *joint, EmberTransform transform)
+static GArray *
+split_ids (const EmberIdSet *set, const guint32 *joined, guint32 n_ids)
 {
-  const EmberJointSide *after = &joint->sides[EMBER_AFTER];
+  GArray *ids = g_array_new (FALSE, FALSE, sizeof (guint32));
 
-  if (transform.function == NULL || transform.module == NULL)
-    return transform;
+  for (guint32 id = 0; id < n_ids && set->len > 0; id++)
+    if (ember_id_set_contains (set, joined[id]))
+      g_array_append_val (ids, id);
+  return ids;
+}
 
-  g_autofree guint8 *targets = ember_transform_find_targets (&transform, after->profile);
-  for (EmberFunctionId id = 0; id < after->profile->names->n_functions; id++)
-    if (targets[id])
-      return ember_transform_for_function (transform.kind,
-                                           &joint->profile->names->functions[after->functions[id]]);
-  return transform;
+/* A stand-in has another name in the joint profile, and so has a module that was renamed. */
+static EmberQuery *
+carry_transforms (const EmberJoint *joint, EmberSide side, const EmberQuery *query, gboolean join)
+{
+  const EmberJointSide *own = &joint->sides[side];
+  g_autofree EmberTransform *transforms = g_new0 (EmberTransform, query->n_transforms);
+
+  for (guint i = 0; i < query->n_transforms; i++) {
+    transforms[i] = query->transforms[i];
+    if (transforms[i].module == NULL)
+      continue;
+
+    g_autofree guint8 *targets =
+        ember_transform_find_targets (&transforms[i], join ? own->profile : joint->profile);
+    for (EmberFunctionId id = 0; id < own->profile->names->n_functions; id++) {
+      if (targets[join ? id : own->functions[id]]) {
+        transforms[i] = ember_transform_for_function (
+            transforms[i].kind, join ? &joint->profile->names->functions[own->functions[id]]
+                                     : &own->profile->names->functions[id]);
+        break;
+      }
+    }
+  }
+  return ember_query_with_transforms (query, transforms, query->n_transforms);
 }
 
 EmberQuery *
-ember_comparer_translate_query (const EmberComparer *comparer, const EmberQuery *query)
+ember_comparer_join_query (const EmberComparer *comparer, EmberSide side, const EmberQuery *query)
 {
-  const EmberJointSide *after = &comparer->joint.sides[EMBER_AFTER];
+  const EmberJointSide *own = &comparer->joint.sides[side];
   g_autofree guint32 *processes =
-      join_ids (&query->processes, after->processes, after->profile->n_processes);
-  g_autofree guint32 *threads =
-      join_ids (&query->threads, after->threads, after->profile->n_threads);
-  g_autofree EmberTransform *transforms = g_new0 (EmberTransform, query->n_transforms);
-
-  for (guint i = 0; i < query->n_transforms; i++)
-    transforms[i] = join_transform (&comparer->joint, query->transforms[i]);
-
+      join_ids (&query->processes, own->processes, own->profile->n_processes);
+  g_autofree guint32 *threads = join_ids (&query->threads, own->threads, own->profile->n_threads);
   g_autoptr (EmberQuery) of_after =
       ember_query_with_metric (query, EMBER_JOINT_WEIGHTS (EMBER_AFTER));
   g_autoptr (EmberQuery) by_process =
       ember_query_with_processes (of_after, processes, query->processes.len);
   g_autoptr (EmberQuery) by_thread =
       ember_query_with_threads (by_process, threads, query->threads.len);
-  return ember_query_with_transforms (by_thread, transforms, query->n_transforms);
+
+  return carry_transforms (&comparer->joint, side, by_thread, TRUE);
+}
+
+EmberQuery *
+ember_comparer_split_query (const EmberComparer *comparer, EmberSide side, const EmberQuery *query)
+{
+  const EmberJointSide *own = &comparer->joint.sides[side];
+  g_autoptr (GArray) processes =
+      split_ids (&query->processes, own->processes, own->profile->n_processes);
+  g_autoptr (GArray) threads = split_ids (&query->threads, own->threads, own->profile->n_threads);
+  g_autoptr (EmberQuery) of_side = ember_query_with_metric (query, own->metric);
+  g_autoptr (EmberQuery) by_process =
+      ember_query_with_processes (of_side, (gpointer) processes->data, processes->len);
+  g_autoptr (EmberQuery) by_thread =
+      ember_query_with_threads (by_process, (gpointer) threads->data, threads->len);
+
+  return carry_transforms (&comparer->joint, side, by_thread, FALSE);
 }

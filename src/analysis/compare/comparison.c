@@ -1,4 +1,5 @@
 #include "analysis/compare/noise.h"
+#include "analysis/rows.h"
 
 typedef struct {
   EmberComparison public;
@@ -158,4 +159,39 @@ const EmberCallTree *
 ember_comparison_get_squares (const EmberComparison *comparison, EmberSide side)
 {
   return ((const Comparison *) comparison)->squares[side]->top_down;
+}
+
+typedef struct {
+  const EmberComparison *comparison;
+  EmberSortKey key;
+  gboolean descending;
+} Order;
+
+static int
+compare_rows (gconstpointer row_a, gconstpointer row_b, gpointer data)
+{
+  const Order *order = data;
+  const EmberFunction *functions = order->comparison->both->profile->names->functions;
+  const EmberCostRow *first = order->descending ? row_b : row_a;
+  const EmberCostRow *second = order->descending ? row_a : row_b;
+  const EmberFunctionChange *a = ember_comparison_find_function (order->comparison, first->id);
+  const EmberFunctionChange *b = ember_comparison_find_function (order->comparison, second->id);
+
+  if (order->key == EMBER_SORT_NAME)
+    return ember_compare_names (functions[a->function].name, functions[b->function].name);
+  if (order->key == EMBER_SORT_TOTAL_CHANGE)
+    return ember_change_compare_by (a->total, b->total, order->key);
+  return ember_change_compare_by (a->self, b->self, order->key);
+}
+
+GArray *
+ember_comparison_sort_functions (const EmberComparison *comparison, EmberSortKey key,
+                                 gboolean descending)
+{
+  GArray *rows = g_array_sized_new (FALSE, FALSE, sizeof (EmberCostRow), comparison->n_functions);
+
+  for (guint32 i = 0; i < comparison->n_functions; i++)
+    g_array_append_vals (rows, &(EmberCostRow){ .id = comparison->functions[i].function }, 1);
+  g_array_sort_with_data (rows, compare_rows, &(Order){ comparison, key, descending });
+  return rows;
 }

@@ -5,7 +5,7 @@
  * trees that share their nodes, and every id in it is the joint profile's, tree->profile.
  *
  *   comparer = ember_comparer_new (before, after, "cpu", &error);
- *   joint_query = ember_comparer_translate_query (comparer, query);
+ *   joint_query = ember_comparer_join_query (comparer, EMBER_AFTER, query);
  *   comparison = ember_comparer_compare (comparer, joint_query, cancellable);
  *
  * The first and the last visit every sample, and belong on a worker. */
@@ -40,9 +40,13 @@ EmberThreadId ember_comparer_join_thread (const EmberComparer *comparer, EmberSi
 EmberFunctionId ember_comparer_split_function (const EmberComparer *comparer, EmberSide side,
                                                EmberFunctionId function);
 
-/* From a query on the profile after, one on the joint profile. A process or thread then stands for
- * all of its name, on both sides. */
-EmberQuery *ember_comparer_translate_query (const EmberComparer *comparer, const EmberQuery *query);
+/* From a query on the profile of @side, one on the joint profile. A process or thread then stands
+ * for all of its name, on both sides. */
+EmberQuery *ember_comparer_join_query (const EmberComparer *comparer, EmberSide side,
+                                       const EmberQuery *query);
+/* The way back. It leaves out the processes and threads that @side does not have. */
+EmberQuery *ember_comparer_split_query (const EmberComparer *comparer, EmberSide side,
+                                        const EmberQuery *query);
 
 typedef struct {
   EmberFunctionId function;
@@ -81,6 +85,11 @@ EmberChange ember_comparison_get_node_self (const EmberComparison *comparison, E
 /* NULL where @function has no weight on either side. */
 const EmberFunctionChange *ember_comparison_find_function (const EmberComparison *comparison,
                                                            EmberFunctionId function);
+
+/* An EmberCostRow, with only its id, for each of the functions. The costs before and after are
+ * self costs. Changes within sampling noise count as smaller than all others. */
+GArray *ember_comparison_sort_functions (const EmberComparison *comparison, EmberSortKey key,
+                                         gboolean descending);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberComparer, ember_comparer_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberComparison, ember_comparison_unref)

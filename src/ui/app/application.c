@@ -84,6 +84,8 @@ ember_application_startup (GApplication *application)
     { "app.new-window", "<Control>n" }, { "app.quit", "<Control>q" },
     { "window.close", "<Control>w" },   { "win.toggle-recording", "<Control>e" },
     { "win.open", "<Control>o" },       { "win.save", "<Control>s" },
+    { "win.run-again", "<Control>r" }, { "win.compare", "<Control>d" },
+    { "win.compare-file", "<Control><Shift>d" },
   };
 
   G_APPLICATION_CLASS (ember_application_parent_class)->startup (application);

@@ -105,6 +105,8 @@ on_question_response (AdwMessageDialog *dialog, const char *response, Reply *rep
     reply->answered (reply->owner, EMBER_ANSWER_SAVE);
   else if (g_str_equal (response, "discard"))
     reply->answered (reply->owner, EMBER_ANSWER_DISCARD);
+  else if (g_str_equal (response, "go-on"))
+    reply->answered (reply->owner, EMBER_ANSWER_GO_ON);
   else
     reply->answered (reply->owner, EMBER_ANSWER_CANCEL);
 }
@@ -121,6 +123,38 @@ ember_ask_to_save (GtkWidget *owner, const char *heading, const char *body,
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
+  adw_message_dialog_set_close_response (dialog, "cancel");
+  g_signal_connect_data (dialog, "response", G_CALLBACK (on_question_response),
+                         reply_new (owner, NULL, answered), reply_free, 0);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+static GtkWidget *
+quote (const char *text)
+{
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  GtkWidget *label;
+
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  label = g_object_new (GTK_TYPE_LABEL, "label", text, "attributes", attributes, "wrap", TRUE,
+                        "wrap-mode", PANGO_WRAP_CHAR, "xalign", 0.0, "yalign", 0.0, NULL);
+  gtk_widget_add_css_class (label, "quotation");
+  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", label, "hscrollbar-policy",
+                       GTK_POLICY_NEVER, "overlay-scrolling", FALSE, "has-frame", TRUE,
+                       "min-content-height", 130, NULL);
+}
+
+void
+ember_ask_to_go_on (GtkWidget *owner, const char *heading, const char *body, const char *quotation,
+                    const char *cancel_label, const char *go_on_label, EmberAnswered answered)
+{
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG (adw_message_dialog_new (window_of (owner), heading, body));
+
+  if (quotation != NULL)
+    adw_message_dialog_set_extra_child (dialog, quote (quotation));
+  adw_message_dialog_add_responses (dialog, "cancel", cancel_label, "go-on", go_on_label, NULL);
+  adw_message_dialog_set_default_response (dialog, "cancel");
   adw_message_dialog_set_close_response (dialog, "cancel");
   g_signal_connect_data (dialog, "response", G_CALLBACK (on_question_response),
                          reply_new (owner, NULL, answered), reply_free, 0);

@@ -23,6 +23,7 @@ typedef enum {
   EMBER_ANSWER_CANCEL,
   EMBER_ANSWER_DISCARD,
   EMBER_ANSWER_SAVE,
+  EMBER_ANSWER_GO_ON,
 } EmberAnswer;
 
 typedef void (*EmberAnswered) (gpointer owner, EmberAnswer answer);
@@ -30,6 +31,12 @@ typedef void (*EmberAnswered) (gpointer owner, EmberAnswer answer);
 /* Offers Cancel, and the two other answers under the given labels, which have mnemonics. */
 void ember_ask_to_save (GtkWidget *owner, const char *heading, const char *body,
                         const char *discard_label, const char *save_label, EmberAnswered answered);
+
+/* Offers EMBER_ANSWER_CANCEL, which is the default, and EMBER_ANSWER_GO_ON. @quotation (optional)
+ * stands in a frame, and scrolls where it is long. */
+void ember_ask_to_go_on (GtkWidget *owner, const char *heading, const char *body,
+                         const char *quotation, const char *cancel_label, const char *go_on_label,
+                         EmberAnswered answered);
 
 void ember_show_error (GtkWidget *owner, const char *heading, const char *message);
 void ember_show_about (GtkWindow *parent);

@@ -5,5 +5,6 @@ ui_sources += files(
   'widgets.c',
   'window-files.c',
   'window-recording.c',
+  'window-runs.c',
   'window.c',
 )

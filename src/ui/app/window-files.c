@@ -59,8 +59,12 @@ on_saved (GObject *source, GAsyncResult *result, gpointer data)
   }
 
   remember (save->path);
-  self->answer = EMBER_ANSWER_DISCARD;
-  ember_window_proceed (self);
+  ember_window_list_runs (self);
+  /* Another run may still be unsaved. */
+  if (self->next != NULL && self->answer != EMBER_ANSWER_DISCARD)
+    ember_window_guard (self, self->next);
+  else
+    ember_window_proceed (self);
 }
 
 static void
@@ -70,7 +74,7 @@ on_save_path_chosen (gpointer owner, const char *path)
   g_autoptr (GTask) task = g_task_new (self, NULL, on_saved, NULL);
   Save *save = g_new (Save, 1);
 
-  *save = (Save){ ember_document_ref (ember_window_get_document (self)), g_strdup (path) };
+  *save = (Save){ g_steal_pointer (&self->to_save), g_strdup (path) };
   g_task_set_task_data (task, save, save_free);
   g_task_run_in_thread (task, save_on_worker);
   self->saving = TRUE;
@@ -79,11 +83,11 @@ on_save_path_chosen (gpointer owner, const char *path)
 
 /* Its own path if that is a capture's, and otherwise a name after what was recorded. */
 static char *
-suggest_path (EmberWindow *self)
+suggest_path (EmberDocument *document)
 {
-  const EmberProfile *profile = ember_capture_page_get_profile (self->capture);
+  g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
   const char *target = ember_profile_get_property (profile, EMBER_PROPERTY_TARGET);
-  g_autofree char *path = ember_document_dup_path (ember_window_get_document (self));
+  g_autofree char *path = ember_document_dup_path (document);
   g_autofree char *title = ember_describe_target (profile);
   g_autofree char *name = NULL;
 
@@ -99,19 +103,34 @@ suggest_path (EmberWindow *self)
   return g_strconcat (g_strdelimit (name, "/'", '_'), ".ember", NULL);
 }
 
-static void
-choose_save_path (EmberWindow *self)
+void
+ember_window_save (EmberWindow *self, EmberDocument *document)
 {
-  g_autofree char *suggestion = suggest_path (self);
+  g_autofree char *suggestion = suggest_path (document);
 
+  g_clear_pointer (&self->to_save, ember_document_unref);
+  self->to_save = ember_document_ref (document);
   ember_choose_path (GTK_WIDGET (self), EMBER_CHOOSE_SAVE, _ ("Save Capture"), suggestion,
                      on_save_path_chosen);
 }
 
-static gboolean
-is_unsaved (EmberWindow *self)
+/* The latest run that closing would lose, or NULL. @n_unsaved (optional) gets how many there are. */
+static EmberDocument *
+find_unsaved (EmberWindow *self, guint *n_unsaved)
 {
-  return self->capture != NULL && ember_document_is_unsaved (ember_window_get_document (self));
+  EmberDocument *latest = NULL;
+
+  for (guint i = 0; self->capture != NULL && i <= self->earlier->len; i++) {
+    EmberDocument *document =
+        i < self->earlier->len ? self->earlier->pdata[i] : ember_window_get_document (self);
+
+    if (ember_document_is_unsaved (document)) {
+      latest = document;
+      if (n_unsaved != NULL)
+        ++*n_unsaved;
+    }
+  }
+  return latest;
 }
 
 void
@@ -124,8 +143,8 @@ ember_window_proceed (EmberWindow *self)
 
   if (self->live != NULL) {
     ember_window_stop_recording (self);
-  } else if (self->answer == EMBER_ANSWER_SAVE && is_unsaved (self)) {
-    choose_save_path (self);
+  } else if (self->answer == EMBER_ANSWER_SAVE && find_unsaved (self, NULL) != NULL) {
+    ember_window_save (self, find_unsaved (self, NULL));
   } else {
     self->next = NULL;
     next (self);
@@ -143,11 +162,27 @@ on_answered (gpointer owner, EmberAnswer answer)
   ember_window_proceed (self);
 }
 
+static void
+ask_about_runs (EmberWindow *self, EmberDocument *latest, guint n_unsaved)
+{
+  g_autofree char *name = ember_window_name_run (self, latest);
+  g_autofree char *heading = g_strdup_printf (_ ("Save %s?"), name);
+  g_autofree char *body = g_strdup_printf (
+      ngettext ("%u run is not saved, and would be lost for good.",
+                "%u runs are not saved, and would be lost for good.", n_unsaved),
+      n_unsaved);
+
+  ember_ask_to_save (GTK_WIDGET (self), heading, body,
+                     n_unsaved > 1 ? _ ("_Discard All") : _ ("_Discard"), _ ("_Save…"), on_answered);
+}
+
 void
 ember_window_guard (EmberWindow *self, EmberWindowStep step)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   g_autofree char *path = NULL;
+  guint n_unsaved = 0;
+  EmberDocument *unsaved = find_unsaved (self, &n_unsaved);
 
   self->next = step;
   self->answer = EMBER_ANSWER_CANCEL;
@@ -158,7 +193,9 @@ ember_window_guard (EmberWindow *self, EmberWindowStep step)
                            ? _ ("A recording is under way. Stopping it also ends the command.")
                            : _ ("A recording is under way."),
                        _ ("Stop and _Discard"), _ ("Stop and _Save…"), on_answered);
-  } else if (is_unsaved (self) && !self->saving) {
+  } else if (unsaved != NULL && !self->saving && self->earlier->len > 0) {
+    ask_about_runs (self, unsaved, n_unsaved);
+  } else if (unsaved != NULL && !self->saving) {
     path = ember_document_dup_path (ember_window_get_document (self));
     ember_ask_to_save (widget, path == NULL ? _ ("Save the Recording?") : _ ("Save the Symbols?"),
                        path == NULL ? _ ("A recording that is not saved is lost for good.")
@@ -266,7 +303,7 @@ save (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   /* Left from a question whose file chooser was cancelled. */
   self->next = NULL;
-  choose_save_path (self);
+  ember_window_save (self, ember_window_get_document (self));
 }
 
 /* The first file opens here unless the window is busy, and each other in a window of its own. */

@@ -64,6 +64,25 @@ on_snapshot (EmberProfile *profile, gpointer self)
   ember_capture_page_show_profile (EMBER_WINDOW (self)->recording_page, profile);
 }
 
+void
+ember_window_note_run (EmberWindow *self)
+{
+  g_clear_pointer (&self->run.request, ember_request_unref);
+  self->run =
+      (EmberRun){ ember_request_ref (self->request), self->stopping, self->status.exit_status };
+}
+
+static void
+show_failure (EmberWindow *self, const GError *error)
+{
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (self->repeating)
+    ember_show_error (GTK_WIDGET (self), _ ("Could Not Run Again"), error->message);
+  else
+    ember_start_page_show_error (self->start_page, error->message);
+}
+
 static void
 on_finished (EmberDocument *document, const EmberRecordStatus *status, const GError *error,
              gpointer data)
@@ -72,14 +91,19 @@ on_finished (EmberDocument *document, const EmberRecordStatus *status, const GEr
   EmberCapturePage *page = g_steal_pointer (&self->recording_page);
 
   self->live = NULL;
-  if (document != NULL) {
+  self->status = *status;
+  if (document != NULL && self->repeating) {
+    self->recording_page = page;
+    ember_capture_page_show_recorded (page, document, status->exit_status);
+    ember_window_finish_repeat (self);
+  } else if (document != NULL) {
     ember_capture_page_show_recorded (page, document, status->exit_status);
     ember_window_replace_capture (self, page);
+    ember_window_note_run (self);
   } else {
-    ember_window_show_page (self, self->start_page);
+    ember_window_show_page (self, self->repeating ? (gpointer) self->capture : (gpointer) self->start_page);
     gtk_stack_remove (self->pages, GTK_WIDGET (page));
-    if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-      ember_start_page_show_error (self->start_page, error->message);
+    show_failure (self, error);
   }
 
   /* Otherwise a question may still be open. */
@@ -87,15 +111,15 @@ on_finished (EmberDocument *document, const EmberRecordStatus *status, const GEr
     ember_window_proceed (self);
 }
 
-static void
-begin_recording (EmberWindow *self)
+void
+ember_window_begin_recording (EmberWindow *self)
 {
   static const EmberLiveCallbacks callbacks = { on_progress, on_output, on_snapshot, on_finished };
   g_autoptr (GError) error = NULL;
 
   self->live = ember_live_recording_start (self->request, &callbacks, self, &error);
   if (self->live == NULL) {
-    ember_start_page_show_error (self->start_page, error->message);
+    show_failure (self, error);
     return;
   }
   self->status = (EmberRecordStatus){ .phase = EMBER_PHASE_AUTHORISING };
@@ -124,9 +148,10 @@ record (GSimpleAction *action, GVariant *parameter, gpointer data)
   EmberWindow *self = data;
 
   g_clear_pointer (&self->request, ember_request_unref);
+  self->repeating = FALSE;
   self->request = ember_start_page_submit (self->start_page);
   if (self->request != NULL)
-    ember_window_guard (self, begin_recording);
+    ember_window_guard (self, ember_window_begin_recording);
 }
 
 static void

@@ -39,6 +39,11 @@ set_capture_title (EmberWindow *self)
 
   if (title != NULL && name != NULL)
     g_string_append_printf (subtitle, "%s · ", name);
+  if (path == NULL && self->earlier->len > 0) {
+    g_autofree char *run = ember_window_name_run (self, document);
+
+    g_string_append_printf (subtitle, "%s · ", run);
+  }
   if (self->saving || ember_document_is_unsaved (document))
     g_string_append_printf (subtitle, "%s · ", self->saving ? _ ("Saving…") : _ ("Unsaved"));
   g_string_append (subtitle, figures);
@@ -68,18 +73,26 @@ ember_window_update (EmberWindow *self)
 {
   GtkWidget *page = gtk_stack_get_visible_child (self->pages);
   gboolean recording = self->live != NULL;
-  gboolean idle = !recording && !self->saving && self->opening == NULL;
+  gboolean idle = self->recording_page == NULL && !self->saving && self->opening == NULL;
   gboolean on_start = page == GTK_WIDGET (self->start_page);
-  gboolean on_capture = page == (GtkWidget *) self->capture;
+  gboolean comparing = page == (GtkWidget *) self->comparison;
+  gboolean on_capture = comparing || page == (GtkWidget *) self->capture;
 
   gtk_widget_set_visible (self->back_button, on_start && self->capture != NULL);
   gtk_widget_set_visible (self->record_button, on_capture);
   gtk_widget_set_visible (self->stop_button, recording);
+  gtk_widget_set_visible (self->again_button, on_capture);
+  gtk_widget_set_visible (GTK_WIDGET (self->compare_button), on_capture);
   gtk_widget_set_visible (self->open_button, on_start || on_capture);
   gtk_widget_set_visible (self->save_button, on_capture);
   update_metrics (self, page);
 
-  ember_action_set_enabled (self, "back", on_start && self->capture != NULL);
+  ember_action_set_enabled (self, "back", comparing || (on_start && self->capture != NULL));
+  ember_action_set_enabled (self, "run-again", idle && on_capture);
+  ember_action_set_enabled (self, "compare", idle && on_capture);
+  ember_action_set_enabled (self, "compare-file", idle && on_capture);
+  ember_action_set_enabled (self, "compare-run", idle && on_capture);
+  ember_action_set_enabled (self, "save-run", idle && on_capture);
   ember_action_set_enabled (self, "new-recording", idle && on_capture);
   ember_action_set_enabled (self, "record", idle && on_start);
   ember_action_set_enabled (self, "stop", recording && !self->stopping);
@@ -91,6 +104,8 @@ ember_window_update (EmberWindow *self)
     g_autofree char *progress = ember_window_describe_recording (self);
 
     set_title (self, self->request->title, progress);
+  } else if (self->recording_page != NULL) {
+    set_title (self, self->request->title, "");
   } else if (on_capture) {
     set_capture_title (self);
   } else {
@@ -108,9 +123,11 @@ ember_window_show_page (EmberWindow *self, gpointer page)
     self->n_metrics = 0;
     gtk_widget_insert_action_group (
         GTK_WIDGET (self), "capture",
-        EMBER_IS_CAPTURE_PAGE (page) ? ember_capture_page_get_actions (page) : NULL);
+        EMBER_IS_CAPTURE_PAGE (page) ? ember_capture_page_get_actions (page) : EMBER_IS_COMPARE_PAGE (page) ? ember_compare_page_get_actions (page) : NULL);
     gtk_stack_set_visible_child (self->pages, page);
     gtk_widget_grab_focus (page);
+    if (page != self->comparison)
+      ember_window_end_comparison (self);
   }
   ember_window_update (self);
 }
@@ -146,12 +163,24 @@ ember_window_add_page (EmberWindow *self)
   return page;
 }
 
+static void
+discard_earlier_runs (EmberWindow *self)
+{
+  for (guint i = 0; i < self->earlier->len; i++)
+    ember_document_discard (self->earlier->pdata[i]);
+  g_ptr_array_set_size (self->earlier, 0);
+}
+
 void
 ember_window_replace_capture (EmberWindow *self, EmberCapturePage *page)
 {
   EmberCapturePage *old = self->capture;
 
   self->capture = page;
+  g_clear_pointer (&self->run.request, ember_request_unref);
+  self->run = (EmberRun){ 0 };
+  discard_earlier_runs (self);
+  ember_window_list_runs (self);
   ember_window_show_page (self, page);
   if (old != NULL) {
     ember_document_discard (ember_capture_page_get_document (old));
@@ -178,6 +207,7 @@ discard_and_destroy (EmberWindow *self)
 {
   if (self->capture != NULL)
     ember_document_discard (ember_window_get_document (self));
+  discard_earlier_runs (self);
   destroy (self);
 }
 
@@ -208,6 +238,9 @@ ember_window_finalize (GObject *object)
   EmberWindow *self = EMBER_WINDOW (object);
 
   g_clear_pointer (&self->request, ember_request_unref);
+  g_clear_pointer (&self->run.request, ember_request_unref);
+  g_clear_pointer (&self->to_save, ember_document_unref);
+  g_ptr_array_unref (self->earlier);
   g_clear_object (&self->opening);
   g_free (self->path_to_open);
   G_OBJECT_CLASS (ember_window_parent_class)->finalize (object);
@@ -228,6 +261,8 @@ ember_window_class_init (EmberWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, back_button);
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, record_button);
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, stop_button);
+  gtk_widget_class_bind_template_child (widget_class, EmberWindow, again_button);
+  gtk_widget_class_bind_template_child (widget_class, EmberWindow, compare_button);
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, open_button);
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, save_button);
   gtk_widget_class_bind_template_child (widget_class, EmberWindow, metrics);
@@ -250,6 +285,7 @@ ember_window_init (EmberWindow *self)
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   ember_window_init_files (self);
   ember_window_init_recording (self);
+  ember_window_init_runs (self);
 
   g_settings_get (ember_settings_get (), "window-size", "(ii)", &width, &height);
   gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));

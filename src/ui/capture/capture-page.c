@@ -195,6 +195,12 @@ ember_capture_page_get_profile (EmberCapturePage *self)
   return self->profile;
 }
 
+EmberViewState *
+ember_capture_page_get_state (EmberCapturePage *self)
+{
+  return self->state;
+}
+
 static gboolean
 ember_capture_page_grab_focus (GtkWidget *widget)
 {

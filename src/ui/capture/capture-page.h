@@ -8,6 +8,7 @@
 #include <gtk/gtk.h>
 
 #include "document/document.h"
+#include "ui/model/view-state.h"
 
 #define EMBER_TYPE_CAPTURE_PAGE (ember_capture_page_get_type ())
 G_DECLARE_FINAL_TYPE (EmberCapturePage, ember_capture_page, EMBER, CAPTURE_PAGE, GtkBox)
@@ -31,3 +32,4 @@ void ember_capture_page_show_recorded (EmberCapturePage *self, EmberDocument *do
 /* NULL until there is one. */
 EmberDocument *ember_capture_page_get_document (EmberCapturePage *self);
 EmberProfile *ember_capture_page_get_profile (EmberCapturePage *self);
+EmberViewState *ember_capture_page_get_state (EmberCapturePage *self);

@@ -78,7 +78,12 @@ show_denominator (EmberFilterBar *self)
       ember_describe_weight (&tree->profile->metrics[tree->query->metric], weight);
   g_autofree char *text = NULL;
 
-  if (ember_query_is_filtered (tree->query) || ember_query_filters_stacks (tree->query))
+  if (ember_view_state_get_comparison (self->state) != NULL) {
+    text = g_strdup (ember_query_is_filtered (tree->query) || tree->query->n_transforms > 0
+                         ? _ ("These apply to both sides")
+                         : _ ("The whole of both captures"));
+    gtk_widget_set_has_tooltip (GTK_WIDGET (self->denominator), FALSE);
+  } else if (ember_query_is_filtered (tree->query) || ember_query_filters_stacks (tree->query))
     /* Translators: "3.61 s of CPU time, 37.0% of the capture" */
     text = g_strdup_printf (_ ("%s, %s of the capture"), cost,
                             ember_format_share (weight, tree->profile_weight).text);
@@ -100,6 +105,10 @@ show_matches (EmberFilterBar *self)
     text = g_strdup (_ ("Not a regular expression"));
   else if (search != NULL && search->n_matches == 0)
     text = g_strdup (_ ("No function matches"));
+  else if (search != NULL && ember_view_state_get_comparison (self->state) != NULL)
+    text =
+        g_strdup_printf (ngettext ("%s function matches", "%s functions match", search->n_matches),
+                         ember_format_count (search->n_matches).text);
   else if (search != NULL)
     text = g_strdup_printf (
         ngettext ("%s function matches: %s, %s", "%s functions match: %s, %s", search->n_matches),

@@ -45,9 +45,34 @@ ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node)
   return subject;
 }
 
-static char *
-format_cost (const EmberSubject *subject, guint64 weight)
+void
+ember_subject_compare (EmberSubject *subject, const EmberComparison *comparison, EmberNodeId node)
 {
+  if (comparison == NULL)
+    return;
+  subject->compared = TRUE;
+  subject->self_change = ember_comparison_get_node_self (comparison, node);
+  subject->total_change = ember_comparison_get_node_total (comparison, node);
+}
+
+static char *
+format_change (EmberChange change, EmberUnit unit)
+{
+  EmberFigure before = ember_format_weight (change.before, unit);
+  EmberFigure after = ember_format_weight (change.after, unit);
+
+  if (change.before == change.after)
+    return g_strdup_printf ("%s → %s", before.text, after.text);
+  return g_strdup_printf (
+      "%s → %s (%s, %s)", before.text, after.text, ember_change_format_delta (change, unit).text,
+      change.significant ? ember_change_format_ratio (change).text : _ ("within noise"));
+}
+
+static char *
+format_cost (const EmberSubject *subject, guint64 weight, EmberChange change)
+{
+  if (subject->compared)
+    return format_change (change, subject->unit);
   return g_strdup_printf ("%s (%s)", ember_format_weight (weight, subject->unit).text,
                           ember_format_share (weight, subject->whole).text);
 }
@@ -55,8 +80,8 @@ format_cost (const EmberSubject *subject, guint64 weight)
 char *
 ember_subject_describe (const EmberSubject *subject)
 {
-  g_autofree char *total = format_cost (subject, subject->total);
-  g_autofree char *self = format_cost (subject, subject->self);
+  g_autofree char *total = format_cost (subject, subject->total, subject->total_change);
+  g_autofree char *self = format_cost (subject, subject->self, subject->self_change);
 
   return g_strdup_printf (_ ("%s, total %s, self %s"), subject->name, total, self);
 }
@@ -83,8 +108,8 @@ void
 ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
 {
   g_autofree char *place = ember_subject_describe_place (subject);
-  g_autofree char *total = format_cost (subject, subject->total);
-  g_autofree char *self = format_cost (subject, subject->self);
+  g_autofree char *total = format_cost (subject, subject->total, subject->total_change);
+  g_autofree char *self = format_cost (subject, subject->self, subject->self_change);
   g_autofree char *body = subject->function != NULL
                               ? g_strdup_printf (_ ("Total: %s\nSelf: %s"), total, self)
                               : g_strdup_printf (_ ("Total: %s"), total);

@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "analysis/call-tree.h"
+#include "analysis/compare/comparison.h"
 
 /* A node of a tree, or a function. The strings belong to the profile. */
 typedef struct {
@@ -18,9 +18,15 @@ typedef struct {
   guint64 total;
   guint64 whole;
   EmberUnit unit;
+  gboolean compared; /* the two below hold its costs, and the weights above are only widths */
+  EmberChange self_change;
+  EmberChange total_change;
 } EmberSubject;
 
 EmberSubject ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node);
+/* Gives @subject, which is of @node, its changes. Does nothing without a @comparison. */
+void ember_subject_compare (EmberSubject *subject, const EmberComparison *comparison,
+                            EmberNodeId node);
 /* Without costs. */
 EmberSubject ember_subject_of_function (const EmberCallTree *tree, EmberFunctionId function);
 

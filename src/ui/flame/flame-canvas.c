@@ -39,6 +39,7 @@ get_scene (EmberFlameCanvas *self)
     .widget = GTK_WIDGET (self),
     .tree = self->tree,
     .layout = self->layout,
+    .comparison = ember_view_state_get_comparison (self->state),
     .search = ember_view_state_get_search (self->state),
     .selected = ember_view_state_get_selected (self->state),
     .root_y = ember_canvas_get_top (EMBER_CANVAS (self)) + EMBER_FLAME_MARGIN +
@@ -105,6 +106,18 @@ ember_flame_canvas_draw_overlay (EmberCanvas *canvas, GtkSnapshot *snapshot)
                          2, ink);
 }
 
+static EmberSubject
+get_subject (EmberFlameCanvas *self, EmberNodeId node)
+{
+  EmberSubject subject = ember_subject_of_node (self->tree, node);
+  const EmberComparison *comparison = ember_view_state_get_comparison (self->state);
+
+  /* The state may be a signal ahead of this view. */
+  if (comparison != NULL && comparison->both == self->tree)
+    ember_subject_compare (&subject, comparison, node);
+  return subject;
+}
+
 static void
 update_description (EmberFlameCanvas *self)
 {
@@ -117,18 +130,23 @@ update_description (EmberFlameCanvas *self)
     return;
   }
 
-  EmberSubject all = ember_subject_of_node (self->tree, EMBER_ROOT_NODE);
-  g_string_printf (text,
-                   self->tree->query->inverted ? _ ("Inverted, %s in all.") : _ ("%s in all."),
-                   ember_format_weight (all.total, all.unit).text);
+  EmberSubject all = get_subject (self, EMBER_ROOT_NODE);
+  g_autofree char *change =
+      all.compared ? ember_change_describe (all.total_change, all.unit) : NULL;
+  if (change != NULL)
+    g_string_assign (text, change);
+  else
+    g_string_printf (text,
+                     self->tree->query->inverted ? _ ("Inverted, %s in all.") : _ ("%s in all."),
+                     ember_format_weight (all.total, all.unit).text);
   if (self->layout->zoom != EMBER_ROOT_NODE)
     g_string_append_printf (g_string_append_c (text, ' '), _ ("Zoomed to %s."),
                             ember_call_tree_get_name (self->tree, self->layout->zoom));
-  if (search != NULL)
+  if (search != NULL && !all.compared)
     g_string_append_printf (g_string_append_c (text, ' '), _ ("The search matches %s."),
                             ember_format_share (search->weight, all.total).text);
   if (self->cursor != EMBER_NONE) {
-    EmberSubject subject = ember_subject_of_node (self->tree, self->cursor);
+    EmberSubject subject = get_subject (self, self->cursor);
     g_autofree char *frame = ember_subject_describe (&subject);
 
     g_string_append_printf (g_string_append_c (text, ' '), _ ("Selected: %s."), frame);
@@ -344,11 +362,15 @@ ember_flame_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_k
     return FALSE;
 
   if (box->node != EMBER_NONE) {
-    EmberSubject subject = ember_subject_of_node (self->tree, box->node);
+    EmberSubject subject = get_subject (self, box->node);
     ember_subject_fill_tooltip (&subject, tooltip);
   } else {
-    g_autofree char *body = g_strdup_printf (
-        _ ("Total: %s"), ember_format_share (box->weight, self->tree->total[EMBER_ROOT_NODE]).text);
+    g_autofree char *body =
+        ember_view_state_get_comparison (self->state) != NULL
+            ? g_strdup ("")
+            : g_strdup_printf (
+                  _ ("Total: %s"),
+                  ember_format_share (box->weight, self->tree->total[EMBER_ROOT_NODE]).text);
     ember_tooltip_fill (tooltip, _ ("Frames too narrow to show"), _ ("Double-click to zoom in"),
                         body);
   }

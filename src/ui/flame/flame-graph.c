@@ -22,11 +22,17 @@ struct _EmberFlameGraph {
 G_DEFINE_FINAL_TYPE (EmberFlameGraph, ember_flame_graph, ADW_TYPE_BIN)
 
 static char *
-describe_zoom (const EmberCallTree *tree, EmberNodeId zoom)
+describe_zoom (const EmberCallTree *tree, const EmberComparison *comparison, EmberNodeId zoom)
 {
   EmberSubject subject = ember_subject_of_node (tree, zoom);
   g_autofree char *name = ember_name_shorten (subject.name, EMBER_NAME_NO_ARGUMENTS);
 
+  ember_subject_compare (&subject, comparison, zoom);
+  if (subject.compared) {
+    g_autofree char *change = ember_change_describe (subject.total_change, subject.unit);
+
+    return g_strdup_printf (_ ("Zoomed to %s: %s"), name, change);
+  }
   return g_strdup_printf (_ ("Zoomed to %s: %s, %s of the graph"), name,
                           ember_format_weight (subject.total, subject.unit).text,
                           ember_format_share (subject.total, subject.whole).text);
@@ -40,7 +46,7 @@ update (EmberFlameGraph *self)
   gboolean zoomed = zoom != EMBER_ROOT_NODE;
   gboolean inverted = tree != NULL && tree->query->inverted;
   g_autofree char *text =
-      zoomed ? describe_zoom (tree, zoom)
+      zoomed ? describe_zoom (tree, ember_view_state_get_comparison (self->state), zoom)
              : g_strdup (_ ("Inverted: the functions that were running are on top, with their "
                             "callers below"));
 

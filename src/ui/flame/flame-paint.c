@@ -8,6 +8,7 @@
 #include "ui/model/palette.h"
 
 #define PADDING 5
+#define LEAST_NAME_WIDTH 48
 
 static int
 row_top (const EmberFlameScene *scene, guint32 row)
@@ -47,10 +48,61 @@ choose_fill (const EmberSubject *subject, const EmberPalette *palette)
   return subject->inlined ? ember_color_mix (fill, palette->background, 0.3F) : fill;
 }
 
+void
+ember_flame_paint_change (GtkSnapshot *snapshot, EmberRect rect, EmberChange change, guint64 weight,
+                          float fade)
+{
+  const EmberPalette *palette = ember_palette_get ();
+  gboolean grew = change.after > change.before;
+  GdkRGBA color = !change.significant ? palette->origins[EMBER_ORIGIN_NONE]
+                  : grew              ? palette->more
+                                      : palette->less;
+  EmberRect part = rect;
+
+  color = ember_color_mix (color, palette->background, fade);
+  ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS,
+                    ember_color_mix (color, palette->background, change.significant ? 0.6F : 0.2F));
+  if (!change.significant)
+    return;
+
+  part.width *= fabs ((double) ember_change_get_delta (change)) / (double) weight;
+  part.x += rect.width - part.width;
+  ember_paint_fill (snapshot, part, EMBER_FLAME_RADIUS, color);
+  if (!grew)
+    ember_paint_hatch (snapshot, part, ember_color_fade (palette->background, 0.3F));
+}
+
+/* At the right end, where the name leaves room for it. Returns the width taken. */
+static double
+paint_delta (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subject, EmberRect rect,
+             GdkRGBA color)
+{
+  EmberChange change = subject->total_change;
+  EmberFigure delta = ember_change_format_delta (change, subject->unit);
+  g_autofree char *label =
+      !change.significant ? g_strdup ("~")
+      : change.before == 0 || change.after == 0
+          ? g_strdup_printf ("%s · %s", ember_change_format_ratio (change).text, delta.text)
+          : g_strdup (delta.text);
+
+  if (rect.width <= LEAST_NAME_WIDTH)
+    return 0;
+  rect.x += LEAST_NAME_WIDTH;
+  rect.width -= LEAST_NAME_WIDTH + PADDING;
+
+  double used = ember_paint_text (snapshot, text, label, rect,
+                                  EMBER_TEXT_RIGHT | EMBER_TEXT_WHOLE |
+                                      (change.significant ? EMBER_TEXT_BOLD : 0),
+                                  ember_color_fade (color, change.significant ? 1 : 0.6F));
+  return used > 0 ? used + 2 * PADDING : 0;
+}
+
 static void
 paint_label (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subject, EmberRect rect,
              EmberTextFlags flags, GdkRGBA color)
 {
+  if (subject->compared)
+    rect.width -= paint_delta (snapshot, text, subject, rect, color);
   rect.x += PADDING;
   rect.width -= PADDING + 2;
   if (subject->unnamed || subject->truncated)
@@ -138,9 +190,14 @@ paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *t
   gboolean faded = beyond_zoom || (scene->search != NULL && !matched);
   GdkRGBA fill = matched ? palette->match : choose_fill (&subject, palette);
 
-  ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS,
-                    ember_color_mix (fill, palette->background, faded ? 0.6F : 0));
-  if (subject.truncated)
+  ember_subject_compare (&subject, scene->comparison, box->node);
+  if (subject.compared)
+    ember_flame_paint_change (snapshot, rect, subject.total_change, subject.total,
+                              faded ? 0.6F : 0);
+  else
+    ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS,
+                      ember_color_mix (fill, palette->background, faded ? 0.6F : 0));
+  if (subject.truncated && !subject.compared)
     ember_paint_hatch (snapshot, rect, ember_color_fade (palette->lost, faded ? 0.1F : 0.25F));
   if (selected)
     ember_paint_outline (snapshot, rect, EMBER_FLAME_RADIUS, 1, palette->text);

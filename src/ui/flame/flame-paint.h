@@ -1,6 +1,7 @@
 /* How the frames of a flame graph look. */
 #pragma once
 
+#include "analysis/compare/comparison.h"
 #include "analysis/layout/flame-layout.h"
 #include "analysis/search.h"
 #include "ui/drawing/describe.h"
@@ -30,7 +31,8 @@ typedef struct {
   GtkWidget *widget;
   const EmberCallTree *tree;
   const EmberFlameLayout *layout;
-  const EmberSearch *search; /* or NULL */
+  const EmberComparison *comparison; /* that the tree is of, or NULL */
+  const EmberSearch *search;         /* or NULL */
   EmberFunctionId selected;
   int root_y; /* the top of row 0 */
   int pitch;  /* from one row to the next: negative where they go up */
@@ -42,3 +44,7 @@ EmberRect ember_flame_scene_get_rect (const EmberFlameScene *scene, const EmberF
 guint32 ember_flame_scene_get_row (const EmberFlameScene *scene, double y);
 
 void ember_flame_scene_paint (const EmberFlameScene *scene, GtkSnapshot *snapshot);
+
+/* The body of a frame of a comparison, whose whole width stands for @weight. */
+void ember_flame_paint_change (GtkSnapshot *snapshot, EmberRect rect, EmberChange change,
+                               guint64 weight, float fade);

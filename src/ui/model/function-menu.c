@@ -78,6 +78,8 @@ build_model (const Menu *self, gboolean is_heaviest)
     g_menu_append (section, _ ("Copy _Name"), "copy.name");
     g_menu_append (section, is_heaviest ? _ ("Copy Heaviest Stac_k") : _ ("Copy Stac_k"),
                    "copy.stack");
+    /* The weights of a comparison's tree are only widths. */
+    if (ember_view_state_get_comparison (self->state) == NULL)
     g_menu_append (section, is_heaviest ? _ ("Copy Tr_ee of Heaviest Call") : _ ("Copy Tr_ee"),
                    "copy.tree");
   }

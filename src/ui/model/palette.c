@@ -20,6 +20,8 @@ static const EmberPalette light = {
   .runnable = RGB (0xf5b211),
   .waiting = RGB (0xcfcecb),
   .lost = RGB (0xe01b24),
+  .more = RGB (0xf67e6f),
+  .less = RGB (0x62a0ea),
 };
 
 static const EmberPalette dark = {
@@ -35,6 +37,8 @@ static const EmberPalette dark = {
   .runnable = RGB (0xe5a50a),
   .waiting = RGB (0x504f55),
   .lost = RGB (0xff7b63),
+  .more = RGB (0xc0372f),
+  .less = RGB (0x2468c0),
 };
 
 const EmberPalette *

@@ -20,6 +20,8 @@ typedef struct {
   GdkRGBA runnable;
   GdkRGBA waiting;
   GdkRGBA lost;
+  GdkRGBA more; /* in a comparison */
+  GdkRGBA less;
 } EmberPalette;
 
 /* That of the current style. */

@@ -11,6 +11,8 @@ typedef struct {
 
   /* The question brings along whichever of these still hold. */
   EmberAnalyzer *analyzer;
+  EmberComparer *comparer; /* in place of the analyzer, in a comparison */
+  EmberComparison *comparison;
   EmberCallTree *tree;
   EmberFunctionCosts *functions;
   EmberSearch *search;
@@ -61,6 +63,8 @@ answer_free (Answer *answer)
   g_clear_pointer (&answer->functions, ember_function_costs_unref);
   g_clear_pointer (&answer->tree, ember_call_tree_unref);
   g_clear_pointer (&answer->analyzer, ember_analyzer_unref);
+  g_clear_pointer (&answer->comparison, ember_comparison_unref);
+  g_clear_pointer (&answer->comparer, ember_comparer_unref);
   g_clear_pointer (&answer->query, ember_query_unref);
   g_clear_error (&answer->search_error);
   ember_profile_unref (answer->profile);
@@ -73,10 +77,15 @@ answer_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *can
 {
   Answer *answer = data;
 
-  if (answer->analyzer == NULL)
-    answer->analyzer = ember_analyzer_new (answer->profile);
-  if (answer->tree == NULL)
+  if (answer->tree == NULL && answer->comparer != NULL) {
+    answer->comparison = ember_comparer_compare (answer->comparer, answer->query, cancellable);
+    if (answer->comparison != NULL)
+      answer->tree = ember_call_tree_ref (answer->comparison->both);
+  } else if (answer->tree == NULL) {
+    if (answer->analyzer == NULL)
+      answer->analyzer = ember_analyzer_new (answer->profile);
     answer->tree = ember_analyzer_build_tree (answer->analyzer, answer->query, cancellable);
+  }
   if (g_task_return_error_if_cancelled (task))
     return;
 
@@ -213,8 +222,12 @@ ask (EmberViewState *self)
   answer->query = ember_query_ref (self->query);
   answer->search_text = g_strdup (self->search_text);
   answer->search_regex = self->search_regex;
-  if (same_profile)
+  if (shown->comparer != NULL)
+    answer->comparer = ember_comparer_ref (shown->comparer);
+  else if (same_profile)
     answer->analyzer = ember_analyzer_ref (shown->analyzer);
+  if (same_tree && shown->comparison != NULL)
+    answer->comparison = ember_comparison_ref (shown->comparison);
   if (same_tree) {
     answer->tree = ember_call_tree_ref (shown->tree);
     answer->functions = ember_function_costs_ref (shown->functions);
@@ -339,6 +352,24 @@ ember_view_state_new (EmberProfile *profile)
   self->shown->profile = ember_profile_ref (profile);
   ask (self);
   return self;
+}
+
+EmberViewState *
+ember_view_state_new_comparing (EmberComparer *comparer, EmberQuery *query)
+{
+  EmberViewState *self = g_object_new (EMBER_TYPE_VIEW_STATE, NULL);
+
+  self->newest = ember_profile_ref (ember_comparer_get_joint_profile (comparer));
+  self->shown->profile = ember_profile_ref (self->newest);
+  self->shown->comparer = ember_comparer_ref (comparer);
+  change_query (self, query, TRUE);
+  return self;
+}
+
+EmberComparison *
+ember_view_state_get_comparison (EmberViewState *self)
+{
+  return self->shown->comparison;
 }
 
 void

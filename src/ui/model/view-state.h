@@ -16,6 +16,7 @@
 #include <gio/gio.h>
 
 #include "analysis/call-tree.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/functions.h"
 #include "analysis/search.h"
 
@@ -25,6 +26,13 @@ G_DECLARE_FINAL_TYPE (EmberViewState, ember_view_state, EMBER, VIEW_STATE, GObje
 /* Starts with everything, grouped by process. g_object_run_dispose() abandons the work under way.
  */
 EmberViewState *ember_view_state_new (EmberProfile *profile);
+
+/* Of two captures at once. The profile is the joint one, and the tree and the functions are those
+ * of comparison->both: their weights are only widths, and every figure comes from the comparison.
+ */
+EmberViewState *ember_view_state_new_comparing (EmberComparer *comparer, EmberQuery *query);
+/* That of the tree on screen; NULL in a state of one capture. */
+EmberComparison *ember_view_state_get_comparison (EmberViewState *self);
 
 /* A later state of the same recording. The query, selection and search carry over. */
 void ember_view_state_set_profile (EmberViewState *self, EmberProfile *profile);

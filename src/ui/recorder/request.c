@@ -107,8 +107,8 @@ ember_request_new_process (gint32 pid, const char *name)
   EmberRequest *request = g_rc_box_new0 (EmberRequest);
 
   request->title = g_strdup_printf ("%s (%d)", name, pid);
-  request->pid = pid;
-  request->options.pids = &request->pid;
+  request->pids = g_memdup2 (&pid, sizeof pid);
+  request->options.pids = request->pids;
   request->options.n_pids = 1;
   return request;
 }
@@ -124,11 +124,114 @@ ember_request_new_system (void)
 }
 
 static void
+point_options (EmberRequest *request)
+{
+  request->options.argv = (const char *const *) request->argv;
+  request->options.environment = (const char *const *) request->environment;
+  request->options.directory = request->directory;
+  request->options.pids = request->pids;
+}
+
+EmberRequest *
+ember_request_with_duration (const EmberRequest *request, gint64 duration_ns)
+{
+  EmberRequest *copy = g_rc_box_new0 (EmberRequest);
+
+  *copy = (EmberRequest){
+    .options = request->options,
+    .title = g_strdup (request->title),
+    .argv = g_strdupv (request->argv),
+    .environment = g_strdupv (request->environment),
+    .directory = g_strdup (request->directory),
+    .pids = g_memdup2 (request->pids, request->options.n_pids * sizeof *request->pids),
+  };
+  point_options (copy);
+  copy->options.duration_ns = duration_ns;
+  return copy;
+}
+
+static gboolean
+read_command (EmberRequest *request, const char *command, const char *directory, GError **error)
+{
+  if (directory == NULL || !g_shell_parse_argv (command, NULL, &request->argv, NULL))
+    return refuse (error, _ ("This capture does not say which command was recorded, or where."));
+  request->title = g_strdup (command);
+  request->directory = g_canonicalize_filename (directory, NULL);
+  return TRUE;
+}
+
+static gboolean
+read_pids (EmberRequest *request, const char *pids, const char *boot_id, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit (pids, ",", -1);
+  g_autoptr (GString) title = g_string_new (NULL);
+  g_autofree char *this_boot = NULL;
+
+  if (*words == NULL ||
+      !g_file_get_contents ("/proc/sys/kernel/random/boot_id", &this_boot, NULL, NULL) ||
+      g_strcmp0 (g_strchomp (this_boot), boot_id) != 0)
+    return refuse (error, _ ("The process was recorded on another machine, or before a restart."));
+
+  request->pids = g_new0 (gint32, g_strv_length (words));
+  for (char **word = words; *word != NULL; word++) {
+    gint64 pid = 0;
+    gboolean valid = g_ascii_string_to_signed (*word, 10, 1, G_MAXINT32, &pid, NULL);
+    g_autofree char *path = g_strdup_printf ("/proc/%d/comm", (int) pid);
+    g_autofree char *name = NULL;
+
+    if (!valid || !g_file_get_contents (path, &name, NULL, NULL))
+      return refuse (error, _ ("The process that was recorded has ended."));
+    request->pids[request->options.n_pids++] = (gint32) pid;
+    g_string_append_printf (title, "%s%s (%d)", word > words ? ", " : "", g_strchomp (name),
+                            (int) pid);
+  }
+  request->title = g_utf8_make_valid (title->str, -1);
+  return TRUE;
+}
+
+EmberRequest *
+ember_request_new_from_profile (const EmberProfile *profile, GError **error)
+{
+  g_autoptr (EmberRequest) request = g_rc_box_new0 (EmberRequest);
+  const char *target = ember_profile_get_property (profile, EMBER_PROPERTY_TARGET);
+  const char *command = ember_profile_get_property (profile, EMBER_PROPERTY_COMMAND);
+  const char *pids = ember_profile_get_property (profile, EMBER_PROPERTY_PIDS);
+  const char *frequency = ember_profile_get_property (profile, EMBER_PROPERTY_FREQUENCY);
+  const char *unwind = ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND);
+  guint64 frequency_hz = 0;
+  gboolean known = TRUE;
+
+  request->options.whole_system = g_strcmp0 (target, "system") == 0;
+  if (command != NULL)
+    known = read_command (request, command,
+                          ember_profile_get_property (profile, EMBER_PROPERTY_DIRECTORY), error);
+  else if (request->options.whole_system)
+    request->title = g_strdup (_ ("Whole system"));
+  else if (pids != NULL)
+    known = read_pids (request, pids, ember_profile_get_property (profile, EMBER_PROPERTY_BOOT_ID),
+                       error);
+  else
+    known = refuse (error, _ ("This capture does not say what was recorded."));
+  if (!known)
+    return NULL;
+
+  if (frequency != NULL)
+    g_ascii_string_to_unsigned (frequency, 10, 1, EMBER_MAX_FREQUENCY_HZ, &frequency_hz, NULL);
+  request->options.frequency_hz = (guint) frequency_hz;
+  request->options.unwind = g_strcmp0 (unwind, "fp") == 0      ? EMBER_UNWIND_MODE_FP
+                            : g_strcmp0 (unwind, "dwarf") == 0 ? EMBER_UNWIND_MODE_DWARF
+                                                               : EMBER_UNWIND_MODE_AUTO;
+  point_options (request);
+  return g_steal_pointer (&request);
+}
+
+static void
 request_clear (gpointer data)
 {
   EmberRequest *request = data;
 
   g_free (request->title);
+  g_free (request->pids);
   g_free (request->directory);
   g_strfreev (request->argv);
   g_strfreev (request->environment);

@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 
+#include "profile/profile.h"
 #include "record/options.h"
 
 /* Never changes once it is handed on. */
@@ -13,7 +14,7 @@ typedef struct {
   GStrv argv;
   GStrv environment;
   char *directory;
-  gint32 pid;
+  gint32 *pids;
 } EmberRequest;
 
 /* A command with pipes, redirections, variables or wildcards is handed to /bin/sh. @environment is
@@ -22,6 +23,13 @@ EmberRequest *ember_request_new_command (const char *command, const char *direct
                                          const char *environment, GError **error);
 EmberRequest *ember_request_new_process (gint32 pid, const char *name);
 EmberRequest *ember_request_new_system (void);
+
+/* The same as @request, but it ends after @duration_ns. */
+EmberRequest *ember_request_with_duration (const EmberRequest *request, gint64 duration_ns);
+
+/* What @profile says was recorded, which may be anything: ask before running it. Its title is made
+ * from what would run, not from what the capture claims. The error is a sentence for the user. */
+EmberRequest *ember_request_new_from_profile (const EmberProfile *profile, GError **error);
 
 EmberRequest *ember_request_ref (EmberRequest *request);
 void ember_request_unref (EmberRequest *request);

@@ -18,7 +18,7 @@ struct _EmberCostTable {
   EmberRowModel *rows;
   GtkSingleSelection *selection;
   GtkColumnView *view;
-  GtkColumnViewColumn *columns[EMBER_SORT_MODULE + 1];
+  GtkColumnViewColumn *columns[EMBER_N_SORT_KEYS];
   EmberSortKey sort_key;
   GtkAdjustment *scroll;
   GtkWidget *notice;
@@ -62,8 +62,11 @@ static void
 name_row (GtkAccessible *widget, const EmberTableRow *row)
 {
   g_autofree char *text = ember_subject_describe (&row->subject);
+  g_autofree char *line =
+      row->line != NULL ? g_strdup_printf (_ ("Line %s: %s"), row->line, text) : NULL;
 
-  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, line != NULL ? line : text,
+                                  -1);
   if (row->expandable)
     gtk_accessible_update_state (widget, GTK_ACCESSIBLE_STATE_EXPANDED, row->expanded, -1);
   else
@@ -351,7 +354,7 @@ on_sorter_changed (EmberCostTable *self)
   gboolean descending;
   EmberSortKey key = ember_cost_table_get_sort (self, &descending);
   gboolean newly_by_cost =
-      key != self->sort_key && (key == EMBER_SORT_SELF || key == EMBER_SORT_TOTAL);
+      key != self->sort_key && key != EMBER_SORT_NAME && key != EMBER_SORT_MODULE;
 
   if (self->updating || self->owner == NULL)
     return;
@@ -372,7 +375,7 @@ ember_cost_table_get_notice (EmberCostTable *self)
 }
 
 static void
-add_column (EmberCostTable *self, EmberSortKey key, const char *title)
+add_column (EmberCostTable *self, EmberSortKey key, const char *title, int width)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (title, factory);
@@ -384,7 +387,7 @@ add_column (EmberCostTable *self, EmberSortKey key, const char *title)
 
   /* With fixed widths no row need be measured, and a deep one cannot widen the table. */
   if (key == EMBER_SORT_NAME || key == EMBER_SORT_MODULE) {
-    gtk_column_view_column_set_fixed_width (column, 150);
+    gtk_column_view_column_set_fixed_width (column, width);
     gtk_column_view_column_set_resizable (column, TRUE);
   }
   gtk_column_view_column_set_expand (column, key == EMBER_SORT_NAME);
@@ -396,7 +399,7 @@ add_column (EmberCostTable *self, EmberSortKey key, const char *title)
   g_autoptr (GtkSorter) sorter =
       GTK_SORTER (gtk_custom_sorter_new (sign_item, GUINT_TO_POINTER (key), NULL));
   gtk_column_view_column_set_sorter (column, sorter);
-  if (key == EMBER_SORT_SELF)
+  if (key == self->sort_key)
     gtk_column_view_sort_by_column (self->view, column, GTK_SORT_DESCENDING);
 }
 
@@ -488,19 +491,42 @@ ember_cost_table_init (EmberCostTable *self)
                            G_CALLBACK (on_sorter_changed), self, G_CONNECT_SWAPPED);
 }
 
-GtkWidget *
-ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow describe, gpointer owner)
+static GtkWidget *
+set_up (EmberCostTable *self, const char *name, const EmberTableColumn *columns, guint n_columns,
+        EmberDescribeRow describe, gpointer owner)
 {
-  EmberCostTable *self = g_object_new (EMBER_TYPE_COST_TABLE, NULL);
-
-  self->is_tree = is_tree;
-  add_column (self, EMBER_SORT_TOTAL, _ ("Total"));
-  add_column (self, EMBER_SORT_SELF, _ ("Self"));
-  add_column (self, EMBER_SORT_NAME, _ ("Function"));
-  add_column (self, EMBER_SORT_MODULE, _ ("Module"));
+  for (guint i = 0; i < n_columns; i++)
+    add_column (self, columns[i].key, columns[i].title, columns[i].width);
   self->describe = describe;
   self->owner = owner;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                   -1);
   return GTK_WIDGET (self);
+}
+
+GtkWidget *
+ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow describe, gpointer owner)
+{
+  const EmberTableColumn columns[] = {
+    { EMBER_SORT_TOTAL, _ ("Total"), 0 },
+    { EMBER_SORT_SELF, _ ("Self"), 0 },
+    { EMBER_SORT_NAME, _ ("Function"), 150 },
+    { EMBER_SORT_MODULE, _ ("Module"), 150 },
+  };
+  EmberCostTable *self = g_object_new (EMBER_TYPE_COST_TABLE, NULL);
+
+  self->is_tree = is_tree;
+  self->sort_key = EMBER_SORT_SELF;
+  return set_up (self, name, columns, G_N_ELEMENTS (columns), describe, owner);
+}
+
+GtkWidget *
+ember_cost_table_new_with_columns (const char *name, const EmberTableColumn *columns,
+                                   guint n_columns, EmberSortKey sort_key,
+                                   EmberDescribeRow describe, gpointer owner)
+{
+  EmberCostTable *self = g_object_new (EMBER_TYPE_COST_TABLE, NULL);
+
+  self->sort_key = sort_key;
+  return set_up (self, name, columns, n_columns, describe, owner);
 }

@@ -20,6 +20,17 @@ typedef gboolean (*EmberDescribeRow) (gpointer owner, guint position, EmberTable
 GtkWidget *ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow describe,
                                  gpointer owner);
 
+typedef struct {
+  EmberSortKey key;
+  const char *title;
+  int width; /* the least, of the name and the module */
+} EmberTableColumn;
+
+/* A list with other columns, among them the name. It starts with the largest @sort_key first. */
+GtkWidget *ember_cost_table_new_with_columns (const char *name, const EmberTableColumn *columns,
+                                              guint n_columns, EmberSortKey sort_key,
+                                              EmberDescribeRow describe, gpointer owner);
+
 /* Call whenever any row has changed. @selected may be EMBER_NONE. */
 void ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected);
 void ember_cost_table_scroll_to (EmberCostTable *self, guint position);

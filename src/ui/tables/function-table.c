@@ -8,7 +8,8 @@
 /* What to list, and once a worker is done with it, the rows. */
 typedef struct {
   EmberFunctionCosts *costs;
-  EmberSearch *search; /* or NULL */
+  EmberComparison *comparison; /* or NULL */
+  EmberSearch *search;         /* or NULL */
   EmberSortKey key;
   gboolean descending;
   GArray *rows; /* EmberCostRow */
@@ -34,6 +35,7 @@ listing_free (Listing *listing)
 {
   g_clear_pointer (&listing->rows, g_array_unref);
   g_clear_pointer (&listing->search, ember_search_unref);
+  g_clear_pointer (&listing->comparison, ember_comparison_unref);
   ember_function_costs_unref (listing->costs);
   g_free (listing);
 }
@@ -42,7 +44,10 @@ static void
 list_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Listing *listing = data;
-  GArray *rows = ember_function_costs_sort (listing->costs, listing->key, listing->descending);
+  GArray *rows =
+      listing->comparison != NULL
+          ? ember_comparison_sort_functions (listing->comparison, listing->key, listing->descending)
+          : ember_function_costs_sort (listing->costs, listing->key, listing->descending);
   guint kept = 0;
 
   for (guint i = 0; i < rows->len; i++) {
@@ -66,6 +71,14 @@ describe_row (gpointer owner, guint position, EmberTableRow *row)
   *row = (EmberTableRow){ .subject = ember_subject_of_function (shown->costs->tree, cost->id) };
   row->subject.self = cost->self;
   row->subject.total = cost->total;
+  if (shown->comparison != NULL) {
+    const EmberFunctionChange *change =
+        ember_comparison_find_function (shown->comparison, cost->id);
+
+    row->subject.compared = TRUE;
+    row->subject.self_change = change->self;
+    row->subject.total_change = change->total;
+  }
   return TRUE;
 }
 
@@ -118,6 +131,7 @@ follow_state (EmberFunctionTable *self)
 {
   const Listing *shown = self->shown;
   Listing wanted = { .costs = ember_view_state_get_functions (self->state),
+                     .comparison = ember_view_state_get_comparison (self->state),
                      .search = ember_view_state_get_search (self->state) };
 
   if (self->sorting || wanted.costs == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
@@ -138,6 +152,8 @@ follow_state (EmberFunctionTable *self)
   g_autoptr (GTask) task = g_task_new (self, NULL, on_listed, listing);
 
   ember_function_costs_ref (listing->costs);
+  if (listing->comparison != NULL)
+    ember_comparison_ref (listing->comparison);
   if (listing->search != NULL)
     ember_search_ref (listing->search);
   self->sorting = TRUE;
@@ -202,12 +218,29 @@ ember_function_table_class_init (EmberFunctionTableClass *klass)
 static void
 ember_function_table_init (EmberFunctionTable *self)
 {
-  self->table =
-      EMBER_COST_TABLE (ember_cost_table_new (_ ("Function table"), FALSE, describe_row, self));
+  g_signal_connect (self, "map", G_CALLBACK (follow_state), NULL);
+}
+
+static void
+add_table (EmberFunctionTable *self)
+{
+  const EmberTableColumn columns[] = {
+    { EMBER_SORT_NAME, _ ("Function"), 130 },
+    { EMBER_SORT_BEFORE, _ ("Self Before"), 0 },
+    { EMBER_SORT_AFTER, _ ("Self After"), 0 },
+    { EMBER_SORT_CHANGE, _ ("Change in Self"), 0 },
+    { EMBER_SORT_TOTAL_CHANGE, _ ("Change in Total"), 0 },
+  };
+
+  self->table = EMBER_COST_TABLE (
+      ember_view_state_get_comparison (self->state) != NULL
+          ? ember_cost_table_new_with_columns (_ ("Changes by function"), columns,
+                                               G_N_ELEMENTS (columns), EMBER_SORT_CHANGE,
+                                               describe_row, self)
+          : ember_cost_table_new (_ ("Function table"), FALSE, describe_row, self));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->table));
   g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
   g_signal_connect_swapped (self->table, "sort-changed", G_CALLBACK (on_sort_changed), self);
-  g_signal_connect (self, "map", G_CALLBACK (follow_state), NULL);
 }
 
 GtkWidget *
@@ -216,6 +249,7 @@ ember_function_table_new (EmberViewState *state)
   EmberFunctionTable *self = g_object_new (EMBER_TYPE_FUNCTION_TABLE, NULL);
 
   self->state = g_object_ref (state);
+  add_table (self);
   ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
   g_signal_connect_object (state, "tree-changed", G_CALLBACK (follow_state), self,
                            G_CONNECT_SWAPPED);

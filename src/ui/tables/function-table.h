@@ -1,4 +1,5 @@
-/* Every function that has a cost, sortable, and filtered by the search. It scrolls itself. */
+/* Every function that has a cost, sortable, and filtered by the search. It scrolls itself.
+ * Where the state is of a comparison, which must have its first answer, it shows the changes. */
 #pragma once
 
 #include <adwaita.h>

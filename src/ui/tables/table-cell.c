@@ -20,6 +20,7 @@ struct _EmberTableCell {
 
   GtkWidget *share; /* in a cost */
   double fraction;
+  EmberChange change; /* in a comparison */
 
   GtkWidget *swatch; /* in a name */
   GtkWidget *level;  /* in a name in a tree */
@@ -52,6 +53,48 @@ show_cost (EmberTableCell *self, const EmberSubject *subject, guint64 weight)
   if (fraction != self->fraction)
     gtk_widget_queue_draw (GTK_WIDGET (self));
   self->fraction = fraction;
+}
+
+static void
+show_change (EmberTableCell *self, const EmberTableRow *row)
+{
+  const EmberSubject *subject = &row->subject;
+  gboolean in_total = row->line != NULL || self->column == EMBER_SORT_TOTAL_CHANGE;
+  EmberChange change = in_total ? subject->total_change : subject->self_change;
+  gboolean same = change.before == change.after;
+
+  if (self->share == NULL) {
+    guint64 weight = self->column == EMBER_SORT_BEFORE ? change.before : change.after;
+
+    gtk_inscription_set_text (GTK_INSCRIPTION (self->text),
+                              weight > 0 ? ember_format_weight (weight, subject->unit).text : "–");
+    set_class (self->text, "dim-label", weight == 0);
+    return;
+  }
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text),
+                            same ? "–" : ember_change_format_delta (change, subject->unit).text);
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->share),
+                            change.significant ? ember_change_format_ratio (change).text
+                            : same             ? ""
+                                               : _ ("~ noise"));
+  set_class (self->text, "dim-label", !change.significant);
+  set_class (GTK_WIDGET (self), "significant", change.significant);
+  self->change = change;
+  self->fraction = change.significant ? 1 : 0;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+show_line (EmberTableCell *self, const EmberTableRow *row)
+{
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text),
+                            self->column == EMBER_SORT_NAME ? row->subject.name : row->line);
+  if (self->column == EMBER_SORT_NAME) {
+    gtk_inscription_set_text_overflow (GTK_INSCRIPTION (self->text),
+                                       GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
+    set_class (self->text, "monospace", TRUE);
+    gtk_widget_set_visible (self->swatch, FALSE);
+  }
 }
 
 static void
@@ -111,7 +154,11 @@ ember_table_cell_show (EmberTableCell *self, const EmberTableRow *row, EmberInde
 {
   const EmberSubject *subject = &row->subject;
 
-  if (self->column == EMBER_SORT_NAME)
+  if (self->column >= EMBER_SORT_BEFORE)
+    show_change (self, row);
+  else if (row->line != NULL)
+    show_line (self, row);
+  else if (self->column == EMBER_SORT_NAME)
     show_name (self, row);
   else if (self->column == EMBER_SORT_MODULE)
     gtk_inscription_set_text (GTK_INSCRIPTION (self->text), get_module_text (subject));
@@ -134,7 +181,12 @@ ember_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   EmberRect bar = { -3, 0, (gtk_widget_get_width (widget) + 6) * self->fraction,
                     gtk_widget_get_height (widget) };
 
-  ember_paint_fill (snapshot, bar, 3, ember_color_fade (ember_palette_get ()->accent, 0.2F));
+  const EmberPalette *palette = ember_palette_get ();
+  GdkRGBA color = self->change.after > self->change.before ? palette->more : palette->less;
+
+  ember_paint_fill (snapshot, bar, 3,
+                    self->change.significant ? ember_color_fade (color, 0.35F)
+                                             : ember_color_fade (palette->accent, 0.2F));
   GTK_WIDGET_CLASS (ember_table_cell_parent_class)->snapshot (widget, snapshot);
 }
 
@@ -203,6 +255,8 @@ ember_table_cell_new (EmberSortKey column, gboolean in_tree)
     self->text = add (self, new_text (0, FALSE), NULL);
   } else if (column == EMBER_SORT_MODULE) {
     self->text = add (self, new_text (0, FALSE), "dim-label");
+  } else if (column == EMBER_SORT_BEFORE || column == EMBER_SORT_AFTER) {
+    self->text = add (self, new_text (7, TRUE), "numeric");
   } else {
     self->text = add (self, new_text (8, TRUE), "numeric");
     self->share = add (self, new_text (8, TRUE), "share");

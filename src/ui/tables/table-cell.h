@@ -7,6 +7,7 @@
 typedef struct {
   EmberSubject subject;
   gboolean matched; /* by the search */
+  const char *line; /* in a row that is a line of source: its number. The name is then its text. */
   guint32 depth;    /* from here on, only in a tree */
   gboolean expandable;
   gboolean expanded;

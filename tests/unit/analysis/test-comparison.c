@@ -32,7 +32,7 @@ compare (Pair *pair, const EmberQuery *query)
   g_autoptr (EmberComparer) comparer = ember_comparer_new (pair->before, pair->after, NULL, NULL);
   g_autoptr (EmberQuery) plain = ember_query_new ();
   g_autoptr (EmberQuery) joint =
-      ember_comparer_translate_query (comparer, query != NULL ? query : plain);
+      ember_comparer_join_query (comparer, EMBER_AFTER, query != NULL ? query : plain);
 
   g_clear_pointer (&pair->comparison, ember_comparison_unref);
   return pair->comparison = ember_comparer_compare (comparer, joint, NULL);

@@ -296,7 +296,7 @@ a_comparison_has_the_costs_of_each_side (const Case *c)
   g_autoptr (GRand) rand = g_rand_new_with_seed (c->n_samples);
   g_autoptr (EmberProfile) other = random_profile (rand);
   g_autoptr (EmberComparer) comparer = ember_comparer_new (other, c->tree->profile, NULL, NULL);
-  g_autoptr (EmberQuery) query = ember_comparer_translate_query (comparer, c->tree->query);
+  g_autoptr (EmberQuery) query = ember_comparer_join_query (comparer, EMBER_AFTER, c->tree->query);
   g_autoptr (EmberComparison) comparison = ember_comparer_compare (comparer, query, NULL);
   guint64 self_before = 0;
 
