@@ -2,6 +2,7 @@ unit_tests += [['recorder-input', files('test-recorder-input.c'), ui_dep]]
 
 python_tests += [
   'ui/test_window_capture.py',
+  'ui/test_window_compare.py',
   'ui/test_window_files.py',
   'ui/test_window_recording.py',
   'ui/test_window_source.py',

@@ -81,10 +81,14 @@ ember_application_startup (GApplication *application)
     { .name = "quit", .activate = quit },
   };
   static const char *const accelerators[][3] = {
-    { "app.new-window", "<Control>n" }, { "app.quit", "<Control>q" },
-    { "window.close", "<Control>w" },   { "win.toggle-recording", "<Control>e" },
-    { "win.open", "<Control>o" },       { "win.save", "<Control>s" },
-    { "win.run-again", "<Control>r" }, { "win.compare", "<Control>d" },
+    { "app.new-window", "<Control>n" },
+    { "app.quit", "<Control>q" },
+    { "window.close", "<Control>w" },
+    { "win.toggle-recording", "<Control>e" },
+    { "win.open", "<Control>o" },
+    { "win.save", "<Control>s" },
+    { "win.run-again", "<Control>r" },
+    { "win.compare", "<Control>d" },
     { "win.compare-file", "<Control><Shift>d" },
   };
 

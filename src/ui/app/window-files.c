@@ -114,7 +114,8 @@ ember_window_save (EmberWindow *self, EmberDocument *document)
                      on_save_path_chosen);
 }
 
-/* The latest run that closing would lose, or NULL. @n_unsaved (optional) gets how many there are. */
+/* The latest run that closing would lose, or NULL. @n_unsaved (optional) gets how many there are.
+ */
 static EmberDocument *
 find_unsaved (EmberWindow *self, guint *n_unsaved)
 {
@@ -167,13 +168,14 @@ ask_about_runs (EmberWindow *self, EmberDocument *latest, guint n_unsaved)
 {
   g_autofree char *name = ember_window_name_run (self, latest);
   g_autofree char *heading = g_strdup_printf (_ ("Save %s?"), name);
-  g_autofree char *body = g_strdup_printf (
-      ngettext ("%u run is not saved, and would be lost for good.",
-                "%u runs are not saved, and would be lost for good.", n_unsaved),
-      n_unsaved);
+  g_autofree char *body =
+      g_strdup_printf (ngettext ("%u run is not saved, and would be lost for good.",
+                                 "%u runs are not saved, and would be lost for good.", n_unsaved),
+                       n_unsaved);
 
   ember_ask_to_save (GTK_WIDGET (self), heading, body,
-                     n_unsaved > 1 ? _ ("_Discard All") : _ ("_Discard"), _ ("_Save…"), on_answered);
+                     n_unsaved > 1 ? _ ("_Discard All") : _ ("_Discard"), _ ("_Save…"),
+                     on_answered);
 }
 
 void

@@ -101,7 +101,8 @@ on_finished (EmberDocument *document, const EmberRecordStatus *status, const GEr
     ember_window_replace_capture (self, page);
     ember_window_note_run (self);
   } else {
-    ember_window_show_page (self, self->repeating ? (gpointer) self->capture : (gpointer) self->start_page);
+    ember_window_show_page (self, self->repeating ? (gpointer) self->capture
+                                                  : (gpointer) self->start_page);
     gtk_stack_remove (self->pages, GTK_WIDGET (page));
     show_failure (self, error);
   }

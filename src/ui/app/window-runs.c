@@ -77,8 +77,8 @@ show_comparison (EmberWindow *self, EmberCompared before, EmberQuery *query, Emb
   };
   EmberComparePage *old = self->comparison;
 
-  self->comparison =
-      ember_compare_page_new (sides, query, query_side, ember_capture_page_get_state (self->capture));
+  self->comparison = ember_compare_page_new (sides, query, query_side,
+                                             ember_capture_page_get_state (self->capture));
   gtk_stack_add_child (self->pages, GTK_WIDGET (self->comparison));
   ember_window_show_page (self, self->comparison);
   if (old != NULL)
@@ -105,7 +105,8 @@ on_file_chosen (gpointer self, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
 
-  show_comparison (self, (EmberCompared){ NULL, (char *) path, name }, get_query (self), EMBER_AFTER);
+  show_comparison (self, (EmberCompared){ NULL, (char *) path, name }, get_query (self),
+                   EMBER_AFTER);
 }
 
 static void
@@ -176,7 +177,8 @@ on_doubt_answered (gpointer owner, EmberAnswer answer)
   gtk_stack_remove (self->pages, GTK_WIDGET (page));
 }
 
-/* A run that ended otherwise than the one before did other work, and would pass for an improvement. */
+/* A run that ended otherwise than the one before did other work, and would pass for an improvement.
+ */
 void
 ember_window_finish_repeat (EmberWindow *self)
 {
@@ -192,10 +194,11 @@ ember_window_finish_repeat (EmberWindow *self)
     return;
   }
 
-  body = failed ? g_strdup_printf (_ ("It ended with status %d, so it may not have done the same "
-                                      "work. Going back discards this run."),
-                                   exit_status)
-                : g_strdup (_ ("It may not have done the same work. Going back discards this run."));
+  body = failed
+             ? g_strdup_printf (_ ("It ended with status %d, so it may not have done the same "
+                                   "work. Going back discards this run."),
+                                exit_status)
+             : g_strdup (_ ("It may not have done the same work. Going back discards this run."));
   ember_window_update (self);
   ember_ask_to_go_on (GTK_WIDGET (self),
                       failed ? _ ("The Command Failed") : _ ("The Run Was Stopped"), body, NULL,

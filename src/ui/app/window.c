@@ -123,7 +123,9 @@ ember_window_show_page (EmberWindow *self, gpointer page)
     self->n_metrics = 0;
     gtk_widget_insert_action_group (
         GTK_WIDGET (self), "capture",
-        EMBER_IS_CAPTURE_PAGE (page) ? ember_capture_page_get_actions (page) : EMBER_IS_COMPARE_PAGE (page) ? ember_compare_page_get_actions (page) : NULL);
+        EMBER_IS_CAPTURE_PAGE (page)   ? ember_capture_page_get_actions (page)
+        : EMBER_IS_COMPARE_PAGE (page) ? ember_compare_page_get_actions (page)
+                                       : NULL);
     gtk_stack_set_visible_child (self->pages, page);
     gtk_widget_grab_focus (page);
     if (page != self->comparison)

@@ -85,7 +85,8 @@ load (EmberCompared *side, GCancellable *cancellable, GError **error)
   for (EmberMetricId id = 0; id < side->profile->n_metrics; id++)
     if (side->profile->series[side->profile->metrics[id].series].len > 0)
       return TRUE;
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("“%s” holds no samples."), side->name);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("“%s” holds no samples."),
+               side->name);
   return FALSE;
 }
 
@@ -361,8 +362,9 @@ add_shortcuts (EmberComparePage *self)
                                       gtk_named_action_new (keys[i][1])));
   for (guint i = 0; i < 3; i++)
     gtk_shortcut_controller_add_shortcut (
-        controller, gtk_shortcut_new_with_arguments (gtk_keyval_trigger_new (GDK_KEY_1 + i, 0),
-                                                     gtk_named_action_new ("capture.pane"), "u", i));
+        controller,
+        gtk_shortcut_new_with_arguments (gtk_keyval_trigger_new (GDK_KEY_1 + i, 0),
+                                         gtk_named_action_new ("capture.pane"), "u", i));
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (controller));
 }
 

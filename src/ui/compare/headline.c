@@ -29,8 +29,8 @@ add_verdict (GtkBox *headline, const EmberComparison *comparison)
   const EmberMetric *metric = &comparison->both->profile->metrics[0];
   g_autofree char *caption = g_strdup_printf (_ ("Change · %s"), ember_metric_get_title (metric));
   g_autofree char *figure =
-      total.significant ? g_strdup_printf (grew ? _ ("%s more (%s)") : _ ("%s less (%s)"), size.text,
-                                           ember_change_format_ratio (total).text)
+      total.significant ? g_strdup_printf (grew ? _ ("%s more (%s)") : _ ("%s less (%s)"),
+                                           size.text, ember_change_format_ratio (total).text)
                         : g_strdup (_ ("Within sampling noise"));
   GtkWidget *verdict = add_figure (headline, caption, figure);
 
@@ -38,8 +38,9 @@ add_verdict (GtkBox *headline, const EmberComparison *comparison)
   if (total.significant)
     gtk_widget_add_css_class (verdict, grew ? "more" : "less");
   gtk_widget_set_tooltip_text (
-      verdict, _ ("This allows for sampling noise only. Clock speed, caches and other programs also "
-                  "differ from run to run: run again without a change to see by how much."));
+      verdict,
+      _ ("This allows for sampling noise only. Clock speed, caches and other programs also "
+         "differ from run to run: run again without a change to see by how much."));
 }
 
 GtkWidget *
@@ -57,7 +58,8 @@ ember_headline_new (const EmberComparison *comparison, const char *name_before,
   add_figure (headline, before,
               ember_format_weight (comparison->total.before, comparison->unit).text);
   gtk_box_append (headline, ember_label_new ("→", PANGO_ELLIPSIZE_NONE, "dim-label"));
-  add_figure (headline, after, ember_format_weight (comparison->total.after, comparison->unit).text);
+  add_figure (headline, after,
+              ember_format_weight (comparison->total.after, comparison->unit).text);
   add_verdict (headline, comparison);
   ember_widget_set_accessible_name (GTK_WIDGET (headline), summary);
   return GTK_WIDGET (headline);

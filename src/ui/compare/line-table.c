@@ -235,7 +235,7 @@ static void
 ember_line_table_init (EmberLineTable *self)
 {
   const EmberTableColumn columns[] = {
-    { EMBER_SORT_MODULE, _ ("Line"), 80 },  { EMBER_SORT_NAME, _ ("Source"), 110 },
+    { EMBER_SORT_MODULE, _ ("Line"), 76 },  { EMBER_SORT_NAME, _ ("Source"), 90 },
     { EMBER_SORT_BEFORE, _ ("Before"), 0 }, { EMBER_SORT_AFTER, _ ("After"), 0 },
     { EMBER_SORT_CHANGE, _ ("Change"), 0 },
   };
@@ -246,8 +246,9 @@ ember_line_table_init (EmberLineTable *self)
   self->title = ember_label_new (NULL, PANGO_ELLIPSIZE_MIDDLE, "heading");
   self->caveat = ember_paragraph_new (NULL, "warning-bar");
   gtk_widget_add_css_class (self->caveat, "caption");
-  self->table = EMBER_COST_TABLE (ember_cost_table_new_with_columns (
-      _ ("Changes by line"), columns, G_N_ELEMENTS (columns), EMBER_SORT_CHANGE, describe_row, self));
+  self->table = EMBER_COST_TABLE (
+      ember_cost_table_new_with_columns (_ ("Changes by line"), columns, G_N_ELEMENTS (columns),
+                                         EMBER_SORT_CHANGE, describe_row, self));
   g_signal_connect_swapped (self->table, "sort-changed", G_CALLBACK (sort_rows), self);
 
   gtk_widget_add_css_class (bar, "pane-title");

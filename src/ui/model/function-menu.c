@@ -80,8 +80,8 @@ build_model (const Menu *self, gboolean is_heaviest)
                    "copy.stack");
     /* The weights of a comparison's tree are only widths. */
     if (ember_view_state_get_comparison (self->state) == NULL)
-    g_menu_append (section, is_heaviest ? _ ("Copy Tr_ee of Heaviest Call") : _ ("Copy Tr_ee"),
-                   "copy.tree");
+      g_menu_append (section, is_heaviest ? _ ("Copy Tr_ee of Heaviest Call") : _ ("Copy Tr_ee"),
+                     "copy.tree");
   }
   g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
   return G_MENU_MODEL (menu);

@@ -258,8 +258,10 @@ ember_table_cell_new (EmberSortKey column, gboolean in_tree)
   } else if (column == EMBER_SORT_BEFORE || column == EMBER_SORT_AFTER) {
     self->text = add (self, new_text (7, TRUE), "numeric");
   } else {
-    self->text = add (self, new_text (8, TRUE), "numeric");
-    self->share = add (self, new_text (8, TRUE), "share");
+    gboolean is_change = column == EMBER_SORT_CHANGE || column == EMBER_SORT_TOTAL_CHANGE;
+
+    self->text = add (self, new_text (is_change ? 7 : 8, TRUE), "numeric");
+    self->share = add (self, new_text (is_change ? 6 : 8, TRUE), "share");
     ember_palette_watch (GTK_WIDGET (self));
   }
   gtk_widget_set_hexpand (self->text, TRUE);
