@@ -35,7 +35,7 @@ struct _EmberWindow {
   /* Stays until another has taken its place, so that a failure to open or record loses nothing. */
   EmberCapturePage *capture;
   EmberRun run;
-  GPtrArray *earlier; /* the EmberDocuments that Run Again has replaced, oldest first */
+  GPtrArray *earlier;           /* the EmberDocuments that Run Again has replaced, oldest first */
   EmberComparePage *comparison; /* or NULL */
 
   /* All set while recording, but the request, which is set from when Record is pressed. */
@@ -64,7 +64,8 @@ void ember_window_show_page (EmberWindow *self, gpointer page);
 /* The capture if there is one, and otherwise the start page. */
 void ember_window_show_capture (EmberWindow *self);
 EmberCapturePage *ember_window_add_page (EmberWindow *self);
-/* Discards the capture and its earlier runs for good, and shows @page, which has its document, in its place. */
+/* Discards the capture and its earlier runs for good, and shows @page, which has its document, in
+ * its place. */
 void ember_window_replace_capture (EmberWindow *self, EmberCapturePage *page);
 void ember_window_tell (EmberWindow *self, const char *text);
 /* NULL while there is no capture. */

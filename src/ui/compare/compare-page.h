@@ -15,10 +15,11 @@ typedef struct {
 } EmberCompared;
 
 /* Copies the @sides. @query is on the profile of @query_side, and gives the metric too. Its range
- * and its CPUs mean nothing in another run, and are left out. @follower is a state of the side after,
- * which is kept to the page's filters and transforms. */
+ * and its CPUs mean nothing in another run, and are left out. @follower is a state of the side
+ * after, which is kept to the page's filters and transforms. */
 EmberComparePage *ember_compare_page_new (const EmberCompared sides[EMBER_N_SIDES],
-                                          EmberQuery *query, EmberSide query_side, EmberViewState *follower);
+                                          EmberQuery *query, EmberSide query_side,
+                                          EmberViewState *follower);
 
 /* For the window to insert as "capture" while the page is shown. */
 GActionGroup *ember_compare_page_get_actions (EmberComparePage *self);
