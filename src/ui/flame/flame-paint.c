@@ -181,30 +181,16 @@ paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *t
     return;
   }
 
-  EmberSubject subject = ember_subject_of_node (tree, box->node);
-  EmberFunctionId function = ember_node_get_function_id (tree, box->node);
-  gboolean selected = function != EMBER_NONE && function == scene->selected;
-  gboolean matched =
-      function != EMBER_NONE && scene->search != NULL && scene->search->matches[function];
-  gboolean beyond_zoom = tree->nodes[box->node].depth < tree->nodes[scene->layout->zoom].depth;
-  gboolean faded = beyond_zoom || (scene->search != NULL && !matched);
-  GdkRGBA fill = matched ? palette->match : choose_fill (&subject, palette);
+  EmberFrameLook look = ember_frame_look_of_node (tree, box->node, scene->selected, scene->search);
 
-  ember_subject_compare (&subject, scene->comparison, box->node);
-  if (subject.compared)
-    ember_flame_paint_change (snapshot, rect, subject.total_change, subject.total,
-                              faded ? 0.6F : 0);
+  look.faded |= tree->nodes[box->node].depth < tree->nodes[scene->layout->zoom].depth;
+  ember_subject_compare (&look.subject, scene->comparison, box->node);
+  if (look.subject.compared)
+    ember_flame_paint_change (snapshot, rect, look.subject.total_change, look.subject.total,
+                              look.faded ? 0.6F : 0);
   else
-    ember_paint_fill (snapshot, rect, EMBER_FLAME_RADIUS,
-                      ember_color_mix (fill, palette->background, faded ? 0.6F : 0));
-  if (subject.truncated && !subject.compared)
-    ember_paint_hatch (snapshot, rect, ember_color_fade (palette->lost, faded ? 0.1F : 0.25F));
-  if (selected)
-    ember_paint_outline (snapshot, rect, EMBER_FLAME_RADIUS, 1, palette->text);
-  if (rect.width > 3 * PADDING)
-    paint_label (snapshot, text, &subject, rect,
-                 matched || selected ? EMBER_TEXT_BOLD : EMBER_TEXT_PLAIN,
-                 ember_color_fade (palette->text, faded ? 0.62F : 0.92F));
+    ember_frame_paint_box (snapshot, &look, rect);
+  ember_frame_paint_marks (snapshot, text, &look, rect);
 }
 
 void
