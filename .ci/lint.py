@@ -35,7 +35,7 @@ LIBRARIES: dict[str, set[str]] = {
     r"gtk|gdk|adwaita|pango|cairo": {"ui"},
     r"sqlite3|zstd": {"store"},
     r"elfutils/|libelf|gelf|dwarf\.h": {"binary", "unwind", "symbols"},
-    r"capstone": {"symbols", "unwind"},
+    r"capstone": {"binary"},
     r"linux/perf_event|asm/perf_regs": {"events", "perf", "ingest", "record", "unwind"},
 }
 

@@ -1,6 +1,7 @@
 binary_sources = files(
   'binary.c',
   'debuginfod.c',
+  'decoder.c',
   'finder.c',
   'pclntab.c',
   'sections.c',
@@ -9,7 +10,9 @@ binary_sources = files(
 binary_uses = [gio, dependency('libelf', include_type: 'system'),
                dependency('libdw', include_type: 'system'),
                dependency('liblzma', include_type: 'system'), dependency('dl'),
-               # Only its header: it is loaded when it is needed.
+               # Only their headers: they are loaded when they are needed.
+               dependency('capstone', include_type: 'system').partial_dependency(
+                 compile_args: true, includes: true),
                dependency('libdebuginfod', include_type: 'system').partial_dependency(
                  compile_args: true, includes: true)]
 binary_dep = declare_dependency(

@@ -1,37 +1,13 @@
-/* Capstone is loaded on first use, since relocating its tables would slow down every start. */
 #include "symbols/disassembler.h"
 
-#include <capstone.h>
-#include <dlfcn.h>
 #include <elf.h>
 #include <glib/gi18n.h>
 
+#include "binary/decoder.h"
 #include "symbols/x86-recent.h"
-
-#define SONAME "libcapstone.so." G_STRINGIFY (CS_API_MAJOR)
-
-static struct {
-  __typeof__ (cs_open) *open;
-  __typeof__ (cs_close) *close;
-  __typeof__ (cs_malloc) *malloc;
-  __typeof__ (cs_free) *free;
-  __typeof__ (cs_disasm_iter) *disasm_iter;
-} library;
 
 /* Capstone fills global tables as it goes. */
 static GMutex library_lock;
-
-static gpointer
-load_library (gpointer unused)
-{
-  gpointer handle = dlopen (SONAME, RTLD_NOW | RTLD_LOCAL);
-
-#define LOAD(name) ((library.name = dlsym (handle, "cs_" #name)) != NULL)
-  gboolean loaded = handle != NULL && LOAD (open) && LOAD (close) && LOAD (malloc) && LOAD (free) &&
-                    LOAD (disasm_iter);
-#undef LOAD
-  return loaded ? handle : NULL;
-}
 
 static gboolean
 starts_with_any (const char *text, const char *const *prefixes)
@@ -107,7 +83,7 @@ decode (csh handle, cs_insn *scratch, const guint8 *bytes, gsize size,
 {
   uint64_t address = instruction->address;
 
-  if (!library.disasm_iter (handle, &bytes, &size, &address, scratch))
+  if (!ember_capstone_get ()->disasm_iter (handle, &bytes, &size, &address, scratch))
     return FALSE;
   instruction->size = scratch->size;
   g_snprintf (instruction->text, sizeof instruction->text, "%s %s", scratch->mnemonic,
@@ -157,7 +133,6 @@ decode_arm64 (csh handle, cs_insn *scratch, const guint8 *bytes, gsize size,
 GArray *
 ember_disassemble (guint machine, const guint8 *bytes, gsize size, guint64 address, GError **error)
 {
-  static GOnce loading = G_ONCE_INIT;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&library_lock);
   gboolean is_arm = machine == EM_AARCH64;
   cs_mode mode = is_arm ? CS_MODE_ARM : machine == EM_386 ? CS_MODE_32 : CS_MODE_64;
@@ -168,15 +143,16 @@ ember_disassemble (guint machine, const guint8 *bytes, gsize size, guint64 addre
                          _ ("Emberline disassembles only x86 and arm64 code."));
     return NULL;
   }
-  if (g_once (&loading, load_library, NULL) == NULL ||
-      library.open (is_arm ? CS_ARCH_ARM64 : CS_ARCH_X86, mode, &handle) != CS_ERR_OK) {
+  if (ember_capstone_get () == NULL ||
+      ember_capstone_get ()->open (is_arm ? CS_ARCH_ARM64 : CS_ARCH_X86, mode, &handle) !=
+          CS_ERR_OK) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                 _ ("The disassembler is missing. Install Capstone (%s)."), SONAME);
+                 _ ("The disassembler is missing. Install Capstone (%s)."), EMBER_CAPSTONE_SONAME);
     return NULL;
   }
 
   GArray *instructions = g_array_new (FALSE, FALSE, sizeof (EmberInstruction));
-  cs_insn *scratch = library.malloc (handle);
+  cs_insn *scratch = ember_capstone_get ()->malloc (handle);
   for (gsize at = 0; at < size;) {
     EmberInstruction instruction = { .address = address + at };
 
@@ -187,7 +163,7 @@ ember_disassemble (guint machine, const guint8 *bytes, gsize size, guint64 addre
     g_array_append_val (instructions, instruction);
     at += instruction.size;
   }
-  library.free (scratch, 1);
-  library.close (&handle);
+  ember_capstone_get ()->free (scratch, 1);
+  ember_capstone_get ()->close (&handle);
   return instructions;
 }

@@ -25,10 +25,7 @@ symbols_sources = files(
 )
 
 symbols_uses = [binary_dep, profile_dep,
-                cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
-                # Only its header: it is loaded when it is needed.
-                dependency('capstone', include_type: 'system').partial_dependency(
-                  compile_args: true, includes: true)]
+                cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
 symbols_dep = declare_dependency(
   link_with: static_library('ember-symbols', symbols_sources,
     kwargs: module_options, dependencies: symbols_uses),

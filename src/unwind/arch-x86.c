@@ -1,6 +1,5 @@
 /* x86-64 and 32-bit x86, which share an instruction set. */
-#include <capstone/capstone.h>
-
+#include "binary/decoder.h"
 #include "unwind/arch.h"
 
 /* clang-format off */
@@ -38,8 +37,9 @@ static const guint8 narrow_numbers[] = { EAX, EDX, ECX, EBX, ESI, EDI, EBP, ESP 
 
 typedef struct {
   const EmberArchInfo *arch;
+  const EmberCapstone *capstone;
   csh handle;
-  cs_insn *decoded; /* NULL if Capstone was built without x86 */
+  cs_insn *decoded; /* NULL if Capstone is missing, or was built without x86 */
 } Decoder;
 
 static Decoder *
@@ -49,9 +49,11 @@ decoder_new (const EmberArchInfo *arch)
   cs_mode mode = arch->word_size == 8 ? CS_MODE_64 : CS_MODE_32;
 
   decoder->arch = arch;
-  if (cs_open (CS_ARCH_X86, mode, &decoder->handle) == CS_ERR_OK) {
-    cs_option (decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
-    decoder->decoded = cs_malloc (decoder->handle);
+  decoder->capstone = ember_capstone_get ();
+  if (decoder->capstone != NULL &&
+      decoder->capstone->open (CS_ARCH_X86, mode, &decoder->handle) == CS_ERR_OK) {
+    decoder->capstone->option (decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
+    decoder->decoded = decoder->capstone->malloc (decoder->handle);
   }
   return decoder;
 }
@@ -62,8 +64,9 @@ decoder_free (gpointer data)
   Decoder *decoder = data;
 
   if (decoder->decoded != NULL)
-    cs_free (decoder->decoded, 1);
-  cs_close (&decoder->handle);
+    decoder->capstone->free (decoder->decoded, 1);
+  if (decoder->capstone != NULL)
+    decoder->capstone->close (&decoder->handle);
   g_free (decoder);
 }
 
@@ -185,7 +188,8 @@ describe_clobbers (const Decoder *decoder, EmberInstruction *out)
   cs_regs read, written;
   guint8 n_read, n_written;
 
-  if (cs_regs_access (decoder->handle, decoder->decoded, read, &n_read, written, &n_written) != 0) {
+  if (decoder->capstone->regs_access (decoder->handle, decoder->decoded, read, &n_read, written,
+                                      &n_written) != 0) {
     out->flow = EMBER_FLOW_END;
     return;
   }
@@ -207,7 +211,8 @@ decode (const EmberArchInfo *arch, gpointer *data, EmberCodeView code, EmberInst
   /* Zeros would decode as an addition, but are the filling after the end of the code. */
   *out = (EmberInstruction){ .flow = EMBER_FLOW_END };
   if (decoded == NULL || ember_read_le32 (code.at) == 0 ||
-      !cs_disasm_iter (decoder->handle, &cursor.at, &size, &cursor.address, decoded))
+      !decoder->capstone->disasm_iter (decoder->handle, &cursor.at, &size, &cursor.address,
+                                       decoded))
     return;
 
   const cs_x86 *x86 = &decoded->detail->x86;
@@ -248,7 +253,7 @@ decode (const EmberArchInfo *arch, gpointer *data, EmberCodeView code, EmberInst
     return;
   default:
     out->flow = EMBER_FLOW_NEXT;
-    if (cs_insn_group (decoder->handle, decoded, CS_GRP_JUMP)) {
+    if (decoder->capstone->insn_group (decoder->handle, decoded, CS_GRP_JUMP)) {
       out->flow = EMBER_FLOW_BRANCH;
       out->target = immediate;
     } else if (!describe_move (arch, decoded, out)) {

@@ -12,7 +12,7 @@ unwind_sources = files(
   'unwind.c',
 )
 
-unwind_uses = [binary_dep, dependency('capstone', include_type: 'system')]
+unwind_uses = [binary_dep]
 unwind_dep = declare_dependency(
   link_with: static_library('ember-unwind', unwind_sources,
     kwargs: module_options, dependencies: unwind_uses),
