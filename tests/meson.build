@@ -31,6 +31,7 @@ python_tests += 'slow/test_arm64.py'
 
 foreach unit : unit_tests
   test(unit[0], executable('test-' + unit[0], unit[1], dependencies: [support_dep, unit[2]]),
+    args: '--seed=R02S00000001000000020000000300000004',
     protocol: 'tap', suite: 'unit', env: test_env, timeout: 120)
 endforeach
 

@@ -144,7 +144,9 @@ class Element:
     def click(self, across=0.5, down=0.5, button=1, count=1):
         self.wait(lambda: self.has("sensitive"), f"{self.name!r} to be enabled")
         self.hover(across, down)
-        self.window.desktop.xdotool("click", "--delay", 20, "--repeat", count, button)
+        # GTK 4.8 loses a click that comes just as a tooltip appears. Moving starts its delay anew.
+        nudge = ["mousemove_relative", 1, 0, "mousemove_relative", "--", -1, 0]
+        self.window.desktop.xdotool(*nudge, "click", "--delay", 20, "--repeat", count, button)
 
     def hover(self, across=0.5, down=0.5):
         """Returns once the window has had time to take away a tooltip that lay there."""

@@ -277,7 +277,7 @@ run_again (GSimpleAction *action, GVariant *parameter, gpointer data)
   g_autoptr (EmberRequest) last = trusted ? ember_request_ref (self->run.request)
                                           : ember_request_new_from_profile (profile, &error);
 
-  if (last == NULL) {
+  if (error != NULL) {
     ember_show_error (GTK_WIDGET (self), _ ("Could Not Run Again"), error->message);
     return;
   }

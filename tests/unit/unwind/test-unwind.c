@@ -168,6 +168,15 @@ unwind_nonsense (EmberArch arch, EmberBinary *binary)
   g_clear_pointer (&ranges[2].table, ember_unwind_table_free);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* libelf 0.188 loses its copy of the section names in some damaged files. */
+const char *
+__lsan_default_suppressions (void)
+{
+  return "leak:libelf.so\n";
+}
+#endif
+
 /* The vDSO is small, so that damage is sure to hit its tables and its code. */
 static void
 test_nonsense (void)
