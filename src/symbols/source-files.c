@@ -128,11 +128,8 @@ list_candidates (const char *path, const EmberSourcePlaces *places)
       g_ptr_array_add (paths, mapped);
   }
   for (const char *const *folder = places->directories; folder != NULL && *folder != NULL; folder++)
-    for (const char *end = path; end != NULL; end = strchr (end + 1, '/')) {
+    for (const char *end = path; *end != '\0'; end = strchrnul (end + 1, '/'))
       g_ptr_array_add (paths, g_build_filename (*folder, end, NULL));
-      if (*end == '\0')
-        break;
-    }
   /* The capture alone chose this path, and it may be a stranger's. */
   if (g_path_is_absolute (path) && is_named_like_source (path))
     g_ptr_array_add (paths, g_strdup (path));

@@ -119,15 +119,18 @@ def test_the_stack_chart_by_mouse(launch, pair):
     whole = showing(chart)
     x, y, width, _ = chart.box()
     row = y + FIRST_ROW + (depth_of(pair, "half") - 2) * FLAME_ROW + FLAME_ROW // 2
-    places = itertools.cycle(range(x + width // 10, x + width, 23))
+    places = (x + int(width * (0.1 + 0.8 * (n * 0.618 % 1))) for n in itertools.count(1))
 
-    def hit():
-        """On a busy machine, some places are pauses."""
-        place = next(places), row
-        window.desktop.xdotool("mousemove", *place, "click", 1, "sleep", 0.2)
-        return re.search(CALL, chart.description) and place
+    def click_a_call(is_done, what, *click):
+        """Some places are pauses, the more the busier the machine was."""
 
-    place = chart.wait(hit, "a call to be selected")
+        def attempt():
+            window.desktop.xdotool("mousemove", next(places), row, "click", *click, "sleep", 0.5)
+            return is_done()
+
+        chart.wait(attempt, what)
+
+    click_a_call(lambda: re.search(CALL, chart.description), "a call to be selected", 1)
     name = assert_call_agrees(chart, pair, "first")
     assert name in ("half", "inner")
     inspected(window, name)
@@ -138,10 +141,9 @@ def test_the_stack_chart_by_mouse(launch, pair):
     wait_for_view(chart, lambda start, end: start > zoomed[0] and end > zoomed[1])
     button(window, "Reset Zoom").click()
     wait_for_view(chart, lambda *view: list(view) == whole)
-    window.desktop.xdotool("mousemove", *place, "click", "--delay", 20, "--repeat", 2, 1)
+    click_a_call(lambda: showing(chart) != whole, "a zoom to a call", "--delay", 20, "--repeat", 2, 1)
     wait_for_view(chart, lambda start, end: end - start < (whole[1] - whole[0]) * 0.95)
-    window.desktop.xdotool("click", 3)
-    window.find("Focus on It", "menu item")
+    click_a_call(lambda: window.find_all("Focus on It", "menu item"), "the menu", 3)
     window.key("Escape")
     window.wait_until_gone(role="menu")
 
