@@ -46,6 +46,13 @@ ember_change_format_ratio (EmberChange change)
   if (change.before != change.after && (change.before == 0 || change.after == 0))
     return with_sign ((EmberChange){ 0 },
                       change.before == 0 ? C_ ("cost", "new") : C_ ("cost", "gone"));
+  /* Tenths would say nothing here, and not fit a table's cell. */
+  if (change.before > 0 && get_difference (change) >= change.before) {
+    EmberFigure ratio;
+    g_snprintf (ratio.text, sizeof ratio.text, _ ("%.0f%%"),
+                100.0 * (double) get_difference (change) / (double) change.before);
+    return with_sign (change, ratio.text);
+  }
   return with_sign (change, ember_format_share (get_difference (change), change.before).text);
 }
 

@@ -261,7 +261,7 @@ ember_table_cell_new (EmberSortKey column, gboolean in_tree)
     gboolean is_change = column == EMBER_SORT_CHANGE || column == EMBER_SORT_TOTAL_CHANGE;
 
     self->text = add (self, new_text (is_change ? 7 : 8, TRUE), "numeric");
-    self->share = add (self, new_text (8, TRUE), "share");
+    self->share = add (self, new_text (is_change ? 6 : 8, TRUE), "share");
     ember_palette_watch (GTK_WIDGET (self));
   }
   gtk_widget_set_hexpand (self->text, TRUE);
