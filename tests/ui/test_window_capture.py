@@ -77,7 +77,7 @@ def test_search_gives_the_matched_total_and_keys_choose_the_view(launch, capture
 
 
 def test_warnings_stand_above_the_capture_and_metrics_can_be_switched(launch, capture, tmp_path):
-    warning = "Time in the <kernel> & its drivers is missing."
+    warning = "Time in the <kernel> & its drivers is missing." + " It takes several lines to say why." * 9
     changed = shutil.copy(capture, tmp_path / "changed.ember")
     with closing(sqlite3.connect(changed)) as database, database:
         database.execute("DELETE FROM warnings")
@@ -86,7 +86,8 @@ def test_warnings_stand_above_the_capture_and_metrics_can_be_switched(launch, ca
                          " FROM metrics WHERE id = 0")
     window = launch(changed)
 
-    window.find(warning)
+    _, top, _, height = window.find(warning).box()
+    assert height > 30 and top + height <= window.find("Filters and Search").box()[1]
     button(window, "Dismiss").click()
     window.wait_until_gone(warning)
     button(window, "ticks").click()

@@ -5,11 +5,12 @@
 #include "ui/app/widgets.h"
 
 #define MAX_WARNINGS 2
+#define MAX_CHARS 400
 
 struct _EmberWarningBar {
   GtkBox parent_instance;
 
-  GtkBox *lines;
+  GtkLabel *lines;
   guint n_seen;
 };
 
@@ -21,14 +22,16 @@ dismiss (EmberWarningBar *self)
   gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
 }
 
+/* A capture's text may be of any length, and must not push the views out of the window. */
 static void
-add_line (EmberWarningBar *self, const char *text)
+add_line (GString *lines, const char *text)
 {
-  GtkLabel *label = GTK_LABEL (ember_paragraph_new (text, NULL));
+  glong length = g_utf8_strlen (text, -1);
+  g_autofree char *start =
+      g_strdelimit (g_utf8_substring (text, 0, MIN (length, MAX_CHARS)), "\r\n", ' ');
 
-  gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_END);
-  gtk_label_set_lines (label, 3);
-  gtk_box_append (self->lines, GTK_WIDGET (label));
+  g_string_append_printf (lines, "%s%s%s", lines->len > 0 ? "\n" : "", start,
+                          length > MAX_CHARS ? "…" : "");
 }
 
 void
@@ -41,17 +44,18 @@ ember_warning_bar_show (EmberWarningBar *self, const EmberProfile *profile)
     return;
   self->n_seen = profile->n_warnings;
 
-  ember_box_clear (self->lines);
+  g_autoptr (GString) lines = g_string_new (NULL);
   for (guint i = 0; i < n_shown; i++)
-    add_line (self, profile->warnings[i]);
+    add_line (lines, profile->warnings[i]);
   if (n_more > 0) {
     g_autofree char *text =
         g_strdup_printf (ngettext ("Click the status line for %u more warning.",
                                    "Click the status line for %u more warnings.", n_more),
                          n_more);
 
-    add_line (self, text);
+    add_line (lines, text);
   }
+  gtk_label_set_text (self->lines, lines->str);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
 }
 
