@@ -17,6 +17,9 @@ from support.emberline import GUI
 
 COMPLAINT = re.compile(r".*(WARNING|CRITICAL|ERROR|Sanitizer|runtime error).*")
 
+# The path bar of GTK's file chooser changes its two arrows after it has allocated them.
+PATH_BAR_COMPLAINT = re.compile(r"(.*Trying to snapshot GtkButton \S+ without a current allocation\n+){2}")
+
 LEAK_REPORT = re.compile(r"==\d+==ERROR: LeakSanitizer.*?SUMMARY: [^\n]*", re.S)
 LEAK = re.compile(r"(?:Direct|Indirect) leak of (\d+) byte.*?\n\n", re.S)
 # GLib abandons its first table of quarks when it outgrows it.
@@ -185,6 +188,7 @@ class Window(Element):
         self.home.mkdir(exist_ok=True)
         self.log = self.home / "window.log"
         self.excused_bytes = 0
+        self.used_chooser = False
         environment = {
             **desktop.env,
             "HOME": str(self.home),
@@ -262,6 +266,8 @@ class Window(Element):
             status = self.process.wait()
         log = self.log.read_text(errors="replace")
         rest, leaked_bytes = split_off_leaks(log)
+        if self.used_chooser:
+            rest = PATH_BAR_COMPLAINT.sub("", rest)
         assert status == 0 and not COMPLAINT.search(rest), f"status {status}:\n{log}"
         assert leaked_bytes <= self.excused_bytes, log
 

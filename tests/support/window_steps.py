@@ -67,6 +67,7 @@ def insist(act, is_done, what):
 def choose_path(window, title, path):
     """Answers the file chooser with that title."""
     window.excuse_gtk_leak()
+    window.used_chooser = True
     window.wait_for_focus(title)
     dialog = window.wait(lambda: [child for child in window.children() if child.name == title], title)[0]
 
