@@ -91,3 +91,23 @@ ember_path_for_display (const char *path)
     short_path = g_strconcat ("~", rest, NULL);
   return g_filename_display_name (short_path != NULL ? short_path : path);
 }
+
+GtkShortcutController *
+ember_capture_keys_add (GtkWidget *widget)
+{
+  static const char *const keys[][2] = {
+    { "<Control>f|slash", "capture.search" },
+    { "Escape", "capture.clear" },
+    { "<Control>z", "capture.undo" },
+    { "<Control><Shift>z|<Control>y", "capture.redo" },
+  };
+  GtkShortcutController *controller = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
+
+  gtk_shortcut_controller_set_scope (controller, GTK_SHORTCUT_SCOPE_MANAGED);
+  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
+    gtk_shortcut_controller_add_shortcut (
+        controller, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys[i][0]),
+                                      gtk_named_action_new (keys[i][1])));
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (controller));
+  return controller;
+}

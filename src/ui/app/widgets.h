@@ -19,5 +19,9 @@ void ember_stack_conceal_covered_pages (GtkStack *stack);
 void ember_menu_button_set_drop_down (GtkMenuButton *button, GMenuModel *menu);
 void ember_action_set_enabled (gpointer action_map, const char *name, gboolean enabled);
 
+/* Gives @widget the keys that a capture and a comparison share, and returns their controller for
+ * adding more. The window consults it after the focused widget has passed on a key. */
+GtkShortcutController *ember_capture_keys_add (GtkWidget *widget);
+
 /* @path for people: valid UTF-8, with "~" for the home folder. */
 char *ember_path_for_display (const char *path);

@@ -180,29 +180,16 @@ update_actions (EmberWorkspace *self)
                              g_variant_new_uint32 (query->metric));
 }
 
-/* The controller is the window's to consult, after the focused widget has passed on a key. */
 static void
 add_shortcuts (EmberWorkspace *self)
 {
-  static const char *const keys[][2] = {
-    { "<Control>f|slash", "capture.search" },
-    { "Escape", "capture.clear" },
-    { "<Control>z", "capture.undo" },
-    { "<Control><Shift>z|<Control>y", "capture.redo" },
-  };
-  GtkShortcutController *controller = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
+  GtkShortcutController *controller = ember_capture_keys_add (GTK_WIDGET (self));
 
-  gtk_shortcut_controller_set_scope (controller, GTK_SHORTCUT_SCOPE_MANAGED);
-  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
-    gtk_shortcut_controller_add_shortcut (
-        controller, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys[i][0]),
-                                      gtk_named_action_new (keys[i][1])));
   for (guint i = 0; i < G_N_ELEMENTS (centre_views); i++)
     gtk_shortcut_controller_add_shortcut (
         controller, gtk_shortcut_new_with_arguments (gtk_keyval_trigger_new (GDK_KEY_1 + i, 0),
                                                      gtk_named_action_new ("capture.view"), "s",
                                                      centre_views[i].name));
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (controller));
 }
 
 static void
