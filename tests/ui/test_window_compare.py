@@ -81,6 +81,9 @@ def test_compare_with_a_file_by_mouse(launch, files):
     window.find("Compare", "label").click()
     choose_path(window, "Compare With", files[0])
     window.find(re.compile(r"From old\.ember to new\.ember: .* less .*"))
+    # Its change is noise, so its row may be anywhere, also out of view.
+    window.find("Search functions").fill("parse")
+    window.find("Changes by function").wait_until_gone(re.compile("solve, total .*"))
     window.find("Changes by function").find(re.compile("parse, total .*")).click(across=0.1)
     window.find("Lines of parse")
     button(window, "Swap Sides").click()
