@@ -14,7 +14,7 @@ TOP = Path(__file__).resolve().parent.parent
 USES: dict[str, set[str]] = {
     "profile": set(),
     "events": set(),
-    "perf": set(),
+    "perf": {"events"},
     "binary": set(),
     "helper": {"events"},
     "unwind": {"binary"},
@@ -22,9 +22,10 @@ USES: dict[str, set[str]] = {
     "store": {"profile"},
     "analysis": {"profile"},
     "ingest": {"perf", "unwind", "profile"},
+    "import": {"ingest"},
     "export": {"analysis"},
     "record": {"events", "ingest", "store"},
-    "document": {"record", "export", "symbols"},
+    "document": {"record", "import", "export", "symbols"},
     "cli": {"document"},
     "ui": {"document"},
 }
@@ -33,10 +34,12 @@ USES: dict[str, set[str]] = {
 LIBRARIES: dict[str, set[str]] = {
     r"glib|gio/": set(USES) - {"events", "helper"},
     r"gtk|gdk|adwaita|pango|cairo": {"ui"},
-    r"sqlite3|zstd": {"store"},
+    r"sqlite3": {"store"},
+    r"zstd": {"store", "import"},
+    r"perfmon/": {"perf"},
     r"elfutils/|libelf|gelf|dwarf\.h": {"binary", "unwind", "symbols"},
     r"capstone": {"binary"},
-    r"linux/perf_event|asm/perf_regs": {"events", "perf", "ingest", "record", "unwind"},
+    r"linux/perf_event|asm/perf_regs": {"events", "perf", "ingest", "import", "record", "unwind"},
 }
 
 

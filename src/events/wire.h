@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "events/spec.h"
+
 #define EMBER_WIRE_VERSION 1
 
 #define EMBER_WIRE_MAX_FREQUENCY_HZ 100000
@@ -43,6 +45,8 @@ typedef enum {
   EMBER_OP_OPEN_MAPS,
   /* pid, address → a descriptor for the ELF file that it has mapped there as code */
   EMBER_OP_OPEN_CODE,
+  /* From here on: those of counting without samples, which need no OPEN. */
+  EMBER_OP_FIRST_COUNTING = 64,
 } EmberOp;
 
 typedef enum {
@@ -60,6 +64,9 @@ typedef struct {
   uint32_t ring;
   int32_t pid;
   uint64_t address;
+  int32_t tid;
+  int32_t cpu;
+  EmberEventSpec spec;
 } EmberRequest;
 
 /* Where a request failed, which with the errno names the remedy. */

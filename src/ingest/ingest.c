@@ -37,11 +37,11 @@ ember_ingest_new (EmberProfile *profile, const EmberIngestOptions *options,
   ingest->last_seen = g_new0 (EmberTask *, EMBER_NO_CPU);
 
   ingest->series = ember_profile_add_series (profile, options->cycles ? 2 : 1);
-  ember_profile_add_metric (profile,
-                            &(EmberMetric){ "cpu", EMBER_UNIT_NANOSECONDS, ingest->series, 0 });
+  ember_profile_add_metric (
+      profile, &(EmberMetric){ "cpu", EMBER_UNIT_NANOSECONDS, ingest->series, 0, FALSE });
   if (options->cycles)
-    ember_profile_add_metric (profile,
-                              &(EmberMetric){ "cycles", EMBER_UNIT_COUNT, ingest->series, 1 });
+    ember_profile_add_metric (
+        profile, &(EmberMetric){ "cycles", EMBER_UNIT_COUNT, ingest->series, 1, FALSE });
   return ingest;
 }
 
@@ -192,6 +192,7 @@ ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record)
   case EMBER_PERF_THROTTLE:
     ember_profile_count (ingest->profile, EMBER_DIAGNOSTIC_THROTTLED, 1);
     break;
+  case EMBER_PERF_UNTHROTTLE:
   case EMBER_PERF_OTHER:
     break;
   }

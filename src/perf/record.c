@@ -95,15 +95,21 @@ take_context (Cursor *cursor, guint64 type, EmberPerfRecord *record)
 }
 
 static void
-skip_counters (Cursor *cursor, guint64 format)
+take_readings (Cursor *cursor, guint64 format, EmberPerfSample *sample)
 {
-  guint64 n = (format & PERF_FORMAT_GROUP) != 0 ? take_u64 (cursor) : 1;
+  gboolean is_group = (format & PERF_FORMAT_GROUP) != 0;
+  guint64 n = is_group ? take_u64 (cursor) : 1;
+  guint n_times =
+      count_bits (format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+  /* A group's times come before its rows; those of a lone event are within its row. */
+  guint n_within = is_group ? 0 : n_times;
 
-  take (cursor,
-        count_bits (format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)),
-        sizeof (guint64));
-  take (cursor, n,
-        sizeof (guint64) * (1 + count_bits (format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))));
+  take (cursor, n_times - n_within, sizeof (guint64));
+  sample->reading_stride =
+      (guint8) (1 + n_within + count_bits (format & (PERF_FORMAT_ID | PERF_FORMAT_LOST)));
+  sample->reading_id_at = (format & PERF_FORMAT_ID) != 0 ? (guint8) (1 + n_within) : 0;
+  sample->readings = take (cursor, n, sample->reading_stride * sizeof (guint64));
+  sample->n_readings = sample->readings != NULL ? (guint16) n : 0;
 }
 
 static void
@@ -160,13 +166,13 @@ take_sample (Cursor *cursor, guint misc, const EmberPerfLayout *layout, EmberPer
   take_context (cursor, type, record);
   sample->period = take_optional (cursor, type, PERF_SAMPLE_PERIOD);
   if ((type & PERF_SAMPLE_READ) != 0)
-    skip_counters (cursor, layout->read_format);
+    take_readings (cursor, layout->read_format, sample);
   if ((type & PERF_SAMPLE_CALLCHAIN) != 0)
     take_chains (cursor, sample);
   if ((type & PERF_SAMPLE_RAW) != 0) {
-    guint32 size = take_u32 (cursor);
-    take (cursor, size, 1);
-    cursor->overrun |= (size + sizeof size) % sizeof (guint64) != 0;
+    sample->raw_size = take_u32 (cursor);
+    sample->raw = take (cursor, sample->raw_size, 1);
+    cursor->overrun |= (sample->raw_size + sizeof (guint32)) % sizeof (guint64) != 0;
   }
   if ((type & PERF_SAMPLE_BRANCH_STACK) != 0) {
     guint64 n = take_u64 (cursor);
@@ -269,6 +275,9 @@ take_sideband (Cursor *cursor, const struct perf_event_header *header, EmberPerf
   case PERF_RECORD_THROTTLE:
     record->kind = EMBER_PERF_THROTTLE;
     break;
+  case PERF_RECORD_UNTHROTTLE:
+    record->kind = EMBER_PERF_UNTHROTTLE;
+    break;
   default:
     break;
   }
@@ -300,7 +309,7 @@ ember_perf_record_copy (const EmberPerfRecord *record, gsize *size)
   struct Part {
     gconstpointer *bytes;
     gsize size;
-  } parts[4];
+  } parts[6];
   gsize n_parts = 0;
 
   /* Words before bytes, which keeps them aligned. */
@@ -311,7 +320,11 @@ ember_perf_record_copy (const EmberPerfRecord *record, gsize *size)
                                       sample->user_length * sizeof (guint64) };
     parts[n_parts++] = (struct Part){ (gconstpointer *) &sample->registers,
                                       count_bits (sample->register_mask) * sizeof (guint64) };
+    parts[n_parts++] =
+        (struct Part){ (gconstpointer *) &sample->readings,
+                       sizeof (guint64) * sample->n_readings * sample->reading_stride };
     parts[n_parts++] = (struct Part){ (gconstpointer *) &sample->stack, sample->stack_size };
+    parts[n_parts++] = (struct Part){ (gconstpointer *) &sample->raw, sample->raw_size };
   } else if (moved.kind == EMBER_PERF_MAP) {
     parts[n_parts++] =
         (struct Part){ (gconstpointer *) &moved.map.path, strlen (moved.map.path) + 1 };

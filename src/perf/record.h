@@ -23,12 +23,21 @@ typedef enum {
   EMBER_PERF_SWITCH,
   EMBER_PERF_LOST,
   EMBER_PERF_THROTTLE,
+  EMBER_PERF_UNTHROTTLE,
 } EmberPerfKind;
 
 typedef struct {
   guint64 ip;
   gboolean in_kernel;
   guint64 period;
+  /* Counts since they began, of the event or its group: n_readings rows of reading_stride words,
+   * each a value and then, at reading_id_at unless that is 0, the id of its event. */
+  const guint64 *readings;
+  guint16 n_readings;
+  guint8 reading_stride;
+  guint8 reading_id_at;
+  guint32 raw_size;
+  const guint8 *raw; /* a tracepoint's fields; not aligned */
   /* Leaf first, without context markers. */
   const guint64 *kernel_chain;
   gsize kernel_length;
@@ -58,6 +67,7 @@ typedef struct {
 typedef struct {
   EmberPerfKind kind;
   guint32 cpu;
+  guint32 event;   /* what ember_ingest_add_event() gave for its event; not set by decoding */
   guint64 time_ns; /* on the event's clock */
   guint64 id;      /* of the event that was opened, which its inherited copies share */
   /* The thread that was running; 0 if idle or in another pid namespace, -1 if already reaped. */

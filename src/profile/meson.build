@@ -1,9 +1,11 @@
 profile_sources = files(
+  'columns.c',
   'embedded.c',
   'names.c',
   'pair-index.c',
   'profile.c',
   'series.c',
+  'tracks.c',
 )
 
 profile_uses = [gio]

@@ -12,6 +12,7 @@ struct _EmberProfileStorage {
   EmberPairIndex frames;
   EmberPairIndex stacks;
   EmberModuleId truncated;
+  EmberModuleId no_stack;
 };
 
 EmberProfile *
@@ -20,9 +21,10 @@ ember_profile_new (void)
   EmberProfile *profile = g_atomic_rc_box_new0 (EmberProfile);
 
   profile->has_times = TRUE;
+  profile->waits = EMBER_NONE;
   profile->storage = g_new0 (struct _EmberProfileStorage, 1);
   profile->storage->strings = g_string_chunk_new (4096);
-  profile->storage->truncated = EMBER_NONE;
+  profile->storage->truncated = profile->storage->no_stack = EMBER_NONE;
   return profile;
 }
 
@@ -32,12 +34,20 @@ ember_profile_ref (EmberProfile *profile)
   return g_atomic_rc_box_acquire (profile);
 }
 
-static void
-free_tables (EmberProfile *profile)
+void
+ember_profile_clear_rows (EmberProfile *profile)
 {
   for (guint32 i = 0; i < profile->n_series; i++)
     ember_series_clear (&profile->series[i]);
   ember_slices_clear (&profile->slices);
+  ember_points_clear (&profile->points);
+  ember_marks_clear (&profile->marks);
+}
+
+static void
+free_tables (EmberProfile *profile)
+{
+  ember_profile_clear_rows (profile);
   g_free (profile->modules);
   g_free (profile->frames);
   g_free (profile->stacks);
@@ -46,6 +56,10 @@ free_tables (EmberProfile *profile)
   g_free (profile->cpus);
   g_free (profile->series);
   g_free (profile->metrics);
+  g_free (profile->outsiders);
+  g_free (profile->totals);
+  g_free (profile->tracks);
+  g_free (profile->mark_kinds);
   g_free (profile->gaps);
   g_free (profile->diagnostics);
   g_free (profile->properties);
@@ -146,6 +160,51 @@ ember_profile_add_metric (EmberProfile *profile, const EmberMetric *metric)
   return ember_table_push (profile->metrics, profile->n_metrics, copy);
 }
 
+EmberSeriesId
+ember_profile_add_waits (EmberProfile *profile)
+{
+  g_return_val_if_fail (profile->waits == EMBER_NONE, profile->waits);
+
+  profile->waits = ember_profile_add_series (profile, 1);
+  profile->series[profile->waits].holds_waits = TRUE;
+  return profile->waits;
+}
+
+guint32
+ember_profile_add_outsider (EmberProfile *profile, const EmberOutsider *outsider)
+{
+  EmberOutsider copy = { outsider->pid, ember_profile_intern (profile, outsider->name) };
+
+  return ember_table_push (profile->outsiders, profile->n_outsiders, copy);
+}
+
+guint32
+ember_profile_add_total (EmberProfile *profile, const EmberTotal *total)
+{
+  EmberTotal copy = *total;
+
+  copy.name = ember_profile_intern (profile, total->name);
+  return ember_table_push (profile->totals, profile->n_totals, copy);
+}
+
+EmberTrackId
+ember_profile_add_track (EmberProfile *profile, const EmberTrack *track)
+{
+  EmberTrack copy = *track;
+
+  copy.label = ember_profile_intern (profile, track->label);
+  return ember_table_push (profile->tracks, profile->n_tracks, copy);
+}
+
+EmberMarkKindId
+ember_profile_add_mark_kind (EmberProfile *profile, const EmberMarkKind *kind)
+{
+  EmberMarkKind copy = { ember_profile_intern (profile, kind->group),
+                         ember_profile_intern (profile, kind->name), kind->level };
+
+  return ember_table_push (profile->mark_kinds, profile->n_mark_kinds, copy);
+}
+
 void
 ember_profile_add_gap (EmberProfile *profile, const EmberGap *gap)
 {
@@ -183,6 +242,14 @@ ember_profile_count (EmberProfile *profile, const char *diagnostic, guint64 incr
     EmberDiagnostic row = { ember_profile_intern (profile, diagnostic), increase };
     ember_table_push (profile->diagnostics, profile->n_diagnostics, row);
   }
+}
+
+void
+ember_profile_raise (EmberProfile *profile, const char *diagnostic, guint64 at_least)
+{
+  guint64 value = ember_profile_get_diagnostic (profile, diagnostic);
+
+  ember_profile_count (profile, diagnostic, MAX (value, at_least) - value);
 }
 
 guint64
@@ -263,16 +330,55 @@ ember_profile_add_stack (EmberProfile *profile, EmberStackId parent, EmberFrameI
   return id;
 }
 
+/* A root that is no code. @id is that of @module, once that has been added. */
+static EmberStackId
+add_note (EmberProfile *profile, EmberModuleId *id, EmberModule module, guint64 reason)
+{
+  if (*id == EMBER_NONE)
+    *id = ember_profile_add_module (profile, &module);
+  return ember_profile_add_stack (profile, EMBER_NONE,
+                                  ember_profile_add_frame (profile, *id, reason));
+}
+
 EmberStackId
 ember_profile_add_cut (EmberProfile *profile, EmberCut cut)
 {
-  if (profile->storage->truncated == EMBER_NONE) {
-    EmberModule module = { .kind = EMBER_MODULE_TRUNCATED, .path = "[truncated]" };
-    profile->storage->truncated = ember_profile_add_module (profile, &module);
-  }
+  return add_note (profile, &profile->storage->truncated,
+                   (EmberModule){ .kind = EMBER_MODULE_TRUNCATED, .path = "[truncated]" }, cut);
+}
 
-  EmberFrameId frame = ember_profile_add_frame (profile, profile->storage->truncated, cut);
-  return ember_profile_add_stack (profile, EMBER_NONE, frame);
+EmberStackId
+ember_profile_add_no_stack (EmberProfile *profile, EmberNoStack why)
+{
+  return add_note (profile, &profile->storage->no_stack,
+                   (EmberModule){ .kind = EMBER_MODULE_NO_STACK, .path = "[no stack]" }, why);
+}
+
+const char *
+ember_no_stack_get_name (EmberNoStack why)
+{
+  static const char *const names[EMBER_N_NO_STACKS] = {
+    [EMBER_NO_STACK_NOT_RECORDED] = "[unknown: stack not recorded]",
+    [EMBER_NO_STACK_AT_START] = "[unknown: already waiting]",
+    [EMBER_NO_STACK_MISSED] = "[unknown: stack missed]",
+    [EMBER_NO_STACK_NEW_THREAD] = "[new thread]",
+  };
+
+  return names[why];
+}
+
+/* What a profile with times lasts at least, for the tables whose rows are not samples. */
+static gint64
+find_last_end (const EmberProfile *profile)
+{
+  const EmberSeries *waits = profile->waits != EMBER_NONE ? &profile->series[profile->waits] : NULL;
+  gint64 end_ns = 0;
+
+  for (gsize i = 0; waits != NULL && i < waits->len; i++)
+    end_ns = MAX (end_ns, waits->time_ns[i] + (gint64) waits->weights[0][i]);
+  for (gsize i = 0; i < profile->marks.len; i++)
+    end_ns = MAX (end_ns, profile->marks.time_ns[i] + MAX (profile->marks.duration_ns[i], 1));
+  return end_ns;
 }
 
 void
@@ -284,7 +390,13 @@ ember_profile_freeze (EmberProfile *profile)
     if (profile->has_times && series->len > 0)
       profile->duration_ns = MAX (profile->duration_ns, series->time_ns[series->len - 1] + 1);
   }
+  if (profile->waits != EMBER_NONE)
+    ember_series_join_waits (&profile->series[profile->waits], profile->n_threads);
+  if (profile->has_times)
+    profile->duration_ns = MAX (profile->duration_ns, find_last_end (profile));
   ember_slices_sort (&profile->slices);
+  ember_points_sort (&profile->points, profile->tracks, profile->n_tracks);
+  ember_marks_sort (&profile->marks);
   ember_pair_index_clear (&profile->storage->frames);
   ember_pair_index_clear (&profile->storage->stacks);
 }
@@ -323,6 +435,19 @@ ember_profile_find_metric (const EmberProfile *profile, const char *name)
     if (g_str_equal (profile->metrics[i].name, name))
       return i;
   return EMBER_NONE;
+}
+
+gboolean
+ember_total_get_value (const EmberTotal *total, guint64 *value)
+{
+  if (total->running_ns == 0)
+    return FALSE;
+
+  /* The product of a count and a time outgrows 64 bits within seconds. */
+  unsigned __int128 scaled = (unsigned __int128) total->raw *
+                             MAX (total->enabled_ns, total->running_ns) / total->running_ns;
+  *value = (guint64) MIN (scaled, G_MAXUINT64);
+  return TRUE;
 }
 
 /* A program is the user's own wherever it is installed: they chose to profile it. */

@@ -8,6 +8,7 @@
 #include "profile/embedded.h"
 #include "profile/names.h"
 #include "profile/series.h"
+#include "profile/tracks.h"
 
 /* The enums of this file are stored in captures: never renumber them. */
 
@@ -18,6 +19,7 @@ typedef enum {
   EMBER_MODULE_JIT = 3,       /* addresses in the anonymous code of one process */
   EMBER_MODULE_UNKNOWN = 4,   /* code that no known mapping holds; the offset is 0 */
   EMBER_MODULE_TRUNCATED = 5, /* the root of every cut stack; the offset is an EmberCut */
+  EMBER_MODULE_NO_STACK = 6,  /* the one frame of a wait without a stack; an EmberNoStack */
   EMBER_N_MODULE_KINDS
 } EmberModuleKind;
 
@@ -32,6 +34,15 @@ typedef enum {
   EMBER_CUT_FRAME_POINTERS = 6, /* only frame pointers were recorded, and their chain broke */
   EMBER_N_CUTS
 } EmberCut;
+
+/* Why a wait has no stack. */
+typedef enum {
+  EMBER_NO_STACK_NOT_RECORDED = 0, /* stacks at switches were not allowed, or not asked for */
+  EMBER_NO_STACK_AT_START = 1,     /* the thread was waiting already when the recording began */
+  EMBER_NO_STACK_MISSED = 2,       /* switches came too fast, or records were lost */
+  EMBER_NO_STACK_NEW_THREAD = 3,   /* the thread had yet to run for the first time */
+  EMBER_N_NO_STACKS
+} EmberNoStack;
 
 typedef struct {
   EmberModuleKind kind;
@@ -97,7 +108,28 @@ typedef struct {
   EmberUnit unit;
   EmberSeriesId series;
   guint column;
+  gboolean plus_waits; /* the profile's waits count as well: running and waiting make "wall" */
 } EmberMetric;
+
+#define EMBER_METRIC_CPU "cpu"
+#define EMBER_METRIC_WAIT "wait"
+#define EMBER_METRIC_WALL "wall"
+
+/* A process that was not recorded, but woke a thread that was. */
+typedef struct {
+  gint32 pid;
+  const char *name;
+} EmberOutsider;
+
+/* An event's count over the whole recording, whatever samples caught of it. With more events than
+ * counters it ran for only part of the time, and the estimate is raw × enabled ÷ running. One that
+ * never ran has no value, which is not 0. */
+typedef struct {
+  const char *name;
+  guint64 raw;
+  guint64 enabled_ns;
+  guint64 running_ns;
+} EmberTotal;
 
 /* Records that were lost between two times. */
 typedef struct {
@@ -118,6 +150,10 @@ typedef struct {
 #define EMBER_DIAGNOSTIC_SKIPPED "skipped_records"
 #define EMBER_DIAGNOSTIC_RING_BYTES "ring_bytes"
 #define EMBER_DIAGNOSTIC_STACK_BYTES "stack_copy_bytes"
+#define EMBER_DIAGNOSTIC_RING_PEAK "ring_peak_bytes"
+#define EMBER_DIAGNOSTIC_RECORDER_CPU "recorder_cpu_ns"
+#define EMBER_DIAGNOSTIC_RECORDER_MEMORY "recorder_peak_bytes"
+#define EMBER_DIAGNOSTIC_THINNED "thinned_ns" /* for so long only some waits got whole stacks */
 
 /* Facts about the whole recording, as text. Any of them may be absent. */
 typedef struct {
@@ -132,6 +168,9 @@ typedef struct {
 #define EMBER_PROPERTY_DIRECTORY "directory" /* where the command ran */
 #define EMBER_PROPERTY_PIDS "pids"           /* attached to, separated by commas */
 #define EMBER_PROPERTY_EVENT "event"         /* "cycles" or "cpu-clock" */
+#define EMBER_PROPERTY_EVENTS "events"       /* sampled on besides, as they were asked for */
+#define EMBER_PROPERTY_COUNTERS "counters"   /* likewise, read with each sample */
+#define EMBER_PROPERTY_WAITS "waits"         /* "stacks", "times" (without stacks) or "off" */
 #define EMBER_PROPERTY_FREQUENCY "frequency_hz"
 #define EMBER_PROPERTY_UNWIND "unwind"              /* "auto", "fp" or "dwarf" */
 #define EMBER_PROPERTY_DATE "date"                  /* ISO 8601 */
@@ -166,6 +205,18 @@ typedef struct {
   EmberMetric *metrics; /* the default first */
   guint32 n_metrics;
   EmberSlices slices;
+  EmberSeriesId waits; /* the one series that holds waits, or EMBER_NONE */
+  EmberOutsider *outsiders;
+  guint32 n_outsiders;
+  EmberTotal *totals;
+  guint32 n_totals;
+
+  EmberTrack *tracks;
+  guint32 n_tracks;
+  EmberPoints points;
+  EmberMarkKind *mark_kinds;
+  guint32 n_mark_kinds;
+  EmberMarks marks;
 
   EmberGap *gaps;
   guint32 n_gaps;
@@ -194,9 +245,16 @@ EmberThreadId ember_profile_add_thread (EmberProfile *profile, const EmberThread
 void ember_profile_add_cpu (EmberProfile *profile, EmberCpu cpu);
 EmberSeriesId ember_profile_add_series (EmberProfile *profile, guint n_weights);
 EmberMetricId ember_profile_add_metric (EmberProfile *profile, const EmberMetric *metric);
+/* Makes profile->waits, without a metric. Once. */
+EmberSeriesId ember_profile_add_waits (EmberProfile *profile);
+guint32 ember_profile_add_outsider (EmberProfile *profile, const EmberOutsider *outsider);
+guint32 ember_profile_add_total (EmberProfile *profile, const EmberTotal *total);
+EmberTrackId ember_profile_add_track (EmberProfile *profile, const EmberTrack *track);
+EmberMarkKindId ember_profile_add_mark_kind (EmberProfile *profile, const EmberMarkKind *kind);
 void ember_profile_add_gap (EmberProfile *profile, const EmberGap *gap);
 void ember_profile_add_warning (EmberProfile *profile, const char *text);
 void ember_profile_count (EmberProfile *profile, const char *diagnostic, guint64 increase);
+void ember_profile_raise (EmberProfile *profile, const char *diagnostic, guint64 at_least);
 void ember_profile_set_property (EmberProfile *profile, const char *key, const char *value);
 
 /* These give the same id for the same value. */
@@ -205,10 +263,15 @@ EmberStackId ember_profile_add_stack (EmberProfile *profile, EmberStackId parent
                                       EmberFrameId frame);
 /* The root stack "[truncated]", under which a stack goes that was cut for @cut. */
 EmberStackId ember_profile_add_cut (EmberProfile *profile, EmberCut cut);
+/* The stack of a wait that has none. */
+EmberStackId ember_profile_add_no_stack (EmberProfile *profile, EmberNoStack why);
 
 /* Make room for @n rows that the caller fills, and knows to be distinct. Return the first. */
 EmberFrame *ember_profile_grow_frames (EmberProfile *profile, guint32 n);
 EmberStack *ember_profile_grow_stacks (EmberProfile *profile, guint32 n);
+
+/* Empties the series, slices, points and marks, which have been written elsewhere. */
+void ember_profile_clear_rows (EmberProfile *profile);
 
 /* Sorts by time, and frees what only building needs. */
 void ember_profile_freeze (EmberProfile *profile);
@@ -223,7 +286,10 @@ EmberProfile *ember_profile_with_embedded (EmberProfile *profile, EmberEmbedded 
 const char *ember_profile_get_property (const EmberProfile *profile, const char *key); /* or NULL */
 guint64 ember_profile_get_diagnostic (const EmberProfile *profile, const char *name);  /* or 0 */
 EmberMetricId ember_profile_find_metric (const EmberProfile *profile, const char *name);
+/* The scaled count. FALSE if the event never ran. */
+gboolean ember_total_get_value (const EmberTotal *total, guint64 *value);
 EmberOrigin ember_module_get_origin (const EmberModule *module);
-const char *ember_unit_get_name (EmberUnit unit); /* "nanoseconds", "bytes" or "count" */
+const char *ember_no_stack_get_name (EmberNoStack why); /* of the function that stands for it */
+const char *ember_unit_get_name (EmberUnit unit);       /* "nanoseconds", "bytes" or "count" */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberProfile, ember_profile_unref)

@@ -1,30 +1,20 @@
 #include "profile/series.h"
 
-#include <string.h>
+#include "profile/columns.h"
 
-#define MAX_COLUMNS (EMBER_MAX_WEIGHTS + 4)
-
-/* Either table, seen as columns of bytes. The first column is the time. */
-typedef struct {
-  guint n;
-  struct {
-    gpointer *values;
-    gsize width;
-  } at[MAX_COLUMNS];
-} Columns;
-
-#define COLUMN(field)                      \
-  {                                        \
-    (gpointer *) &(field), sizeof *(field) \
-  }
-
-static Columns
+static EmberColumns
 series_columns (EmberSeries *series)
 {
-  Columns columns = { 4,
-                      { COLUMN (series->time_ns), COLUMN (series->thread), COLUMN (series->cpu),
-                        COLUMN (series->stack) } };
+  EmberColumns columns = { 4,
+                           { EMBER_COLUMN (series->time_ns), EMBER_COLUMN (series->thread),
+                             EMBER_COLUMN (series->cpu), EMBER_COLUMN (series->stack) } };
 
+  if (series->holds_waits)
+    columns =
+        (EmberColumns){ 8,
+                        { columns.at[0], columns.at[1], columns.at[2], columns.at[3],
+                          EMBER_COLUMN (series->state), EMBER_COLUMN (series->wake),
+                          EMBER_COLUMN (series->waker), EMBER_COLUMN (series->waker_stack) } };
   for (guint i = 0; i < series->n_weights; i++) {
     columns.at[columns.n].values = (gpointer *) &series->weights[i];
     columns.at[columns.n++].width = sizeof (guint64);
@@ -32,29 +22,21 @@ series_columns (EmberSeries *series)
   return columns;
 }
 
-static Columns
+static EmberColumns
 slices_columns (EmberSlices *slices)
 {
-  return (Columns){ 5,
-                    { COLUMN (slices->start_ns), COLUMN (slices->duration_ns),
-                      COLUMN (slices->thread), COLUMN (slices->cpu), COLUMN (slices->end) } };
-}
-
-/* Returns the new capacity. */
-static gsize
-reserve (Columns columns, gsize capacity, gsize needed)
-{
-  capacity = MAX (needed, MAX (256, capacity * 2));
-  for (guint i = 0; i < columns.n; i++)
-    *columns.at[i].values = g_realloc_n (*columns.at[i].values, capacity, columns.at[i].width);
-  return capacity;
+  return (EmberColumns){ 5,
+                         { EMBER_COLUMN (slices->start_ns), EMBER_COLUMN (slices->duration_ns),
+                           EMBER_COLUMN (slices->thread), EMBER_COLUMN (slices->cpu),
+                           EMBER_COLUMN (slices->end) } };
 }
 
 gsize
 ember_series_grow (EmberSeries *series, gsize n)
 {
   if (series->len + n > series->capacity)
-    series->capacity = reserve (series_columns (series), series->capacity, series->len + n);
+    series->capacity =
+        ember_columns_reserve (series_columns (series), series->capacity, series->len + n);
   series->len += n;
   return series->len - n;
 }
@@ -63,7 +45,8 @@ gsize
 ember_slices_grow (EmberSlices *slices, gsize n)
 {
   if (slices->len + n > slices->capacity)
-    slices->capacity = reserve (slices_columns (slices), slices->capacity, slices->len + n);
+    slices->capacity =
+        ember_columns_reserve (slices_columns (slices), slices->capacity, slices->len + n);
   slices->len += n;
   return slices->len - n;
 }
@@ -80,6 +63,65 @@ ember_series_append (EmberSeries *series, gint64 time_ns, EmberThreadId thread, 
   series->stack[row] = stack;
   for (guint i = 0; i < series->n_weights; i++)
     series->weights[i][row] = weights[i];
+}
+
+static void
+set_wait (EmberSeries *series, gsize row, const EmberWait *wait)
+{
+  series->time_ns[row] = wait->time_ns;
+  series->weights[0][row] = (guint64) wait->duration_ns;
+  series->thread[row] = wait->thread;
+  series->cpu[row] = wait->cpu;
+  series->stack[row] = wait->stack;
+  series->state[row] = (guint8) wait->state;
+  series->wake[row] = (guint8) wait->wake;
+  series->waker[row] = wait->waker;
+  series->waker_stack[row] = wait->waker_stack;
+}
+
+void
+ember_series_append_wait (EmberSeries *series, const EmberWait *wait)
+{
+  set_wait (series, ember_series_grow (series, 1), wait);
+}
+
+EmberWait
+ember_series_get_wait (const EmberSeries *series, gsize row)
+{
+  return (EmberWait){
+    .time_ns = series->time_ns[row],
+    .duration_ns = (gint64) series->weights[0][row],
+    .thread = series->thread[row],
+    .cpu = series->cpu[row],
+    .stack = series->stack[row],
+    .state = series->state[row],
+    .wake = series->wake[row],
+    .waker = series->waker[row],
+    .waker_stack = series->waker_stack[row],
+  };
+}
+
+void
+ember_series_join_waits (EmberSeries *series, guint32 n_threads)
+{
+  g_autofree gsize *after_last = g_new0 (gsize, n_threads); /* its row + 1, by thread */
+  gsize len = 0;
+
+  for (gsize row = 0; row < series->len; row++) {
+    EmberWait wait = ember_series_get_wait (series, row);
+    gsize *place = &after_last[wait.thread];
+    EmberWait before = *place > 0 ? ember_series_get_wait (series, *place - 1) : wait;
+
+    if (*place > 0 && before.wake == EMBER_WAKE_NOT_YET && before.state == wait.state &&
+        before.stack == wait.stack && before.time_ns + before.duration_ns == wait.time_ns) {
+      wait.time_ns = before.time_ns;
+      wait.duration_ns += before.duration_ns;
+    } else {
+      *place = ++len;
+    }
+    set_wait (series, *place - 1, &wait);
+  }
+  series->len = len;
 }
 
 void
@@ -111,73 +153,28 @@ ember_series_find (const EmberSeries *series, gint64 time_ns)
   return low;
 }
 
-static int
-compare_rows (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const gint64 *time_ns = data;
-  gsize row_a = *(const gsize *) a;
-  gsize row_b = *(const gsize *) b;
-
-  if (time_ns[row_a] != time_ns[row_b])
-    return time_ns[row_a] < time_ns[row_b] ? -1 : 1;
-  return row_a < row_b ? -1 : row_a > row_b;
-}
-
-static void
-sort (Columns columns, gsize len)
-{
-  gint64 *time_ns = *columns.at[0].values;
-  gsize in_order = 1;
-
-  while (in_order < len && time_ns[in_order - 1] <= time_ns[in_order])
-    in_order++;
-  if (in_order >= len)
-    return;
-
-  g_autofree gsize *order = g_new (gsize, len);
-  for (gsize row = 0; row < len; row++)
-    order[row] = row;
-  qsort_r (order, len, sizeof *order, compare_rows, time_ns);
-
-  g_autofree guint8 *sorted = g_malloc_n (len, sizeof (guint64));
-  for (guint i = 0; i < columns.n; i++) {
-    guint8 *values = *columns.at[i].values;
-    gsize width = columns.at[i].width;
-    for (gsize row = 0; row < len; row++)
-      memcpy (sorted + row * width, values + order[row] * width, width);
-    memcpy (values, sorted, len * width);
-  }
-}
-
 void
 ember_series_sort (EmberSeries *series)
 {
-  sort (series_columns (series), series->len);
+  ember_columns_sort (series_columns (series), NULL, series->len);
 }
 
 void
 ember_slices_sort (EmberSlices *slices)
 {
-  sort (slices_columns (slices), slices->len);
-}
-
-static void
-clear (Columns columns)
-{
-  for (guint i = 0; i < columns.n; i++)
-    g_clear_pointer (columns.at[i].values, g_free);
+  ember_columns_sort (slices_columns (slices), NULL, slices->len);
 }
 
 void
 ember_series_clear (EmberSeries *series)
 {
-  clear (series_columns (series));
+  ember_columns_clear (series_columns (series));
   series->len = series->capacity = 0;
 }
 
 void
 ember_slices_clear (EmberSlices *slices)
 {
-  clear (slices_columns (slices));
+  ember_columns_clear (slices_columns (slices));
   slices->len = slices->capacity = 0;
 }

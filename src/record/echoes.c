@@ -29,7 +29,8 @@ ember_echoes_is_echo (EmberEchoes *echoes, const EmberPerfRecord *record)
   if (record->kind == EMBER_PERF_EXIT)
     g_hash_table_remove (echoes->threads, tid);
   if (record->kind == EMBER_PERF_EXIT || record->kind == EMBER_PERF_LOST ||
-      record->kind == EMBER_PERF_THROTTLE || record->cpu > G_MAXUINT16)
+      record->kind == EMBER_PERF_THROTTLE || record->kind == EMBER_PERF_UNTHROTTLE ||
+      record->cpu > G_MAXUINT16)
     return FALSE;
 
   GArray *ids = g_hash_table_lookup (echoes->threads, tid);

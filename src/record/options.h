@@ -13,6 +13,12 @@ typedef enum {
 } EmberUnwindMode;
 
 typedef enum {
+  EMBER_WAITS_AUTO, /* on, except for the whole system */
+  EMBER_WAITS_ON,
+  EMBER_WAITS_OFF,
+} EmberWaitsMode;
+
+typedef enum {
   EMBER_AUTHORISE_AGENT,    /* through the desktop's polkit agent */
   EMBER_AUTHORISE_TERMINAL, /* likewise, or on the terminal where there is no agent */
   EMBER_AUTHORISE_NEVER,
@@ -34,7 +40,11 @@ typedef struct {
 
   guint frequency_hz;
   EmberUnwindMode unwind;
-  gint64 duration_ns; /* 0: until stopped, or the target ends */
+  EmberWaitsMode waits;
+  /* Events or presets in perf's spelling, separated by commas; or NULL. */
+  const char *events;   /* to sample on, besides CPU time */
+  const char *counters; /* to read with each sample of CPU time */
+  gint64 duration_ns;   /* 0: until stopped, or the target ends */
   EmberAuthorise authorise;
   gboolean no_source; /* the capture gets no source text, for sharing */
 } EmberRecordOptions;

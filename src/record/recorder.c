@@ -57,6 +57,8 @@ ember_recorder_new (const EmberRecordOptions *options)
                    : NULL;
   copy->environment = (const char **) g_strdupv ((char **) options->environment);
   copy->directory = g_strdup (options->directory);
+  copy->events = g_strdup (options->events);
+  copy->counters = g_strdup (options->counters);
   copy->frequency_hz =
       options->frequency_hz != 0 ? options->frequency_hz : EMBER_DEFAULT_FREQUENCY_HZ;
   copy->pids = pids;
@@ -81,6 +83,8 @@ ember_recorder_free (EmberRecorder *recorder)
   g_strfreev ((char **) recorder->options.argv);
   g_strfreev ((char **) recorder->options.environment);
   g_free ((char *) recorder->options.directory);
+  g_free ((char *) recorder->options.events);
+  g_free ((char *) recorder->options.counters);
   g_free ((gint32 *) recorder->options.pids);
   ember_close (&recorder->stop_fd);
   g_async_queue_unref (recorder->held);

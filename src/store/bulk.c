@@ -3,7 +3,7 @@
 typedef struct {
   char name[24];
   gsize n;
-  EmberColumn at[EMBER_MAX_WEIGHTS + 4];
+  EmberColumn at[EMBER_MAX_SERIES_COLUMNS];
 } Table;
 
 static Table
@@ -36,6 +36,13 @@ samples_table (const EmberProfile *profile, EmberSeriesId id)
                     EMBER_ARRAY_COLUMN ("stack", series->stack, FALSE) } };
 
   g_snprintf (table.name, sizeof table.name, "samples%u", id);
+  if (series->holds_waits) {
+    table.at[table.n++] = (EmberColumn) EMBER_ARRAY_COLUMN ("state", series->state, FALSE);
+    table.at[table.n++] = (EmberColumn) EMBER_ARRAY_COLUMN ("wake", series->wake, FALSE);
+    table.at[table.n++] = (EmberColumn) EMBER_ARRAY_COLUMN ("waker", series->waker, FALSE);
+    table.at[table.n++] =
+        (EmberColumn) EMBER_ARRAY_COLUMN ("waker_stack", series->waker_stack, FALSE);
+  }
   for (guint i = 0; i < series->n_weights; i++) {
     EmberColumn *column = &table.at[table.n++];
     *column = (EmberColumn) EMBER_ARRAY_COLUMN ("", series->weights[i], FALSE);
@@ -73,7 +80,8 @@ ember_bulk_save (EmberChunks *chunks, const EmberProfile *profile, EmberFrameId 
       return FALSE;
   return save (chunks, frames_table (profile), first_frame, profile->n_frames, error) &&
          save (chunks, stacks_table (profile), first_stack, profile->n_stacks, error) &&
-         save (chunks, slices_table (profile), 0, profile->slices.len, error);
+         save (chunks, slices_table (profile), 0, profile->slices.len, error) &&
+         ember_bulk_save_tracks (chunks, profile, error);
 }
 
 static gboolean
@@ -108,7 +116,9 @@ load_frames (EmberChunks *chunks, EmberProfile *profile, GError **error)
     const EmberFrame *frame = &profile->frames[i];
     if (frame->module >= profile->n_modules ||
         (profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED &&
-         frame->offset >= EMBER_N_CUTS))
+         frame->offset >= EMBER_N_CUTS) ||
+        (profile->modules[frame->module].kind == EMBER_MODULE_NO_STACK &&
+         frame->offset >= EMBER_N_NO_STACKS))
       return ember_database_damaged ("frames", error);
   }
   return TRUE;
@@ -134,6 +144,19 @@ load_stacks (EmberChunks *chunks, EmberProfile *profile, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_sound_wait (const EmberProfile *profile, EmberWait wait)
+{
+  gboolean has_waker = wait.wake == EMBER_WAKE_THREAD ||
+                       (wait.wake == EMBER_WAKE_OUTSIDER && wait.waker != EMBER_NONE);
+
+  return (guint64) wait.duration_ns <= (guint64) (profile->duration_ns - wait.time_ns) &&
+         wait.state < EMBER_N_WAIT_STATES && wait.wake < EMBER_N_WAKES &&
+         (!has_waker || wait.waker < (wait.wake == EMBER_WAKE_THREAD ? profile->n_threads
+                                                                     : profile->n_outsiders)) &&
+         (wait.waker_stack == EMBER_NONE || wait.waker_stack < profile->n_stacks);
+}
+
 /* @is_cpu says of each number whether it is one of the profile's CPUs. */
 static gboolean
 load_samples (EmberChunks *chunks, EmberProfile *profile, EmberSeriesId id, const guint8 *is_cpu,
@@ -153,6 +176,8 @@ load_samples (EmberChunks *chunks, EmberProfile *profile, EmberSeriesId id, cons
     sound &= (guint64) series->time_ns[i] <= (guint64) profile->duration_ns &&
              series->thread[i] < profile->n_threads && series->stack[i] < profile->n_stacks &&
              (series->cpu[i] == EMBER_NO_CPU || is_cpu[series->cpu[i]]);
+  for (gsize i = 0; sound && series->holds_waits && i < n; i++)
+    sound = is_sound_wait (profile, ember_series_get_wait (series, i));
   for (guint column = 0; column < series->n_weights; column++) {
     guint64 sum = 0;
     for (gsize i = 0; i < n; i++)
@@ -195,5 +220,6 @@ ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error)
   for (EmberSeriesId i = 0; i < profile->n_series; i++)
     if (!load_samples (chunks, profile, i, is_cpu, error))
       return FALSE;
-  return load_slices (chunks, profile, is_cpu, error);
+  return load_slices (chunks, profile, is_cpu, error) &&
+         ember_bulk_load_tracks (chunks, profile, error);
 }

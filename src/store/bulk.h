@@ -5,10 +5,14 @@
 #include "profile/profile.h"
 #include "store/chunks.h"
 
-/* Frames and stacks from the given ids on, and all samples and slices. */
+/* Frames and stacks from the given ids on, and all other rows. */
 gboolean ember_bulk_save (EmberChunks *chunks, const EmberProfile *profile,
                           EmberFrameId first_frame, EmberStackId first_stack, GError **error);
 gboolean ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error);
+
+/* Points and marks. The two above include them. */
+gboolean ember_bulk_save_tracks (EmberChunks *chunks, const EmberProfile *profile, GError **error);
+gboolean ember_bulk_load_tracks (EmberChunks *chunks, EmberProfile *profile, GError **error);
 
 /* The names of the tables start with @prefix. Loading sets @names if the file has any, also on
  * failure. */

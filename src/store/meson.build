@@ -1,6 +1,7 @@
 store_sources = files(
   'bulk-embedded.c',
   'bulk-names.c',
+  'bulk-tracks.c',
   'bulk.c',
   'chunks.c',
   'database.c',

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* About 146 years: sums and differences of times cannot overflow. */
-#define MAX_TIME_NS (G_MAXINT64 / 2)
-
 typedef enum {
   FIELD_SIGNED,
   FIELD_UNSIGNED,
@@ -33,6 +30,10 @@ typedef union {
   EmberCpu cpu;
   EmberSeries series;
   EmberMetric metric;
+  EmberOutsider outsider;
+  EmberTotal total;
+  EmberTrack track;
+  EmberMarkKind mark_kind;
   EmberGap gap;
   EmberDiagnostic diagnostic;
   EmberProperty property;
@@ -44,8 +45,8 @@ typedef union {
 static gboolean
 is_span (gint64 start_ns, gint64 end_ns)
 {
-  return start_ns >= 0 && start_ns <= MIN (end_ns, MAX_TIME_NS) &&
-         (end_ns <= MAX_TIME_NS || end_ns == EMBER_STILL_RUNNING);
+  return start_ns >= 0 && start_ns <= MIN (end_ns, EMBER_MAX_TIME_NS) &&
+         (end_ns <= EMBER_MAX_TIME_NS || end_ns == EMBER_STILL_RUNNING);
 }
 
 static gboolean
@@ -54,7 +55,7 @@ add_recording (EmberProfile *profile, const Row *row)
   profile->complete = row->recording.complete != 0;
   profile->has_times = row->recording.has_times != 0;
   profile->duration_ns = row->recording.duration_ns;
-  return profile->duration_ns >= 0 && profile->duration_ns <= MAX_TIME_NS;
+  return profile->duration_ns >= 0 && profile->duration_ns <= EMBER_MAX_TIME_NS;
 }
 
 static gboolean
@@ -94,9 +95,15 @@ add_cpu (EmberProfile *profile, const Row *row)
 static gboolean
 add_series (EmberProfile *profile, const Row *row)
 {
-  if (row->series.n_weights > EMBER_MAX_WEIGHTS)
+  const EmberSeries *series = &row->series;
+
+  if (series->n_weights > EMBER_MAX_WEIGHTS ||
+      (series->holds_waits && (series->n_weights != 1 || profile->waits != EMBER_NONE)))
     return FALSE;
-  ember_profile_add_series (profile, row->series.n_weights);
+  if (series->holds_waits)
+    ember_profile_add_waits (profile);
+  else
+    ember_profile_add_series (profile, series->n_weights);
   return TRUE;
 }
 
@@ -107,7 +114,38 @@ add_metric (EmberProfile *profile, const Row *row)
 
   ember_profile_add_metric (profile, metric);
   return metric->unit < EMBER_N_UNITS && metric->series < profile->n_series &&
-         metric->column < profile->series[metric->series].n_weights;
+         metric->column < profile->series[metric->series].n_weights &&
+         (!metric->plus_waits ||
+          (profile->waits != EMBER_NONE && metric->series != profile->waits));
+}
+
+static gboolean
+add_outsider (EmberProfile *profile, const Row *row)
+{
+  ember_profile_add_outsider (profile, &row->outsider);
+  return TRUE;
+}
+
+static gboolean
+add_total (EmberProfile *profile, const Row *row)
+{
+  ember_profile_add_total (profile, &row->total);
+  return TRUE;
+}
+
+static gboolean
+add_track (EmberProfile *profile, const Row *row)
+{
+  ember_profile_add_track (profile, &row->track);
+  return row->track.kind < EMBER_N_TRACK_KINDS &&
+         (row->track.process == EMBER_NONE || row->track.process < profile->n_processes);
+}
+
+static gboolean
+add_mark_kind (EmberProfile *profile, const Row *row)
+{
+  ember_profile_add_mark_kind (profile, &row->mark_kind);
+  return row->mark_kind.level < EMBER_N_LEVELS;
 }
 
 static gboolean
@@ -187,14 +225,38 @@ static const Table tables[] = {
       FIELD (EmberThread, name, TEXT), FIELD (EmberThread, start_ns, SIGNED),
       FIELD (EmberThread, end_ns, SIGNED) } },
   { TABLE (cpus), EMBER_NO_CPU, add_cpu, { { "cpu", FIELD_UNSIGNED, 0, sizeof (EmberCpu) } } },
-  { TABLE (series), FEW, add_series, { FIELD (EmberSeries, n_weights, UNSIGNED) } },
+  { TABLE (series),
+    FEW,
+    add_series,
+    { FIELD (EmberSeries, n_weights, UNSIGNED), FIELD (EmberSeries, holds_waits, SIGNED) } },
   { TABLE (metrics),
     FEW,
     add_metric,
     { FIELD (EmberMetric, name, TEXT),
       FIELD (EmberMetric, unit, UNSIGNED),
       FIELD (EmberMetric, series, UNSIGNED),
-      { "weight", FIELD_UNSIGNED, offsetof (EmberMetric, column), sizeof (guint) } } },
+      { "weight", FIELD_UNSIGNED, offsetof (EmberMetric, column), sizeof (guint) },
+      FIELD (EmberMetric, plus_waits, SIGNED) } },
+  { TABLE (outsiders),
+    MANY,
+    add_outsider,
+    { FIELD (EmberOutsider, pid, SIGNED), FIELD (EmberOutsider, name, TEXT) } },
+  { TABLE (totals),
+    FEW,
+    add_total,
+    { FIELD (EmberTotal, name, TEXT), FIELD (EmberTotal, raw, UNSIGNED),
+      FIELD (EmberTotal, enabled_ns, UNSIGNED), FIELD (EmberTotal, running_ns, UNSIGNED) } },
+  { TABLE (tracks),
+    MANY,
+    add_track,
+    { FIELD (EmberTrack, kind, UNSIGNED), FIELD (EmberTrack, label, TEXT_OR_NULL),
+      FIELD (EmberTrack, cpu, UNSIGNED), FIELD (EmberTrack, process, UNSIGNED) } },
+  { TABLE (mark_kinds),
+    MANY,
+    add_mark_kind,
+    { { "mark_group", FIELD_TEXT, offsetof (EmberMarkKind, group), sizeof (const char *) },
+      FIELD (EmberMarkKind, name, TEXT),
+      FIELD (EmberMarkKind, level, UNSIGNED) } },
   { TABLE (gaps),
     MANY,
     add_gap,

@@ -27,7 +27,7 @@ typedef struct _EmberStoreWriter EmberStoreWriter;
 EmberStoreWriter *ember_store_writer_new (const char *path, gboolean overwrite, GError **error);
 void ember_store_writer_free (EmberStoreWriter *writer);
 
-/* Writes what is new in @profile, and empties its samples and slices. With @may_put_off it does
+/* Writes what is new in @profile, and empties its bulk tables. With @may_put_off it does
  * nothing, and succeeds, while someone is reading the file. */
 gboolean ember_store_writer_commit (EmberStoreWriter *writer, EmberProfile *profile,
                                     gboolean may_put_off, GError **error);

@@ -126,9 +126,7 @@ ember_store_writer_commit (EmberStoreWriter *writer, EmberProfile *profile, gboo
     writer->rows = ember_rows_copy (profile);
     writer->n_frames = profile->n_frames;
     writer->n_stacks = profile->n_stacks;
-    for (EmberSeriesId i = 0; i < profile->n_series; i++)
-      ember_series_clear (&profile->series[i]);
-    ember_slices_clear (&profile->slices);
+    ember_profile_clear_rows (profile);
   }
   g_mutex_unlock (&writer->lock);
 

@@ -272,6 +272,9 @@ find_function (Job *job, Module *module, EmberFrameId frame, const EmberSink *si
     return ember_jit_find (module->jit, offset, seen, sink);
   case EMBER_MODULE_TRUNCATED:
     return ember_sink_add_function (sink, "[truncated]", EMBER_NONE, 0);
+  case EMBER_MODULE_NO_STACK:
+    return ember_sink_add_function (sink, ember_no_stack_get_name ((EmberNoStack) offset),
+                                    EMBER_NONE, 0);
   case EMBER_MODULE_UNKNOWN: {
     EmberFunction unknown = {
       "[unknown]", sink->module, sink->module_name, EMBER_NONE, 0, EMBER_FUNCTION_UNNAMED,

@@ -16,7 +16,7 @@ KERNEL = Path("/usr/lib/debian-installer/images/12/arm64/text/debian-installer/a
 COMPILER = "aarch64-linux-gnu-gcc"
 AVAILABLE = KERNEL.exists() and all(map(shutil.which, [COMPILER, "cpio", "mmdebstrap", "qemu-system-aarch64"]))
 PACKAGES = """busybox-static libc6-dev libcapstone-dev libdebuginfod-dev libdw-dev libelf-dev libglib2.0-dev
-              libiberty-dev liblzma-dev libsqlite3-dev libzstd-dev""".split()
+              libiberty-dev liblzma-dev libpfm4-dev libsqlite3-dev libzstd-dev""".split()
 HOME = BUILD / "arm64"
 SYSROOT = HOME / "sysroot"
 LIBRARIES = [SYSROOT / "lib/aarch64-linux-gnu", SYSROOT / "usr/lib/aarch64-linux-gnu"]

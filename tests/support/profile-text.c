@@ -51,6 +51,9 @@ push_frame (Builder *builder, EmberStackId parent, char *text)
 
   if (g_str_equal (text, "[truncated]")) {
     stack = ember_profile_add_cut (profile, EMBER_CUT_STACK_COPY);
+  } else if (g_str_equal (text, "[already-waiting]")) {
+    stack = ember_profile_add_no_stack (profile, EMBER_NO_STACK_AT_START);
+    text = (char *) "[unknown]";
   } else {
     EmberModuleId module = find_module (profile, module_name);
     EmberFrameId frame = ember_profile_add_frame (profile, module, find_offset (builder, text));
@@ -90,11 +93,52 @@ find_thread (EmberProfile *profile, const char *text)
                                                             .end_ns = EMBER_STILL_RUNNING });
 }
 
+static EmberStackId
+push_stack (Builder *builder, const char *text)
+{
+  g_auto (GStrv) frames = g_strsplit (text, ";", -1);
+  EmberStackId stack = EMBER_NONE;
+
+  for (char **frame = frames; *frame != NULL; frame++)
+    stack = push_frame (builder, stack, *frame);
+  return stack;
+}
+
+static void
+add_wait (EmberProfile *profile, EmberWait wait, const char *state, const char *waker)
+{
+  if (profile->waits == EMBER_NONE) {
+    ember_profile_add_metric (profile, &(EmberMetric){ .name = "wall", .plus_waits = TRUE });
+    ember_profile_add_metric (
+        profile, &(EmberMetric){ .name = "wait", .series = ember_profile_add_waits (profile) });
+  }
+  if (!g_str_equal (state, "blocked"))
+    wait.state = g_str_equal (state, "woken") ? EMBER_WAIT_WOKEN : EMBER_WAIT_PREEMPTED;
+
+  if (waker == NULL) {
+    wait.wake = EMBER_WAKE_UNKNOWN;
+  } else if (g_str_equal (waker, "interrupt")) {
+    wait.wake = EMBER_WAKE_INTERRUPT;
+  } else if (g_str_equal (waker, "none")) {
+    wait.wake = EMBER_WAKE_NOT_YET;
+  } else if (strchr (waker, '/') != NULL) {
+    wait.wake = EMBER_WAKE_THREAD;
+    wait.waker = find_thread (profile, waker);
+  } else {
+    wait.wake = EMBER_WAKE_OUTSIDER;
+    wait.waker = ember_profile_add_outsider (profile, &(EmberOutsider){ 99, waker });
+  }
+  ember_series_append_wait (&profile->series[profile->waits], &wait);
+}
+
 static void
 add_sample (Builder *builder, const char *line, gint64 time_ns)
 {
   g_auto (GStrv) words = g_strsplit (line, " ", -1);
   const char *thread = "app/app";
+  const char *state = NULL;
+  const char *waker = NULL;
+  EmberStackId waker_stack = EMBER_NONE;
   EmberCpu cpu = 0;
 
   g_assert_cmpuint (g_strv_length (words), >=, 2);
@@ -105,19 +149,27 @@ add_sample (Builder *builder, const char *line, gint64 time_ns)
       cpu = (EmberCpu) g_ascii_strtoull (*word + strlen ("cpu="), NULL, 10);
     else if (g_str_has_prefix (*word, "thread="))
       thread = *word + strlen ("thread=");
+    else if (g_str_has_prefix (*word, "state="))
+      state = *word + strlen ("state=");
+    else if (g_str_has_prefix (*word, "waker="))
+      waker = *word + strlen ("waker=");
+    else if (g_str_has_prefix (*word, "from="))
+      waker_stack = push_stack (builder, *word + strlen ("from="));
     else
       g_error ("unknown word: %s", *word);
   }
 
-  g_auto (GStrv) frames = g_strsplit (words[0], ";", -1);
-  EmberStackId stack = EMBER_NONE;
-  for (char **frame = frames; *frame != NULL; frame++)
-    stack = push_frame (builder, stack, *frame);
-
+  EmberStackId stack = push_stack (builder, words[0]);
+  EmberThreadId id = find_thread (builder->profile, thread);
   guint64 weight = g_ascii_strtoull (words[1], NULL, 10);
   ember_profile_add_cpu (builder->profile, cpu);
-  ember_series_append (&builder->profile->series[0], time_ns,
-                       find_thread (builder->profile, thread), cpu, stack, &weight);
+  if (state == NULL)
+    ember_series_append (&builder->profile->series[0], time_ns, id, cpu, stack, &weight);
+  else
+    add_wait (builder->profile,
+              (EmberWait){ time_ns, (gint64) weight, id, cpu, stack, .waker = EMBER_NONE,
+                           .waker_stack = waker_stack },
+              state, waker);
 }
 
 static void

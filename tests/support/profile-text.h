@@ -11,7 +11,12 @@
  * A frame is [MODULE`]FUNCTION[:LINE], in the module "app" unless it says otherwise or ends in
  * "_[k]". "outer>inner" is one frame with inner inlined. A function with a line is in the file
  * MODULE.c. One whose name has "+0x" counts as unnamed. "[truncated]" first marks a cut stack.
- * Unless given, the time is the line's index, the CPU is 0, and the thread is "app/app". */
+ * Unless given, the time is the line's index, the CPU is 0, and the thread is "app/app".
+ *
+ * A line with state=blocked, preempted or woken is a wait of that length, and brings the metrics
+ * "wait" and "wall". It may add waker=PROCESS/THREAD and from=STACK, waker=interrupt, waker=none
+ * (it has not ended) or waker=NAME (an outsider). "[already-waiting]" is a stack that is not known.
+ */
 EmberProfile *profile_from_text (const char *text);
 
 /* The id of the one function called @name. */

@@ -230,7 +230,7 @@ is_same_build (const EmberProfile *profile_a, const EmberModule *a, const EmberP
 {
   const char *boot = ember_profile_get_property (profile_a, EMBER_PROPERTY_BOOT_ID);
 
-  if (a->kind == EMBER_MODULE_UNKNOWN || a->kind == EMBER_MODULE_TRUNCATED)
+  if (ember_module_get_origin (a) == EMBER_ORIGIN_NONE)
     return TRUE;
   if (a->kind == EMBER_MODULE_KERNEL)
     return boot != NULL &&

@@ -33,7 +33,7 @@ class Client:
 
     def ask(self, op, version=1, flags=0, frequency=0, ring=0, pid=0, address=0):
         """Returns the errno."""
-        self.connection.send(struct.pack("IIIIIiQ", version, op, flags, frequency, ring, pid, address))
+        self.connection.send(struct.pack("IIIIIiQ152x", version, op, flags, frequency, ring, pid, address))
         return self.receive()
 
 

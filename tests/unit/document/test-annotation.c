@@ -207,8 +207,8 @@ test_a_fuller_perf_map_is_kept (void)
 
   ember_profile_add_frame (raw, jit, 0x1000);
   ember_profile_add_frame (raw, jit, 0x2000);
-  ember_profile_add_metric (
-      raw, &(EmberMetric){ "cpu", EMBER_UNIT_NANOSECONDS, ember_profile_add_series (raw, 1), 0 });
+  ember_profile_add_metric (raw, &(EmberMetric){ "cpu", EMBER_UNIT_NANOSECONDS,
+                                                 ember_profile_add_series (raw, 1), 0, FALSE });
   ember_profile_freeze (raw);
   g_assert_true (ember_store_write (raw, path, NULL));
 

@@ -1,0 +1,31 @@
+/* One event to count or to sample on, in a fixed form that can be sent to the helper. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define EMBER_SPEC_TRACEPOINT_BYTES 96
+
+typedef enum {
+  EMBER_SPEC_NO_USER = 1 << 0,
+  EMBER_SPEC_NO_KERNEL = 1 << 1,
+  EMBER_SPEC_NO_HYPERVISOR = 1 << 2,
+  EMBER_SPEC_NO_HOST = 1 << 3,
+  EMBER_SPEC_NO_GUEST = 1 << 4,
+  EMBER_SPEC_ALL_FLAGS = (1 << 5) - 1,
+} EmberSpecFlags;
+
+typedef struct {
+  uint32_t type;
+  uint16_t flags;
+  uint16_t precise; /* 0 to 3 */
+  uint64_t config;
+  uint64_t config1;
+  uint64_t config2;
+  /* For sampling: a sample at every @period events, or @frequency_hz a second. At most one is set.
+   */
+  uint64_t period;
+  uint64_t frequency_hz;
+  /* For PERF_TYPE_TRACEPOINT, "group:name" in place of a config: only root can read the ids. */
+  char tracepoint[EMBER_SPEC_TRACEPOINT_BYTES];
+} EmberEventSpec;
