@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/layout/cover.h"
 #include "analysis/layout/sample-slices.h"
-#include "analysis/layout/track.h"
 
 #define TRACKS_PER_PIXEL 8
 #define WIDEST_BIN 8
@@ -11,11 +11,11 @@
 /* A group's lane is the sum of its threads' tracks. One with more threads than there are CPUs gets
  * a track per CPU instead, so that no lane sums more tracks than that. */
 struct _EmberActivityIndex {
-  EmberTrackSource source;
+  EmberCoverSource source;
   EmberSlices estimate;
   guint8 *thread_channel;
   guint8 *cpu_passes;
-  EmberTrack *tracks; /* of each CPU, of each thread, then those of groups */
+  EmberCover *tracks; /* of each CPU, of each thread, then those of groups */
   gsize n_tracks;
   gsize *group_tracks; /* by group: the first of its tracks, or 0 */
   guint32 *rows;
@@ -61,9 +61,9 @@ deal_slices (EmberActivity *self, const guint32 *cpu_index, gboolean fill)
     guint n = cpu == EMBER_NONE ? 1 : of_group == 0 ? 2 : 3;
 
     for (guint i = 0; i < n; i++) {
-      EmberTrack *track = &index->tracks[tracks[i]];
+      EmberCover *track = &index->tracks[tracks[i]];
       if (fill)
-        ember_track_append (track, &index->source, row);
+        ember_cover_append (track, &index->source, row);
       else
         track->len++;
     }
@@ -85,7 +85,7 @@ build_tracks (EmberActivity *self)
       index->n_tracks += profile->n_cpus;
     }
   }
-  index->tracks = g_new0 (EmberTrack, index->n_tracks + 1);
+  index->tracks = g_new0 (EmberCover, index->n_tracks + 1);
   deal_slices (self, cpu_index, FALSE);
 
   gsize n_rows = 0;
@@ -94,7 +94,7 @@ build_tracks (EmberActivity *self)
   index->rows = g_new (guint32, n_rows + 1);
   for (gsize i = index->n_tracks; i-- > 0;) {
     n_rows -= index->tracks[i].len;
-    ember_track_init (&index->tracks[i], index->rows + n_rows, index->tracks[i].len,
+    ember_cover_init (&index->tracks[i], index->rows + n_rows, index->tracks[i].len,
                       i < profile->n_cpus);
   }
   deal_slices (self, cpu_index, TRUE);
@@ -124,7 +124,7 @@ ember_activity_new (EmberProfile *profile, EmberQuery *query, const EmberActivit
   for (guint cpu = 0; cpu <= EMBER_NO_CPU; cpu++)
     index->cpu_passes[cpu] = (guint8) ember_query_passes_cpu (query, (EmberCpu) cpu);
 
-  index->source = (EmberTrackSource){ profile, slices, index->thread_channel, index->cpu_passes };
+  index->source = (EmberCoverSource){ profile, slices, index->thread_channel, index->cpu_passes };
   build_tracks (self);
   return self;
 }
@@ -142,7 +142,7 @@ activity_clear (gpointer data)
   struct _EmberActivityIndex *index = self->index;
 
   for (gsize i = 0; i < index->n_tracks; i++)
-    ember_track_clear (&index->tracks[i]);
+    ember_cover_clear (&index->tracks[i]);
   ember_slices_clear (&index->estimate);
   g_free (index->thread_channel);
   g_free (index->cpu_passes);
@@ -249,7 +249,7 @@ ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint
   for (guint i = 0; i < n_bins; i++)
     bins[i] = (EmberBin){ .owner = EMBER_NONE };
   for (guint32 i = 0; i < set.n; i++)
-    ember_track_measure (&index->tracks[set.first + (set.threads != NULL ? set.threads[i] : i)],
+    ember_cover_measure (&index->tracks[set.first + (set.threads != NULL ? set.threads[i] : i)],
                          &index->source, edges_ns, bins, n_bins);
   for (guint i = 0; i < n_bins && kind == EMBER_LANE_ALL_CPUS; i++)
     bins[i].owner = EMBER_NONE;

@@ -12,5 +12,5 @@ analysis_sources += files(
   'smooth.c',
   'stack-layout.c',
   'thread-calls.c',
-  'track.c',
+  'cover.c',
 )

@@ -1,4 +1,4 @@
-#include "analysis/layout/track.h"
+#include "analysis/layout/cover.h"
 
 #include <string.h>
 
@@ -6,14 +6,14 @@
 
 /* A place in a track. Each slice accounts for the time from its start to that of the next. */
 typedef struct {
-  const EmberTrack *track;
-  const EmberTrackSource *source;
+  const EmberCover *track;
+  const EmberCoverSource *source;
   guint32 at;
   gint64 before_ns[EMBER_N_CHANNELS]; /* of the slices before that one */
 } Cursor;
 
 static inline guint
-count_channels (const EmberTrack *track)
+count_channels (const EmberCover *track)
 {
   return track->by_process ? EMBER_N_CHANNELS : EMBER_N_STATES;
 }
@@ -25,14 +25,14 @@ start_of (const Cursor *cursor, guint32 at)
 }
 
 static inline gint64 *
-checkpoint (const EmberTrack *track, guint32 index)
+checkpoint (const EmberCover *track, guint32 index)
 {
   return &track->checkpoints[(gsize) index * (count_channels (track) + 1)];
 }
 
 /* Adds what the slice @at accounts for up to @time_ns. */
 static inline void
-account (const EmberTrack *track, const EmberTrackSource *source, guint32 at, gint64 time_ns,
+account (const EmberCover *track, const EmberCoverSource *source, guint32 at, gint64 time_ns,
          gint64 *sums_ns)
 {
   const EmberSlices *slices = source->slices;
@@ -89,9 +89,9 @@ seek (Cursor *cursor, gint64 time_ns)
 }
 
 void
-ember_track_init (EmberTrack *track, guint32 *rows, guint32 n, gboolean by_process)
+ember_cover_init (EmberCover *track, guint32 *rows, guint32 n, gboolean by_process)
 {
-  *track = (EmberTrack){ .rows = rows, .by_process = by_process };
+  *track = (EmberCover){ .rows = rows, .by_process = by_process };
   if (n > ROWS_PER_CHECKPOINT)
     track->checkpoints =
         g_new0 (gint64, (gsize) (n / ROWS_PER_CHECKPOINT + 2) * (count_channels (track) + 1));
@@ -99,7 +99,7 @@ ember_track_init (EmberTrack *track, guint32 *rows, guint32 n, gboolean by_proce
 
 /* The sums grow in the next checkpoint, while the slice before is still in the cache. */
 void
-ember_track_append (EmberTrack *track, const EmberTrackSource *source, guint32 row)
+ember_cover_append (EmberCover *track, const EmberCoverSource *source, guint32 row)
 {
   guint32 at = track->len++;
 
@@ -117,7 +117,7 @@ ember_track_append (EmberTrack *track, const EmberTrackSource *source, guint32 r
 }
 
 void
-ember_track_clear (EmberTrack *track)
+ember_cover_clear (EmberCover *track)
 {
   g_clear_pointer (&track->checkpoints, g_free);
 }
@@ -147,7 +147,7 @@ find_owner (const Cursor *cursor, gint64 from_ns, gint64 to_ns)
 }
 
 void
-ember_track_measure (const EmberTrack *track, const EmberTrackSource *source,
+ember_cover_measure (const EmberCover *track, const EmberCoverSource *source,
                      const gint64 *edges_ns, EmberBin *bins, guint n_bins)
 {
   Cursor cursor = { .track = track, .source = source };
