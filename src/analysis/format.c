@@ -3,9 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-G_GNUC_PRINTF (1, 2)
-static EmberFigure
-figure (const char *format, ...)
+EmberFigure
+ember_figure (const char *format, ...)
 {
   EmberFigure result;
   const char *end;
@@ -20,9 +19,8 @@ figure (const char *format, ...)
   return result;
 }
 
-/* Three significant digits, in the first of @units that suits. Each is 1000 times the last. */
-static EmberFigure
-scale (double value, const char *const *units, guint n_units)
+EmberFigure
+ember_format_scaled (double value, const char *const *units, guint n_units)
 {
   guint unit = 0;
 
@@ -30,7 +28,7 @@ scale (double value, const char *const *units, guint n_units)
     value /= 1000;
 
   int decimals = unit == 0 || fabs (value) >= 99.95 ? 0 : fabs (value) >= 9.995 ? 1 : 2;
-  return figure ("%'.*f %s", decimals, value, units[unit]);
+  return ember_figure ("%'.*f %s", decimals, value, units[unit]);
 }
 
 static EmberFigure
@@ -39,16 +37,17 @@ format_nanoseconds (double value)
   const char *const units[] = { C_ ("unit", "ns"), C_ ("unit", "µs"), C_ ("unit", "ms"),
                                 C_ ("unit", "s") };
 
-  return value == 0 ? figure ("0 %s", units[3]) : scale (value, units, G_N_ELEMENTS (units));
+  return value == 0 ? ember_figure ("0 %s", units[3])
+                    : ember_format_scaled (value, units, G_N_ELEMENTS (units));
 }
 
-static EmberFigure
-format_bytes (double value)
+EmberFigure
+ember_format_bytes (double value)
 {
   const char *const units[] = { C_ ("unit", "B"),  C_ ("unit", "kB"), C_ ("unit", "MB"),
                                 C_ ("unit", "GB"), C_ ("unit", "TB"), C_ ("unit", "PB") };
 
-  return scale (value, units, G_N_ELEMENTS (units));
+  return ember_format_scaled (value, units, G_N_ELEMENTS (units));
 }
 
 EmberFigure
@@ -58,7 +57,7 @@ ember_format_weight (guint64 weight, EmberUnit unit)
   case EMBER_UNIT_NANOSECONDS:
     return format_nanoseconds ((double) weight);
   case EMBER_UNIT_BYTES:
-    return format_bytes ((double) weight);
+    return ember_format_bytes ((double) weight);
   default:
     return ember_format_count (weight);
   }
@@ -73,7 +72,7 @@ ember_format_duration (gint64 duration_ns)
 EmberFigure
 ember_format_count (guint64 count)
 {
-  return figure ("%'" G_GUINT64_FORMAT, count);
+  return ember_figure ("%'" G_GUINT64_FORMAT, count);
 }
 
 EmberFigure
@@ -90,7 +89,7 @@ ember_format_share (guint64 part, guint64 whole)
     tenths = 999;
   }
   /* Translators: a percentage, like "27.0%"; the first value is empty, "<" or ">". */
-  return figure (_ ("%s%.1f%%"), sign, tenths / 10);
+  return ember_figure (_ ("%s%.1f%%"), sign, tenths / 10);
 }
 
 EmberFigure
@@ -100,5 +99,5 @@ ember_format_time (gint64 time_ns, gint64 step_ns)
 
   for (gint64 resolution_ns = 1000000000; resolution_ns > MAX (step_ns, 1); resolution_ns /= 10)
     decimals++;
-  return figure ("%'.*f %s", decimals, (double) time_ns / 1e9, C_ ("unit", "s"));
+  return ember_figure ("%'.*f %s", decimals, (double) time_ns / 1e9, C_ ("unit", "s"));
 }

@@ -8,6 +8,12 @@ typedef struct {
   char text[48];
 } EmberFigure;
 
+EmberFigure ember_figure (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Three significant digits, in the first of @units that suits. Each is 1000 times the last. */
+EmberFigure ember_format_scaled (double value, const char *const *units, guint n_units);
+EmberFigure ember_format_bytes (double value);
+
 EmberFigure ember_format_weight (guint64 weight, EmberUnit unit);
 EmberFigure ember_format_duration (gint64 duration_ns);
 EmberFigure ember_format_count (guint64 count);

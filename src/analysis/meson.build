@@ -9,6 +9,7 @@ analysis_sources = files(
   'nodes.c',
   'quality.c',
   'query.c',
+  'ratios.c',
   'remedies.c',
   'rewrite.c',
   'rows.c',
@@ -17,6 +18,7 @@ analysis_sources = files(
   'shape.c',
   'sites.c',
   'text.c',
+  'tracks.c',
   'transform.c',
   'tree-text.c',
 )
