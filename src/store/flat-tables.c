@@ -41,15 +41,21 @@ put_optional (Out *out, gint64 value, gint64 absent)
     put_integer (out, value);
 }
 
+/* NULL for NaN. */
+static void
+put_real (Out *out, double value)
+{
+  sqlite3_bind_double (out->insert, out->n_values + 1, value);
+  value_done (out);
+}
+
 static void
 put_unsigned (Out *out, guint64 value)
 {
-  if (value <= G_MAXINT64) {
+  if (value <= G_MAXINT64)
     put_integer (out, (gint64) value);
-  } else {
-    sqlite3_bind_double (out->insert, out->n_values + 1, (double) value);
-    value_done (out);
-  }
+  else
+    put_real (out, (double) value);
 }
 
 static void
@@ -76,22 +82,68 @@ number_stacks (const EmberProfile *profile)
 }
 
 static void
+put_samples (Out *out, const EmberProfile *profile, const gint64 *leaves, const char *metric,
+             const EmberSeries *series, guint column)
+{
+  for (gsize i = 0; i < series->len; i++) {
+    put_optional (out, profile->has_times ? series->time_ns[i] : -1, -1);
+    put_integer (out, series->thread[i]);
+    put_optional (out, series->cpu[i], EMBER_NO_CPU);
+    put_integer (out, leaves[series->stack[i]]);
+    put_text (out, metric);
+    put_unsigned (out, series->weights[column][i]);
+  }
+}
+
+static void
 fill_samples (Out *out, const EmberProfile *profile)
 {
   g_autofree gint64 *leaves = number_stacks (profile);
 
-  for (const EmberMetric *metric = profile->metrics; metric < profile->metrics + profile->n_metrics;
-       metric++) {
-    const EmberSeries *series = &profile->series[metric->series];
+  for (EmberMetricId i = 0; i < profile->n_metrics; i++) {
+    const EmberMetric *metric = &profile->metrics[i];
 
-    for (gsize i = 0; i < series->len; i++) {
-      put_optional (out, profile->has_times ? series->time_ns[i] : -1, -1);
-      put_integer (out, series->thread[i]);
-      put_optional (out, series->cpu[i], EMBER_NO_CPU);
-      put_integer (out, leaves[series->stack[i]]);
-      put_text (out, metric->name);
-      put_unsigned (out, series->weights[metric->column][i]);
-    }
+    put_samples (out, profile, leaves, metric->name, &profile->series[metric->series],
+                 metric->column);
+    if (metric->plus_waits && profile->waits != EMBER_NONE && profile->waits != metric->series)
+      put_samples (out, profile, leaves, metric->name, &profile->series[profile->waits], 0);
+  }
+}
+
+static void
+fill_waits (Out *out, const EmberProfile *profile)
+{
+  static const char *const states[EMBER_N_WAIT_STATES] = { "blocked", "preempted", "woken" };
+  static const char *const wakes[EMBER_N_WAKES] = { NULL, "thread", "outsider", "interrupt",
+                                                    "not_yet" };
+
+  if (profile->waits == EMBER_NONE)
+    return;
+
+  g_autofree gint64 *leaves = number_stacks (profile);
+  for (gsize i = 0; i < profile->series[profile->waits].len; i++) {
+    EmberWait wait = ember_series_get_wait (&profile->series[profile->waits], i);
+    const EmberThread *thread =
+        wait.wake == EMBER_WAKE_THREAD ? &profile->threads[wait.waker] : NULL;
+    const EmberOutsider *outsider = wait.wake == EMBER_WAKE_OUTSIDER && wait.waker != EMBER_NONE
+                                        ? &profile->outsiders[wait.waker]
+                                        : NULL;
+
+    put_integer (out, wait.time_ns);
+    put_integer (out, wait.duration_ns);
+    put_integer (out, wait.thread);
+    put_optional (out, wait.cpu, EMBER_NO_CPU);
+    put_integer (out, leaves[wait.stack]);
+    put_text (out, states[wait.state]);
+    put_text (out, wakes[wait.wake]);
+    put_optional (out, thread != NULL ? wait.waker : EMBER_NONE, EMBER_NONE);
+    put_optional (out, wait.waker_stack != EMBER_NONE ? leaves[wait.waker_stack] : -1, -1);
+    put_optional (out,
+                  thread != NULL     ? profile->processes[thread->process].pid
+                  : outsider != NULL ? outsider->pid
+                                     : -1,
+                  -1);
+    put_text (out, thread != NULL ? thread->name : outsider != NULL ? outsider->name : NULL);
   }
 }
 
@@ -235,10 +287,75 @@ fill_gaps (Out *out, const EmberProfile *profile)
   }
 }
 
+static void
+fill_counters (Out *out, const EmberProfile *profile)
+{
+  for (EmberTrackId i = 0; i < profile->n_tracks; i++) {
+    const EmberTrack *track = &profile->tracks[i];
+    const char *kind = ember_track_kind_get_name (track->kind);
+    EmberTrackUnit unit = ember_track_kind_get_unit (track->kind);
+
+    put_integer (out, i);
+    put_text (out,
+              track->kind == EMBER_TRACK_PROGRAM && track->label != NULL ? track->label : kind);
+    put_text (out, unit != EMBER_TRACK_UNIT_NONE ? ember_track_unit_get_name (unit) : NULL);
+    put_text (out, kind);
+    put_text (out, track->label);
+    put_optional (out, track->cpu, EMBER_NO_CPU);
+    put_optional (out, track->process, EMBER_NONE);
+  }
+}
+
+static void
+fill_counter_values (Out *out, const EmberProfile *profile)
+{
+  for (gsize i = 0; i < profile->points.len; i++) {
+    put_integer (out, profile->points.track[i]);
+    put_integer (out, profile->points.time_ns[i]);
+    put_real (out, profile->points.value[i]);
+  }
+}
+
+static void
+fill_marks (Out *out, const EmberProfile *profile)
+{
+  const EmberMarks *marks = &profile->marks;
+
+  for (gsize i = 0; i < marks->len; i++) {
+    const EmberMarkKind *kind = &profile->mark_kinds[marks->kind[i]];
+
+    put_integer (out, marks->time_ns[i]);
+    put_integer (out, marks->duration_ns[i]);
+    put_text (out, kind->name);
+    put_text (out, marks->message[i]);
+    put_text (out, kind->group);
+    put_text (out, ember_log_level_get_name (kind->level));
+    put_optional (out, marks->process[i], EMBER_NONE);
+  }
+}
+
+static void
+fill_totals (Out *out, const EmberProfile *profile)
+{
+  for (guint32 i = 0; i < profile->n_totals; i++) {
+    const EmberTotal *total = &profile->totals[i];
+    guint64 value;
+
+    put_text (out, total->name);
+    if (ember_total_get_value (total, &value))
+      put_unsigned (out, value);
+    else
+      put_text (out, NULL);
+    put_unsigned (out, total->raw);
+    put_unsigned (out, total->enabled_ns);
+    put_unsigned (out, total->running_ns);
+  }
+}
+
 static const struct {
   const char *name;
   const char *columns;
-  void (*fill) (Out *out, const EmberProfile *profile); /* NULL where no profile has any rows */
+  void (*fill) (Out *out, const EmberProfile *profile);
 } tables[] = {
   { "samples",
     "time_ns INTEGER, thread_id INTEGER, cpu INTEGER, stack_id INTEGER, metric TEXT, weight "
@@ -264,9 +381,22 @@ static const struct {
     fill_slices },
   { "metrics", "name TEXT, unit TEXT", fill_metrics },
   { "gaps", "time_ns INTEGER, duration_ns INTEGER, cpu INTEGER, lost_records INTEGER", fill_gaps },
-  { "counters", "id INTEGER PRIMARY KEY, name TEXT, unit TEXT", NULL },
-  { "counter_values", "counter_id INTEGER, time_ns INTEGER, value NUMERIC", NULL },
-  { "marks", "time_ns INTEGER, duration_ns INTEGER, name TEXT, message TEXT", NULL },
+  { "waits",
+    "time_ns INTEGER, duration_ns INTEGER, thread_id INTEGER, cpu INTEGER, stack_id INTEGER, "
+    "state TEXT, woken_by TEXT, waker_thread_id INTEGER, waker_stack_id INTEGER, "
+    "waker_pid INTEGER, waker_name TEXT",
+    fill_waits },
+  { "counters",
+    "id INTEGER PRIMARY KEY, name TEXT, unit TEXT, kind TEXT, label TEXT, cpu INTEGER, "
+    "process_id INTEGER",
+    fill_counters },
+  { "counter_values", "counter_id INTEGER, time_ns INTEGER, value NUMERIC", fill_counter_values },
+  { "marks",
+    "time_ns INTEGER, duration_ns INTEGER, name TEXT, message TEXT, group_name TEXT, level TEXT, "
+    "process_id INTEGER",
+    fill_marks },
+  { "totals", "name TEXT, value INTEGER, raw INTEGER, enabled_ns INTEGER, running_ns INTEGER",
+    fill_totals },
 };
 
 gboolean
@@ -303,8 +433,7 @@ ember_flat_tables_fill (sqlite3 *db, const char *const *names, const EmberProfil
                         GError **error)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
-    if (tables[i].fill != NULL && g_strv_contains (names, tables[i].name) &&
-        !fill (db, i, profile, error))
+    if (g_strv_contains (names, tables[i].name) && !fill (db, i, profile, error))
       return FALSE;
   return TRUE;
 }

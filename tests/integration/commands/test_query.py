@@ -6,7 +6,7 @@ from pytest import approx
 from support.emberline import SOURCE, build, record, report, rows, run
 
 EXAMPLES = re.findall(r"```sql\n(.*?)```", (SOURCE / "docs/sql.md").read_text(), re.S)
-SELF, TOTAL, BUSY, RUNNING, LIFETIMES = EXAMPLES
+SELF, TOTAL, BUSY, RUNNING, LIFETIMES, MEMORY = EXAMPLES
 
 
 def query(capture, sql):
@@ -33,6 +33,25 @@ def test_samples_and_stacks(small):
     sql = "SELECT k.id, parent_id, name, depth, inlined, k.line FROM stacks k JOIN functions f ON f.id = function_id"
     assert [",".join(row) for row in query(small, sql + " ORDER BY 1")[1:]] == [
         "0,,main,0,0,3", "1,0,parse,1,0,7", "2,1,lex,2,1,9", "3,2,parse,3,0,8", "4,,main,0,0,4", "5,4,'=cmd,1,0,",
+    ]
+
+
+def test_waits_and_wall(capture_of):
+    capture = capture_of(
+        "main;work 5 time=0\n"
+        "main;lock 30 time=5 state=blocked waker=app/io from=main;unlock\n"
+        "main;sleep 7 time=40 state=blocked waker=interrupt\n"
+        "main;read 2 time=50 state=blocked waker=sshd\n"
+        "main;work 1 time=60 state=preempted"
+    )
+    sums = dict(query(capture, "SELECT metric, sum(weight) FROM samples GROUP BY 1")[1:])
+    assert sums == {"cpu": "5", "wait": "40", "wall": "45"}
+    sql = """WITH leaf AS (SELECT k.id, name FROM stacks k JOIN functions f ON f.id = function_id)
+        SELECT duration_ns, a.name, state, woken_by, t.name, waker_name, b.name
+        FROM waits JOIN leaf a ON a.id = stack_id LEFT JOIN leaf b ON b.id = waker_stack_id
+        LEFT JOIN threads t ON t.id = waker_thread_id ORDER BY time_ns"""
+    assert [",".join(row) for row in query(capture, sql)[1:]] == [
+        "30,lock,blocked,thread,io,io,unlock", "7,sleep,blocked,interrupt,,,", "2,read,blocked,outsider,,sshd,", "1,work,preempted,,,,",
     ]
 
 
