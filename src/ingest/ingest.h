@@ -1,10 +1,10 @@
-/* Turns perf records, in order of time, into a profile: processes, threads, stacks and slices.
- * One thread uses it. */
+/* Turns perf records, in order of time, into a profile: processes, threads, stacks, slices and
+ * waits. One thread uses it. */
 #pragma once
 
 #include "binary/binary.h"
+#include "ingest/event.h"
 #include "perf/record.h"
-#include "profile/profile.h"
 
 typedef struct _EmberIngest EmberIngest;
 
@@ -16,6 +16,8 @@ typedef struct {
   void (*describe_process) (gpointer data, EmberIngest *ingest, gint32 pid);
   /* For g_free(); NULL unless @pid is still the program called @name. */
   char *(*read_command_line) (gpointer data, gint32 pid, const char *name);
+  /* For g_free(), or NULL: the name of a process that is not recorded. */
+  char *(*read_name) (gpointer data, gint32 pid);
   /* @pid has mapped anonymous code, or else the @jitdump file. Called again
    * when the code gets a @module, which is EMBER_NONE until a sample has hit it. */
   void (*saw_jit) (gpointer data, gint32 pid, EmberProcessId process, EmberModuleId module,
@@ -27,19 +29,28 @@ typedef struct {
 } EmberIngestHost;
 
 typedef struct {
-  guint64 start_ns;      /* time 0, on the records' clock */
-  gboolean whole_system; /* the events are per CPU, and not inherited by threads */
-  gboolean cycles;       /* periods are cycles, and not nanoseconds */
+  guint64 start_ns;          /* time 0, on the records' clock */
+  gboolean whole_system;     /* the events are per CPU, and not inherited by threads */
+  gboolean in_pid_namespace; /* so tracepoints give other tids than records do */
   guint frequency_hz;
   guint max_chain; /* kernel.perf_event_max_stack */
   gboolean arm64;
 } EmberIngestOptions;
 
-/* Adds the metric "cpu" to @profile, which must outlive it and have its CPUs already. */
+/* @profile must outlive it, and have its CPUs already. */
 EmberIngest *ember_ingest_new (EmberProfile *profile, const EmberIngestOptions *options,
                                const EmberIngestHost *host, gpointer data);
 void ember_ingest_free (EmberIngest *ingest);
 
+/* Adds its metrics to the profile. Returns the number that its samples must bear as their event. */
+guint32 ember_ingest_add_event (EmberIngest *ingest, const EmberIngestEvent *event);
+
+/* From now on switches make waits. Adds the metric "wait", and before it "wall" unless @running,
+ * the metric of CPU time, is EMBER_NONE. @has_stacks says whether an event has the role to give
+ * any. */
+void ember_ingest_add_waits (EmberIngest *ingest, EmberMetricId running, gboolean has_stacks);
+
+/* A record whose CPU is EMBER_NO_CPU takes no part in slices. */
 void ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record);
 
 /* Takes from the machine, ahead of a record's turn, what may soon be gone: a mapping's file, or a
@@ -52,21 +63,29 @@ void ember_ingest_set_lost_only_samples (EmberIngest *ingest, gboolean only_samp
 /* What a process looks like now. Describe it before its threads and its mappings. */
 void ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name);
 void ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name);
+/* What a thread was doing when the recording began. Ignored later. */
+void ember_ingest_describe_state (EmberIngest *ingest, gint32 pid, gint32 tid, gboolean is_asleep);
 /* @time_ns, on the records' clock, is when that was so. Records may lag behind it, and what it
  * contradicts counts as unknown code until they have caught up. */
 void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map,
                                 guint64 time_ns);
 
-/* Brings the profile's slices and duration up to @time_ns, on the records' clock, before a commit.
+/* An event that had to share a counter ran for only part of the time. Multiplies what it has
+ * counted since the last call, which must not have been committed yet. */
+void ember_ingest_scale (EmberIngest *ingest, guint32 event, double factor);
+
+/* Brings the profile's slices, waits and duration up to @time_ns, on the records' clock, before a
+ * commit.
  * @is_end says that no record at all is still to come. */
 void ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end);
 
 typedef struct {
   guint64 n_samples;
-  guint64 sampled_ns; /* the samples' weight */
   guint64 running_ns; /* on CPUs, by the switches */
 } EmberIngestTotals;
 
 EmberIngestTotals ember_ingest_get_totals (const EmberIngest *ingest);
+/* Of all the samples of an event's @metric, committed or not. */
+guint64 ember_ingest_get_weight (const EmberIngest *ingest, EmberMetricId metric);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberIngest, ember_ingest_free)

@@ -2,9 +2,12 @@ ingest_sources = files(
   'address-space.c',
   'images.c',
   'ingest.c',
+  'meters.c',
   'scheduler.c',
   'stacks.c',
   'tasks.c',
+  'waits.c',
+  'wakings.c',
 )
 
 ingest_uses = [perf_dep, unwind_dep, profile_dep]

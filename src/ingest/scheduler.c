@@ -6,6 +6,8 @@ typedef struct {
   gint64 since_ns; /* the start of the slice under way */
   gint64 seen_ns;  /* its last record */
   guint64 unsampled_ns;
+  gboolean is_throttled;
+  EmberTrackId throttling; /* EMBER_NONE until there has been any */
 } Cpu;
 
 typedef struct {
@@ -33,7 +35,7 @@ ember_scheduler_new (EmberProfile *profile, gboolean per_cpu)
   scheduler->cpus = g_new0 (Cpu, scheduler->n_cpus);
   scheduler->threads = g_array_new (FALSE, TRUE, sizeof (Thread));
   for (guint32 i = 0; i < scheduler->n_cpus; i++)
-    scheduler->cpus[i].thread = EMBER_NONE;
+    scheduler->cpus[i].thread = scheduler->cpus[i].throttling = EMBER_NONE;
   for (guint32 i = 0; i < profile->n_cpus; i++)
     scheduler->cpus[profile->cpus[i]].recorded = TRUE;
   return scheduler;
@@ -129,6 +131,24 @@ ember_scheduler_leave (EmberScheduler *scheduler, EmberCpu cpu, EmberSliceEnd en
 {
   advance (scheduler, &scheduler->cpus[cpu], time_ns);
   vacate (scheduler, cpu, end);
+  /* A thread's own event leaves with it. */
+  if (!scheduler->per_cpu)
+    ember_scheduler_throttle (scheduler, cpu, FALSE, time_ns);
+}
+
+void
+ember_scheduler_throttle (EmberScheduler *scheduler, EmberCpu cpu, gboolean begins, gint64 time_ns)
+{
+  Cpu *state = &scheduler->cpus[cpu];
+
+  if (state->is_throttled == begins)
+    return;
+  if (state->throttling == EMBER_NONE)
+    state->throttling = ember_profile_add_track (
+        scheduler->profile,
+        &(EmberTrack){ .kind = EMBER_TRACK_THROTTLED, .cpu = cpu, .process = EMBER_NONE });
+  state->is_throttled = begins;
+  ember_points_append (&scheduler->profile->points, state->throttling, time_ns, begins);
 }
 
 void

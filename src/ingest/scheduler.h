@@ -1,4 +1,4 @@
-/* Follows which thread is on which CPU, and writes the profile's slices and gaps.
+/* Follows which thread is on which CPU, and writes the profile's slices, gaps and throttling.
  * Each @cpu must be one of the profile's, and times must not go backwards. */
 #pragma once
 
@@ -23,6 +23,10 @@ void ember_scheduler_leave (EmberScheduler *scheduler, EmberCpu cpu, EmberSliceE
 
 /* Nothing is known of @cpu from its last record until now. */
 void ember_scheduler_lose (EmberScheduler *scheduler, EmberCpu cpu, guint64 n_lost, gint64 time_ns);
+
+/* The kernel has begun to hold back samples there, or has ceased to. */
+void ember_scheduler_throttle (EmberScheduler *scheduler, EmberCpu cpu, gboolean begins,
+                               gint64 time_ns);
 
 /* The time that the event which has just sampled on @cpu has run since it last did. */
 guint64 ember_scheduler_take_run_time (EmberScheduler *scheduler, EmberCpu cpu);

@@ -299,7 +299,7 @@ static void
 check_coverage (Run *run, guint64 charged_ns)
 {
   EmberIngestTotals totals = ember_sampler_get_totals (run->sampler);
-  guint64 sampled_ns = totals.sampled_ns;
+  guint64 sampled_ns = ember_sampler_get_sampled_ns (run->sampler);
   guint64 used_ns =
       MAX (totals.running_ns, run->plan.scope == EMBER_SCOPE_TARGETS ? charged_ns : 0);
   guint64 noise_ns = (guint64) MAX (100 * EMBER_NS_PER_MS,

@@ -123,14 +123,14 @@ ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *prof
   }
 
   sampler->options.whole_system = plan->scope == EMBER_SCOPE_SYSTEM;
-  sampler->options.cycles = sampler->session.sample.type == PERF_TYPE_HARDWARE;
   sampler->options.max_chain =
       (guint) ember_read_sysctl ("perf_event_max_stack", PERF_MAX_STACK_DEPTH);
 #ifdef __aarch64__
   sampler->options.arm64 = TRUE;
 #endif
   ember_profile_set_property (profile, EMBER_PROPERTY_EVENT,
-                              sampler->options.cycles ? "cycles" : "cpu-clock");
+                              sampler->session.sample.type == PERF_TYPE_HARDWARE ? "cycles"
+                                                                                 : "cpu-clock");
   ember_profile_count (profile, EMBER_DIAGNOSTIC_RING_BYTES, sampler->session.ring_bytes);
   ember_profile_count (profile, EMBER_DIAGNOSTIC_STACK_BYTES, sampler->session.sample.stack_bytes);
   if (plan->kernel)
@@ -212,6 +212,12 @@ ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids, gi
   sampler->options.start_ns = ember_now_ns ();
   sampler->ingest = ember_ingest_new (sampler->profile, &sampler->options, &ember_machine_host,
                                       &sampler->machine);
+  ember_ingest_add_event (
+      sampler->ingest,
+      sampler->session.sample.type == PERF_TYPE_HARDWARE
+          ? &(EmberIngestEvent){ .metric = { "cycles", EMBER_UNIT_COUNT },
+                                 .role = EMBER_ROLE_TIMER }
+          : &(EmberIngestEvent){ .metric = { EMBER_METRIC_CPU, EMBER_UNIT_NANOSECONDS } });
   g_autofree char *start = g_strdup_printf ("%" G_GUINT64_FORMAT, sampler->options.start_ns);
   ember_profile_set_property (sampler->profile, EMBER_PROPERTY_CLOCK_START, start);
   if (!on_exec && !call (sampler, (EmberRequest){ .op = EMBER_OP_ENABLE }, error))
@@ -360,4 +366,11 @@ EmberIngestTotals
 ember_sampler_get_totals (const EmberSampler *sampler)
 {
   return ember_ingest_get_totals (sampler->ingest);
+}
+
+guint64
+ember_sampler_get_sampled_ns (const EmberSampler *sampler)
+{
+  return ember_ingest_get_weight (sampler->ingest,
+                                  ember_profile_find_metric (sampler->profile, EMBER_METRIC_CPU));
 }

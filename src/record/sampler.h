@@ -33,3 +33,4 @@ void ember_sampler_finish (EmberSampler *sampler);
 
 gint64 ember_sampler_get_elapsed_ns (const EmberSampler *sampler);
 EmberIngestTotals ember_sampler_get_totals (const EmberSampler *sampler);
+guint64 ember_sampler_get_sampled_ns (const EmberSampler *sampler); /* of CPU time */

@@ -147,13 +147,12 @@ load_stacks (EmberChunks *chunks, EmberProfile *profile, GError **error)
 static gboolean
 is_sound_wait (const EmberProfile *profile, EmberWait wait)
 {
-  gboolean has_waker = wait.wake == EMBER_WAKE_THREAD ||
-                       (wait.wake == EMBER_WAKE_OUTSIDER && wait.waker != EMBER_NONE);
+  gboolean has_waker = wait.wake == EMBER_WAKE_THREAD || wait.waker != EMBER_NONE;
 
   return (guint64) wait.duration_ns <= (guint64) (profile->duration_ns - wait.time_ns) &&
          wait.state < EMBER_N_WAIT_STATES && wait.wake < EMBER_N_WAKES &&
-         (!has_waker || wait.waker < (wait.wake == EMBER_WAKE_THREAD ? profile->n_threads
-                                                                     : profile->n_outsiders)) &&
+         (!has_waker || wait.waker < (wait.wake == EMBER_WAKE_OUTSIDER ? profile->n_outsiders
+                                                                       : profile->n_threads)) &&
          (wait.waker_stack == EMBER_NONE || wait.waker_stack < profile->n_stacks);
 }
 

@@ -17,7 +17,7 @@ scene_clear (Scene *scene)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, scene_clear)
 
 static Scene
-scene_new (EmberIngestOptions options)
+scene_new_for (EmberIngestOptions options, const EmberIngestEvent *event)
 {
   Scene scene = { ember_profile_new (), NULL };
 
@@ -26,8 +26,17 @@ scene_new (EmberIngestOptions options)
   ember_profile_add_cpu (scene.profile, 0);
   ember_profile_add_cpu (scene.profile, 2);
   scene.ingest = ember_ingest_new (scene.profile, &options, &(EmberIngestHost){ 0 }, NULL);
+  ember_ingest_add_event (scene.ingest, event);
   return scene;
 }
+
+static Scene
+scene_new (EmberIngestOptions options)
+{
+  return scene_new_for (options, &(EmberIngestEvent){ .metric = { "cpu" } });
+}
+
+static const EmberIngestEvent cycles = { { "cycles", EMBER_UNIT_COUNT }, .role = EMBER_ROLE_TIMER };
 
 /* Each process here has one thread. */
 #define ADD(scene, what, time, on_cpu, id, ...)                                    \
@@ -159,7 +168,7 @@ test_a_reused_pid_is_another_process (void)
 static void
 test_cycles_are_weighed_by_time_on_the_cpu (void)
 {
-  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ .cycles = TRUE });
+  g_auto (Scene) scene = scene_new_for ((EmberIngestOptions){ 0 }, &cycles);
   const EmberSeries *series = scene.profile->series;
 
   EXEC (scene, 100, 10, "app");
@@ -179,7 +188,7 @@ test_cycles_are_weighed_by_time_on_the_cpu (void)
 static void
 test_cycles_of_the_whole_system_leave_out_idle (void)
 {
-  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ .cycles = TRUE, .whole_system = TRUE });
+  g_auto (Scene) scene = scene_new_for ((EmberIngestOptions){ .whole_system = TRUE }, &cycles);
 
   ADD (scene, SWITCH, 100, 0, 10, .switched = { .out = FALSE });
   ADD (scene, SWITCH, 130, 0, 10, .switched = { .out = TRUE });
