@@ -20,6 +20,7 @@ struct _EmberAnalyzer {
   GMutex lock;             /* held while a shape is made, so that nobody makes it twice */
   GQueue shapes;           /* KeptShape, the last used first */
   guint64 *metric_weights; /* 0 until it is known */
+  EmberWaitKinds *wait_kinds;
 };
 
 typedef struct {
@@ -63,6 +64,7 @@ analyzer_clear (gpointer data)
   g_queue_clear_full (&analyzer->shapes, kept_shape_free);
   g_mutex_clear (&analyzer->lock);
   g_free (analyzer->metric_weights);
+  g_clear_pointer (&analyzer->wait_kinds, ember_wait_kinds_unref);
   ember_profile_unref (analyzer->profile);
 }
 
@@ -70,6 +72,14 @@ void
 ember_analyzer_unref (EmberAnalyzer *analyzer)
 {
   g_atomic_rc_box_release_full (analyzer, analyzer_clear);
+}
+
+EmberWaitKinds *
+ember_analyzer_get_wait_kinds (EmberAnalyzer *analyzer)
+{
+  if (analyzer->profile->waits != EMBER_NONE && g_once_init_enter (&analyzer->wait_kinds))
+    g_once_init_leave (&analyzer->wait_kinds, ember_wait_kinds_new (analyzer->profile));
+  return analyzer->wait_kinds;
 }
 
 /* An inverted query needs its @top_down shape. */
@@ -115,7 +125,8 @@ get_metric_weight (EmberAnalyzer *analyzer, EmberMetricId metric)
 }
 
 static EmberCallTree *
-tree_new (EmberProfile *profile, EmberQuery *query, EmberShape *shape, guint64 profile_weight)
+tree_new (EmberProfile *profile, EmberWaitKinds *wait_kinds, EmberQuery *query, EmberShape *shape,
+          guint64 profile_weight)
 {
   Tree *tree = g_atomic_rc_box_new0 (Tree);
 
@@ -123,6 +134,7 @@ tree_new (EmberProfile *profile, EmberQuery *query, EmberShape *shape, guint64 p
   tree->public = (EmberCallTree){
     .profile = ember_profile_ref (profile),
     .query = ember_query_ref (query),
+    .wait_kinds = wait_kinds != NULL ? ember_wait_kinds_ref (wait_kinds) : NULL,
     .nodes = shape->array.nodes,
     .n_nodes = shape->array.len,
     .self = g_new0 (guint64, shape->array.len),
@@ -141,7 +153,8 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
     return NULL;
 
   g_autoptr (EmberCallTree) tree =
-      tree_new (analyzer->profile, query, shape, get_metric_weight (analyzer, query->metric));
+      tree_new (analyzer->profile, ember_analyzer_get_wait_kinds (analyzer), query, shape,
+                get_metric_weight (analyzer, query->metric));
   guint64 *self = tree->self;
   g_auto (EmberSampleWalk) walk;
 
@@ -163,7 +176,8 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
 static EmberCallTree *
 turn_over (EmberCallTree *top_down, EmberQuery *query, EmberShape *shape)
 {
-  EmberCallTree *tree = tree_new (top_down->profile, query, shape, top_down->profile_weight);
+  EmberCallTree *tree =
+      tree_new (top_down->profile, top_down->wait_kinds, query, shape, top_down->profile_weight);
 
   tree->top_down = ember_call_tree_ref (top_down);
   tree->n_samples = top_down->n_samples;
@@ -203,8 +217,9 @@ ember_call_tree_new_envelope (const EmberCallTree *a, const EmberCallTree *b)
                         NULL);
 
   const Tree *upright = (const Tree *) b->top_down;
-  g_autoptr (EmberCallTree) tree = tree_new (b->profile, upright->public.query, upright->shape,
-                                             MAX (a->profile_weight, b->profile_weight));
+  g_autoptr (EmberCallTree) tree =
+      tree_new (b->profile, b->wait_kinds, upright->public.query, upright->shape,
+                MAX (a->profile_weight, b->profile_weight));
 
   tree->n_samples = a->n_samples + b->n_samples;
   for (EmberNodeId id = 0; id < tree->n_nodes; id++)
@@ -237,6 +252,7 @@ tree_clear (gpointer data)
     ember_call_tree_unref ((EmberCallTree *) tree->top_down);
   ember_shape_unref (((Tree *) tree)->shape);
   ember_query_unref (tree->query);
+  g_clear_pointer (&tree->wait_kinds, ember_wait_kinds_unref);
   ember_profile_unref (tree->profile);
   g_free (tree->self);
   g_free (tree->total);
@@ -289,10 +305,16 @@ ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node)
   return children;
 }
 
+const EmberShape *
+ember_call_tree_get_shape (const EmberCallTree *tree)
+{
+  return ((const Tree *) tree->top_down)->shape;
+}
+
 const EmberNodeId *
 ember_call_tree_get_sample_nodes (const EmberCallTree *tree, EmberSeriesId series)
 {
-  return ((const Tree *) tree->top_down)->shape->node_of_row[series];
+  return ember_call_tree_get_shape (tree)->node_of_row[series];
 }
 
 EmberNodeId
@@ -308,7 +330,7 @@ ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series
 const guint8 *
 ember_call_tree_get_kept_stacks (const EmberCallTree *tree)
 {
-  return ((const Tree *) tree->top_down)->shape->kept_stacks;
+  return ember_call_tree_get_shape (tree)->kept_stacks;
 }
 
 guint8 *

@@ -4,6 +4,7 @@
 #include <gio/gio.h>
 
 #include "analysis/query.h"
+#include "analysis/waits/kinds.h"
 
 /* Answers queries on one frozen, named profile, and keeps what the next query can use again.
  * Any thread may use it, several at once. */
@@ -12,6 +13,8 @@ typedef struct _EmberAnalyzer EmberAnalyzer;
 EmberAnalyzer *ember_analyzer_new (EmberProfile *profile);
 EmberAnalyzer *ember_analyzer_ref (EmberAnalyzer *analyzer);
 void ember_analyzer_unref (EmberAnalyzer *analyzer);
+/* Made at the first call. NULL if the profile has no waits. */
+EmberWaitKinds *ember_analyzer_get_wait_kinds (EmberAnalyzer *analyzer);
 
 typedef guint32 EmberNodeId;
 #define EMBER_ROOT_NODE 0
@@ -41,6 +44,7 @@ typedef struct {
 typedef struct _EmberCallTree {
   EmberProfile *profile;
   EmberQuery *query;
+  EmberWaitKinds *wait_kinds; /* of the profile; NULL if it has no waits */
   const EmberNode *nodes;
   guint32 n_nodes;
   guint64 *self; /* by node; in an inverted tree, only the first function of each branch has any */

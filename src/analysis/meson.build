@@ -24,6 +24,7 @@ analysis_sources = files(
 )
 subdir('compare')
 subdir('layout')
+subdir('waits')
 
 analysis_uses = [profile_dep, libm]
 analysis_dep = declare_dependency(

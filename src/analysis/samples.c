@@ -1,11 +1,50 @@
 #include "analysis/samples.h"
 
 #include "analysis/call-paths.h"
+#include "analysis/shape.h"
+
+gboolean
+ember_metric_is_waits (const EmberProfile *profile, EmberMetricId metric)
+{
+  return metric < profile->n_metrics && profile->metrics[metric].series == profile->waits;
+}
+
+gboolean
+ember_metric_has_waits (const EmberProfile *profile, EmberMetricId metric)
+{
+  return ember_metric_is_waits (profile, metric) ||
+         (metric < profile->n_metrics && profile->metrics[metric].plus_waits);
+}
+
+EmberMetricId
+ember_find_wait_metric (const EmberProfile *profile)
+{
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++)
+    if (ember_metric_is_waits (profile, id))
+      return id;
+  return EMBER_NONE;
+}
 
 static gboolean
 set_admits (const EmberIdSet *set, guint32 id)
 {
   return set->len == 0 || ember_id_set_contains (set, id);
+}
+
+static void
+enter_series (EmberSampleWalk *walk, EmberSeriesId id, guint column)
+{
+  const EmberSeries *series = &walk->profile->series[id];
+
+  walk->series_id = id;
+  walk->series = series;
+  walk->column = series->weights[column];
+  walk->end_row = walk->to_ns < G_MAXINT64 ? ember_series_find (series, walk->to_ns) : series->len;
+  /* Any earlier wait may reach into the range. */
+  walk->next_row =
+      walk->from_ns > 0 && !series->holds_waits ? ember_series_find (series, walk->from_ns) : 0;
+  if (walk->from_ns >= walk->to_ns)
+    walk->end_row = 0;
 }
 
 static void
@@ -16,12 +55,11 @@ start (EmberSampleWalk *walk, const EmberProfile *profile, const EmberQuery *que
     return;
 
   const EmberMetric *metric = &profile->metrics[query->metric];
-  walk->series_id = metric->series;
-  walk->series = &profile->series[metric->series];
-  walk->column = walk->series->weights[metric->column];
-  walk->next_row = query->from_ns > 0 ? ember_series_find (walk->series, query->from_ns) : 0;
-  walk->end_row = query->to_ns < G_MAXINT64 ? ember_series_find (walk->series, query->to_ns)
-                                            : walk->series->len;
+  walk->profile = profile;
+  walk->from_ns = query->from_ns;
+  walk->to_ns = query->to_ns;
+  walk->waits_follow = metric->plus_waits;
+  enter_series (walk, metric->series, metric->column);
 
   if (query->processes.len > 0 || query->threads.len > 0) {
     walk->thread_passes = g_new (guint8, profile->n_threads);
@@ -51,6 +89,7 @@ ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tre
 {
   start (walk, tree->profile, query);
   walk->stack_passes = ember_call_tree_get_kept_stacks (tree);
+  walk->wait_ends_ns = ember_call_tree_get_shape (tree)->wait_ends_ns;
 }
 
 static void
@@ -83,20 +122,69 @@ take_passing (EmberSampleWalk *walk, gsize first, guint n)
   walk->len = len;
 }
 
+static void
+clip_waits (EmberSampleWalk *walk)
+{
+  guint len = 0;
+
+  for (guint i = 0; i < walk->len; i++) {
+    gsize row = walk->rows[i];
+    gint64 start_ns = walk->series->time_ns[row];
+    gint64 end_ns = start_ns + (gint64) walk->column[row];
+
+    walk->rows[len] = row;
+    walk->kept_weights[len] = (guint64) (MIN (end_ns, walk->to_ns) - MAX (start_ns, walk->from_ns));
+    len += start_ns >= walk->from_ns || end_ns > walk->from_ns;
+  }
+  walk->weights = walk->kept_weights;
+  walk->len = len;
+}
+
+static void
+take_batch (EmberSampleWalk *walk, guint most)
+{
+  guint n = (guint) MIN (walk->end_row - walk->next_row, most);
+
+  if (walk->thread_passes == NULL && walk->cpu_passes == NULL && walk->stack_passes == NULL)
+    take_all (walk, walk->next_row, n);
+  else
+    take_passing (walk, walk->next_row, n);
+  walk->next_row += n;
+}
+
+/* Before the range it goes a block at a time, and looks only into those that reach the range. */
+static void
+take_waits_in_range (EmberSampleWalk *walk)
+{
+  if (walk->wait_ends_ns == NULL || walk->series->time_ns[walk->next_row] >= walk->from_ns) {
+    take_batch (walk, EMBER_SAMPLE_BATCH);
+  } else {
+    while (walk->next_row < walk->end_row &&
+           walk->wait_ends_ns[walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
+      walk->next_row += EMBER_WAIT_BLOCK;
+    if (walk->next_row < walk->end_row)
+      take_batch (walk, EMBER_WAIT_BLOCK);
+  }
+  clip_waits (walk);
+}
+
 gboolean
 ember_sample_walk_next (EmberSampleWalk *walk)
 {
   walk->len = 0;
-  while (walk->len == 0 && walk->next_row < walk->end_row) {
-    guint n = (guint) MIN (walk->end_row - walk->next_row, EMBER_SAMPLE_BATCH);
-
-    if (walk->thread_passes == NULL && walk->cpu_passes == NULL && walk->stack_passes == NULL)
-      take_all (walk, walk->next_row, n);
-    else
-      take_passing (walk, walk->next_row, n);
-    walk->next_row += n;
+  while (walk->len == 0) {
+    if (walk->next_row >= walk->end_row) {
+      if (!walk->waits_follow)
+        return FALSE;
+      walk->waits_follow = FALSE;
+      enter_series (walk, walk->profile->waits, 0);
+    } else if (walk->series->holds_waits && (walk->from_ns > 0 || walk->to_ns < G_MAXINT64)) {
+      take_waits_in_range (walk);
+    } else {
+      take_batch (walk, EMBER_SAMPLE_BATCH);
+    }
   }
-  return walk->len > 0;
+  return TRUE;
 }
 
 void

@@ -7,7 +7,10 @@
  *       by_thread[walk.series->thread[walk.rows[i]]] += walk.weights[i];
  *
  * Take the series and the weights from each batch, never from the metric: which rows count, and for
- * how much, is decided here alone. A sample whose stack a transform leaves out does not pass. */
+ * how much, is decided here alone. A sample whose stack a transform leaves out does not pass.
+ *
+ * A wait passes if any of it lies in the query's range, and weighs only that part. A metric that is
+ * plus_waits gives all batches of its samples, and then those of the waits. */
 #pragma once
 
 #include "analysis/call-tree.h"
@@ -23,6 +26,11 @@ typedef struct {
   gsize rows[EMBER_SAMPLE_BATCH];
 
   /* Private. */
+  const EmberProfile *profile;
+  gboolean waits_follow;
+  gint64 from_ns;
+  gint64 to_ns;
+  const gint64 *wait_ends_ns; /* by block; may be NULL */
   const guint64 *column;
   gsize next_row;
   gsize end_row;
@@ -43,9 +51,23 @@ void ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree
 gboolean ember_sample_walk_next (EmberSampleWalk *walk);
 void ember_sample_walk_clear (EmberSampleWalk *walk);
 
+/* The time at place @i of the batch. For a wait, the start of its part that lies in the range,
+ * which lasts for walk->weights[i]. */
+static inline gint64
+ember_sample_walk_get_time (const EmberSampleWalk *walk, guint i)
+{
+  return MAX (walk->series->time_ns[walk->rows[i]], walk->from_ns);
+}
+
+/* Whether waits are all that @metric weighs, or a part of it. */
+gboolean ember_metric_has_waits (const EmberProfile *profile, EmberMetricId metric);
+gboolean ember_metric_is_waits (const EmberProfile *profile, EmberMetricId metric);
+/* The metric that weighs only the waits, or EMBER_NONE. */
+EmberMetricId ember_find_wait_metric (const EmberProfile *profile);
+
 typedef struct {
   guint64 weight;
-  guint64 n_samples;
+  guint64 n_samples; /* a wait counts as one */
 } EmberSum;
 
 /* Of all the samples that pass @query. */

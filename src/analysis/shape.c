@@ -30,6 +30,7 @@ shape_clear (gpointer data)
     g_free (shape->node_of_row[i]);
   g_free (shape->node_of_row);
   g_free (shape->kept_stacks);
+  g_free (shape->wait_ends_ns);
   g_free (shape->node_of_top_down);
 }
 
@@ -217,6 +218,18 @@ place_samples (EmberShape *shape, const EmberProfile *profile, const EmberQuery 
   return TRUE;
 }
 
+static gint64 *
+find_wait_ends (const EmberSeries *waits)
+{
+  gint64 *ends_ns = g_new0 (gint64, waits->len / EMBER_WAIT_BLOCK + 1);
+
+  for (gsize row = 0; row < waits->len; row++) {
+    gint64 *end_ns = &ends_ns[row / EMBER_WAIT_BLOCK];
+    *end_ns = MAX (*end_ns, waits->time_ns[row] + (gint64) waits->weights[0][row]);
+  }
+  return ends_ns;
+}
+
 EmberShape *
 ember_shape_new_top_down (const EmberProfile *profile, const EmberQuery *query,
                           GCancellable *cancellable)
@@ -226,5 +239,7 @@ ember_shape_new_top_down (const EmberProfile *profile, const EmberQuery *query,
   if (!place_samples (shape, profile, query, cancellable))
     return NULL;
   ember_shape_finish (shape, profile);
+  if (profile->waits != EMBER_NONE)
+    shape->wait_ends_ns = find_wait_ends (&profile->series[profile->waits]);
   return g_steal_pointer (&shape);
 }

@@ -4,6 +4,8 @@
 
 #include "analysis/nodes.h"
 
+#define EMBER_WAIT_BLOCK 128
+
 /* Never changes once it is made. */
 typedef struct {
   EmberNodeArray array;
@@ -11,7 +13,8 @@ typedef struct {
   /* Top-down only. By series, then by row: where the sample's stack ends, or EMBER_NONE. */
   EmberNodeId **node_of_row;
   guint32 n_series;
-  guint8 *kept_stacks; /* by stack; NULL where the transforms keep all */
+  guint8 *kept_stacks;  /* by stack; NULL where the transforms keep all */
+  gint64 *wait_ends_ns; /* for each EMBER_WAIT_BLOCK waits: when the last of them is over */
 
   /* Inverted only. By top-down node: where the stacks that end there end here, or EMBER_NONE. */
   EmberNodeId *node_of_top_down;
@@ -22,6 +25,9 @@ EmberShape *ember_shape_new_top_down (const EmberProfile *profile, const EmberQu
                                       GCancellable *cancellable);
 EmberShape *ember_shape_new_inverted (const EmberProfile *profile, const EmberShape *top_down,
                                       GCancellable *cancellable);
+
+/* That of tree->top_down. */
+const EmberShape *ember_call_tree_get_shape (const EmberCallTree *tree);
 
 /* Whether the trees of two queries have the same nodes. */
 gboolean ember_shape_is_shared (const EmberQuery *a, const EmberQuery *b);

@@ -1,0 +1,46 @@
+/* Who ended the waits of a query, and what they were doing meanwhile. */
+#pragma once
+
+#include "analysis/call-tree.h"
+
+typedef enum {
+  EMBER_WAKER_UNKNOWN, /* not recorded; for a runnable thread, its CPU was idle or ran a stranger */
+  EMBER_WAKER_THREAD,  /* who: an EmberThreadId */
+  EMBER_WAKER_OUTSIDER,  /* who: one of the profile's outsiders, or EMBER_NONE */
+  EMBER_WAKER_INTERRUPT, /* a timer or a device, as the kind of wait suggests */
+  EMBER_WAKER_NOBODY,    /* the wait had not ended */
+  EMBER_WAKER_HOLDER, /* who: the EmberThreadId that had the CPU for which a thread was runnable */
+} EmberWakerKind;
+
+/* What a waker did during the waits that it ended. */
+typedef struct {
+  gboolean running;
+  EmberWaitKind kind;       /* unless running */
+  EmberFunctionId function; /* where; if running, where mostly, or EMBER_NONE without samples */
+  guint64 time_ns;          /* counts once for each wait at that time, as the row's does */
+} EmberActivity;
+
+#define EMBER_MAX_ACTIVITIES 3
+
+/* Functions are chosen as ember_wait_kinds_get_function() does. */
+typedef struct {
+  EmberFunctionId function; /* that waited */
+  EmberWaitKind kind;
+  EmberWakerKind by;
+  guint32 who;
+  EmberFunctionId waker_function; /* at the wake, or EMBER_NONE */
+  guint64 time_ns;
+  EmberActivity activities[EMBER_MAX_ACTIVITIES]; /* longest first */
+  guint n_activities;
+} EmberWakerRow;
+
+/* The one row that a @row of the profile's waits would make, short of what takes a search: the
+ * activities, and the holder of a CPU. */
+EmberWakerRow ember_waker_row_for_wait (const EmberWaitKinds *kinds, gsize row);
+
+/* EmberWakerRows, longest first, whose times add up to the waits that pass the filters and
+ * transforms of @tree, whatever its metric. With @functions, only the waits that have one of them
+ * on the stack. The work is kept in proportion to the profile, so in a huge one the lightest rows
+ * may lack activities and holders. Empty without waits, or when cancelled. */
+GArray *ember_find_wakers (const EmberCallTree *tree, const EmberIdSet *functions,
+                           GCancellable *cancellable);
