@@ -1,8 +1,11 @@
 events_sources = files(
   'attr.c',
+  'capabilities.c',
   'proc.c',
   'rings.c',
   'session.c',
+  'spec.c',
+  'tracefs.c',
   'wire.c',
 )
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define EMBER_SPEC_TRACEPOINT_BYTES 96
@@ -29,3 +30,15 @@ typedef struct {
   /* For PERF_TYPE_TRACEPOINT, "group:name" in place of a config: only root can read the ids. */
   char tracepoint[EMBER_SPEC_TRACEPOINT_BYTES];
 } EmberEventSpec;
+
+/* Checks an untrusted @spec, and sets the type, configs, exclusions and precision of @attr; not the
+ * period. Returns 0 or an errno: EINVAL if it is out of range, ENOENT if there is no such PMU or
+ * tracepoint, EOPNOTSUPP for probes, breakpoints and hardware tracing, and what tracefs gave. */
+int ember_spec_apply (const EmberEventSpec *spec, struct perf_event_attr *attr);
+
+/* Whether it would count other tasks even when opened on one, as Intel's AnyThread bit does. The
+ * own-process grant must refuse those. */
+bool ember_spec_reaches_others (const EmberEventSpec *spec);
+
+/* Whether the PMU of this name in sysfs is of a kind that ember_spec_apply() refuses. */
+bool ember_spec_refuses_pmu (const char *name);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "events/session.h"
+#include "events/tracefs.h"
 #include "helper/privilege.h"
 
 static int
@@ -76,6 +77,9 @@ main (int argc, char **argv)
   struct rlimit files;
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
     setrlimit (RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+
+  /* Takes root where it is not mounted. A failure shows when a tracepoint is asked for. */
+  ember_tracefs_get ();
 
   error = ember_privilege_reduce (client.uid, client.gid, grant);
   if (error != 0)
