@@ -22,7 +22,7 @@ USES: dict[str, set[str]] = {
     "store": {"profile"},
     "analysis": {"profile"},
     "ingest": {"perf", "unwind", "profile"},
-    "import": {"ingest"},
+    "import": {"ingest", "symbols"},
     "export": {"analysis"},
     "record": {"events", "ingest", "store"},
     "document": {"record", "import", "export", "symbols"},

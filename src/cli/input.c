@@ -102,7 +102,9 @@ ember_input_open (const EmberInputOptions *options, const char *path, GError **e
   if (!check_options (options, error))
     return NULL;
 
-  g_autoptr (EmberDocument) document = ember_document_open (path, NULL, error);
+  EmberSymbolOptions places = { (const char *const *) options->symbol_dirs, options->sysroot,
+                                FALSE };
+  g_autoptr (EmberDocument) document = ember_document_open_with (path, &places, NULL, error);
   gboolean wants_symbols =
       options->symbol_dirs != NULL || options->sysroot != NULL || options->download;
   if (document == NULL || (wants_symbols && !add_symbols (options, document, error)))

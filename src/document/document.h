@@ -12,6 +12,9 @@ typedef struct _EmberDocument EmberDocument;
 /* Recognises the format by content; "-" is standard input. Writes and fetches nothing. A capture
  * that was interrupted before it was named gets its names from this machine's files. */
 EmberDocument *ember_document_open (const char *path, GCancellable *cancellable, GError **error);
+/* @places (optional) serve an import that needs binaries to unwind its stacks. */
+EmberDocument *ember_document_open_with (const char *path, const EmberSymbolOptions *places,
+                                         GCancellable *cancellable, GError **error);
 EmberDocument *ember_document_ref (EmberDocument *document);
 void ember_document_unref (EmberDocument *document);
 

@@ -7,7 +7,7 @@ document_sources = files(
   'recording.c',
 )
 
-document_uses = [record_dep, export_dep, symbols_dep]
+document_uses = [record_dep, import_dep, export_dep, symbols_dep]
 document_dep = declare_dependency(
   link_with: static_library('ember-document', document_sources,
     kwargs: module_options, dependencies: document_uses),

@@ -1,81 +1,113 @@
 /* Recognises a file by its content, and reads it. */
-#include <fcntl.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "document/document-private.h"
+#include "import/import.h"
 #include "store/store.h"
 
-static GInputStream *
-open_input (const char *path, gboolean *is_regular, GError **error)
-{
-  struct stat status;
-
-  *is_regular = FALSE;
-  if (g_str_equal (path, "-"))
-    return g_unix_input_stream_new (STDIN_FILENO, FALSE);
-
-  /* Reading a pipe can be cancelled, but waiting in open() for its writer could not. */
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  int code = fd < 0 || fstat (fd, &status) != 0 ? errno : S_ISDIR (status.st_mode) ? EISDIR : 0;
-  g_autoptr (GInputStream) input = fd >= 0 ? g_unix_input_stream_new (fd, TRUE) : NULL;
-
-  if (fd < 0 || code != 0) {
-    g_set_error_literal (error, G_IO_ERROR, (int) g_io_error_from_errno (code), g_strerror (code));
-    return NULL;
-  }
-  *is_regular = S_ISREG (status.st_mode);
-  return g_steal_pointer (&input);
-}
+/* SQLite takes no larger database from memory. */
+#define MAX_PIPED_CAPTURE ((guint) G_MAXINT32)
 
 static EmberProfile *
-read_from_pipe (const guint8 *head, gsize size, GInputStream *rest, GCancellable *cancellable,
-                GError **error)
+read_capture_from_stream (EmberInput *input, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GOutputStream) whole = g_memory_output_stream_new_resizable ();
+  g_autoptr (GByteArray) whole = g_byte_array_new ();
 
-  if (!g_output_stream_write_all (whole, head, size, NULL, cancellable, error) ||
-      g_output_stream_splice (whole, rest, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, cancellable,
-                              error) < 0)
+  for (gsize size; (size = ember_input_fill (input, 1)) > 0;) {
+    if (size > MAX_PIPED_CAPTURE - whole->len) {
+      ember_import_fail (error, _ ("A capture of more than 2 GiB opens only as a plain file"));
+      return NULL;
+    }
+    g_byte_array_append (whole, ember_input_take (input, size), (guint) size);
+  }
+  if (!ember_input_check (input, error))
     return NULL;
+  if (ember_input_was_cut (input)) {
+    ember_import_fail (error, _ ("It is a compressed capture that is cut short"));
+    return NULL;
+  }
 
-  g_autoptr (GBytes) bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (whole));
+  g_autoptr (GBytes) bytes = g_byte_array_free_to_bytes (g_steal_pointer (&whole));
   return ember_store_read_bytes (bytes, cancellable, error);
 }
 
-static EmberProfile *
-read_profile (const char *path, GCancellable *cancellable, GError **error)
+static void
+provide_kallsyms (EmberSymbolizer *symbolizer, GBytes *kallsyms)
 {
-  gboolean is_regular;
-  guint8 head[EMBER_STORE_HEAD_SIZE];
   gsize size;
-  g_autoptr (GInputStream) input = open_input (path, &is_regular, error);
+  const void *text = g_bytes_get_data (kallsyms, &size);
+  int fd = memfd_create ("kallsyms", MFD_CLOEXEC);
 
-  if (input == NULL ||
-      !g_input_stream_read_all (input, head, sizeof head, &size, cancellable, error))
+  if (fd < 0)
+    return;
+  if (pwrite (fd, text, size, 0) == (gssize) size)
+    ember_symbolizer_provide_kallsyms (symbolizer, fd);
+  close (fd);
+}
+
+static EmberProfile *
+read_import (EmberImport *import, EmberSymbolizer *symbolizer, GError **error)
+{
+  if (!ember_import_run (import, error))
     return NULL;
-  if (!ember_store_recognise (head, size)) {
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         size == 0 ? _ ("It is empty") : _ ("It is not an Emberline capture"));
-    return NULL;
+
+  if (import->kallsyms != NULL)
+    provide_kallsyms (symbolizer, import->kallsyms);
+  for (guint i = 0; i < import->files->len; i++) {
+    const EmberImportedFile *file = &g_array_index (import->files, EmberImportedFile, i);
+
+    if (file->binary != NULL)
+      ember_symbolizer_provide_binary (symbolizer, file->module, file->binary);
+    if (file->jit_fd >= 0)
+      ember_symbolizer_provide_jit_file (symbolizer, file->module, file->jit_fd);
   }
-  return is_regular ? ember_store_read (path, cancellable, error)
-                    : read_from_pipe (head, size, input, cancellable, error);
+  return ember_profile_ref (import->profile);
+}
+
+static EmberProfile *
+read_profile (const char *path, const EmberSymbolOptions *places, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (EmberInput) input = ember_input_new (path, cancellable, error);
+  if (input == NULL)
+    return NULL;
+
+  g_autoptr (EmberSymbolizer) symbolizer = ember_symbolizer_new (NULL);
+  g_auto (EmberImport) import = { .input = input,
+                                  .path = path,
+                                  .symbol_dirs = places != NULL ? places->symbol_dirs : NULL,
+                                  .sysroot = places != NULL ? places->sysroot : NULL,
+                                  .cancellable = cancellable };
+  g_autoptr (EmberProfile) profile = NULL;
+  gsize size;
+  const guint8 *head = ember_input_peek (input, EMBER_STORE_HEAD_SIZE, &size);
+
+  if (!ember_store_recognise (head, size))
+    profile = read_import (&import, symbolizer, error);
+  else if (ember_input_is_seekable (input) && !g_str_equal (path, "-"))
+    profile = ember_store_read (path, cancellable, error);
+  else
+    profile = read_capture_from_stream (input, cancellable, error);
+
+  if (profile == NULL || (profile->names != NULL && !import.wants_names))
+    return g_steal_pointer (&profile);
+  return ember_name_profile (profile, symbolizer, cancellable, error);
 }
 
 EmberDocument *
-ember_document_open (const char *path, GCancellable *cancellable, GError **error)
+ember_document_open_with (const char *path, const EmberSymbolOptions *places,
+                          GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  g_autoptr (EmberProfile) profile = read_profile (path, cancellable, &cause);
+  /* perf record --kcore makes a folder. */
+  g_autofree char *inside = g_build_filename (path, "data", NULL);
+  gboolean is_folder = !g_str_equal (path, "-") && g_file_test (inside, G_FILE_TEST_IS_REGULAR);
+  g_autoptr (EmberProfile) profile =
+      read_profile (is_folder ? inside : path, places, cancellable, &cause);
 
-  if (profile != NULL && profile->names == NULL) {
-    g_autoptr (EmberSymbolizer) symbolizer = ember_symbolizer_new (NULL);
-    g_autoptr (EmberProfile) raw = g_steal_pointer (&profile);
-    profile = ember_name_profile (raw, symbolizer, cancellable, &cause);
-  }
-  if (cause == NULL)
+  if (profile != NULL)
     return ember_document_new (profile, path, FALSE);
 
   g_autofree char *name =
@@ -83,4 +115,10 @@ ember_document_open (const char *path, GCancellable *cancellable, GError **error
   g_set_error (error, cause->domain, cause->code, _ ("Cannot open “%s”: %s."), name,
                cause->message);
   return NULL;
+}
+
+EmberDocument *
+ember_document_open (const char *path, GCancellable *cancellable, GError **error)
+{
+  return ember_document_open_with (path, NULL, cancellable, error);
 }

@@ -1,0 +1,4 @@
+/* The rows of the table in import.c. Private to this module. */
+#pragma once
+
+#include "import/import.h"

@@ -1,0 +1,401 @@
+#include "import/input.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "import/decompress.h"
+
+#define BLOCK_SIZE ((gsize) 256 << 10)
+
+/* Its bytes come from one of: a descriptor, memory, or a converter over another input. */
+typedef struct _Input Input;
+struct _Input {
+  EmberInput public;
+  guint8 *buffer;
+  gsize capacity;
+  guint64 end_offset; /* of public.end */
+  gboolean at_end;
+  gboolean was_cut;
+  gboolean has_stray_end;
+  GError *error;
+  GCancellable *cancellable;
+
+  int fd;
+  GBytes *bytes;
+  gboolean is_seekable;
+  guint64 size;
+
+  Input *source;
+  EmberConvert convert;
+  gpointer state;
+  GDestroyNotify free_state;
+};
+
+static void
+start (Input *input, GCancellable *cancellable)
+{
+  guint8 *buffer = g_malloc (BLOCK_SIZE);
+
+  *input = (Input){ .public = { buffer, buffer },
+                    .buffer = buffer,
+                    .capacity = BLOCK_SIZE,
+                    .cancellable = cancellable != NULL ? g_object_ref (cancellable) : NULL,
+                    .fd = -1 };
+}
+
+static gboolean
+fail_with_errno (GError **error, int code)
+{
+  g_set_error_literal (error, G_IO_ERROR, (int) g_io_error_from_errno (code), g_strerror (code));
+  return FALSE;
+}
+
+EmberInput *
+ember_input_new (const char *path, GCancellable *cancellable, GError **error)
+{
+  Input *input = g_new (Input, 1);
+  g_autoptr (EmberInput) result = &input->public;
+  struct stat status;
+
+  start (input, cancellable);
+  /* Reading a pipe can be cancelled, but waiting in open() for its writer could not. */
+  input->fd = g_str_equal (path, "-") ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                      : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (input->fd < 0 || fstat (input->fd, &status) != 0) {
+    fail_with_errno (error, errno);
+    return NULL;
+  }
+  if (S_ISDIR (status.st_mode)) {
+    fail_with_errno (error, EISDIR);
+    return NULL;
+  }
+  /* Files of /proc claim to be empty, and standard input may be partly read. */
+  input->is_seekable =
+      S_ISREG (status.st_mode) && status.st_size > 0 && lseek (input->fd, 0, SEEK_CUR) == 0;
+  input->size = (guint64) status.st_size;
+  ember_decompress (result);
+  return g_steal_pointer (&result);
+}
+
+EmberInput *
+ember_input_new_for_bytes (GBytes *bytes, GCancellable *cancellable)
+{
+  Input *input = g_new (Input, 1);
+
+  start (input, cancellable);
+  input->bytes = g_bytes_ref (bytes);
+  input->is_seekable = TRUE;
+  input->size = g_bytes_get_size (bytes);
+  ember_decompress (&input->public);
+  return &input->public;
+}
+
+void
+ember_input_free (EmberInput *public)
+{
+  for (Input *input = (Input *) public, *source; input != NULL; input = source) {
+    source = input->source;
+    if (input->free_state != NULL)
+      input->free_state (input->state);
+    if (input->fd >= 0)
+      close (input->fd);
+    g_clear_pointer (&input->bytes, g_bytes_unref);
+    g_clear_object (&input->cancellable);
+    g_clear_error (&input->error);
+    g_free (input->buffer);
+    g_free (input);
+  }
+}
+
+/* Moves all that @input is into a new one, and leaves it without an origin. */
+static Input *
+move_out (Input *input)
+{
+  Input *moved = g_memdup2 (input, sizeof *input);
+
+  start (input, moved->cancellable);
+  return moved;
+}
+
+void
+ember_input_push_converter (EmberInput *public, EmberConvert convert, gpointer state,
+                            GDestroyNotify free_state)
+{
+  Input *input = (Input *) public;
+  Input *source = move_out (input);
+
+  input->source = source;
+  input->convert = convert;
+  input->state = state;
+  input->free_state = free_state;
+}
+
+static gsize
+read_pipe (Input *input, guint8 *buffer, gsize size)
+{
+  GPollFD fds[2] = { { input->fd, G_IO_IN, 0 } };
+  gboolean can_cancel = g_cancellable_make_pollfd (input->cancellable, &fds[1]);
+  gssize n = -1;
+
+  while (n < 0 && input->error == NULL) {
+    if (g_poll (fds, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
+      continue;
+    if (g_cancellable_set_error_if_cancelled (input->cancellable, &input->error))
+      break;
+    n = read (input->fd, buffer, size);
+    if (n < 0 && errno != EINTR && errno != EAGAIN)
+      fail_with_errno (&input->error, errno);
+  }
+  if (can_cancel)
+    g_cancellable_release_fd (input->cancellable);
+  return (gsize) MAX (n, 0);
+}
+
+static gsize
+read_seekable (Input *input, guint64 offset, guint8 *buffer, gsize size)
+{
+  gssize n;
+
+  if (offset >= input->size)
+    return 0;
+  size = MIN (size, input->size - offset);
+  if (input->bytes != NULL) {
+    memcpy (buffer, (const guint8 *) g_bytes_get_data (input->bytes, NULL) + offset, size);
+    return size;
+  }
+  n = TEMP_FAILURE_RETRY (pread (input->fd, buffer, size, (off_t) offset));
+  if (n < 0 && input->error == NULL)
+    fail_with_errno (&input->error, errno);
+  return (gsize) MAX (n, 0);
+}
+
+static gsize
+read_converted (Input *input, guint8 *buffer, gsize size)
+{
+  gsize n = input->convert (input->state, &input->source->public, buffer, size, &input->error);
+
+  if (input->error == NULL && input->end_offset + n > EMBER_INPUT_MAX_EXPANDED)
+    g_set_error (&input->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                 _ ("It holds more than %u GiB once decompressed, which is the limit"),
+                 (guint) (EMBER_INPUT_MAX_EXPANDED >> 30));
+  return n;
+}
+
+static gsize
+read_more (Input *input, guint8 *buffer, gsize size)
+{
+  if (input->error != NULL ||
+      g_cancellable_set_error_if_cancelled (input->cancellable, &input->error))
+    return 0;
+  if (input->source != NULL)
+    return read_converted (input, buffer, size);
+  return input->is_seekable ? read_seekable (input, input->end_offset, buffer, size)
+                            : read_pipe (input, buffer, size);
+}
+
+gsize
+ember_input_fill (EmberInput *public, gsize size)
+{
+  Input *input = (Input *) public;
+  gsize held = (gsize) (public->end - public->next);
+
+  if (held >= size || input->at_end)
+    return held;
+  if (size > EMBER_INPUT_MAX_PEEK) {
+    if (input->error == NULL)
+      g_set_error (&input->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                   _ ("A record in it is larger than %u MiB, which is the limit"),
+                   (guint) (EMBER_INPUT_MAX_PEEK >> 20));
+    return held;
+  }
+
+  if (public->next != input->buffer)
+    memmove (input->buffer, public->next, held);
+  while (held < size && !input->at_end) {
+    /* Only as bytes arrive, since @size may be a damaged file's claim. */
+    if (input->capacity - held < BLOCK_SIZE / 2) {
+      input->capacity *= 2;
+      input->buffer = g_realloc (input->buffer, input->capacity);
+    }
+
+    gsize n = read_more (input, input->buffer + held, input->capacity - held);
+    input->at_end = n == 0;
+    input->end_offset += n;
+    held += n;
+  }
+  public->next = input->buffer;
+  public->end = input->buffer + held;
+  return held;
+}
+
+gboolean
+ember_input_skip (EmberInput *public, guint64 size)
+{
+  Input *input = (Input *) public;
+
+  if (input->is_seekable) {
+    guint64 offset = ember_input_get_offset (public), left = input->size - offset;
+
+    ember_input_seek (public, offset + MIN (size, left));
+    return size <= left;
+  }
+  while (size > 0) {
+    gsize step = ember_input_fill (public, 1);
+
+    if (step == 0)
+      return FALSE;
+    step = MIN (step, size);
+    public->next += step;
+    size -= step;
+  }
+  return TRUE;
+}
+
+guint64
+ember_input_get_offset (const EmberInput *public)
+{
+  return ((const Input *) public)->end_offset - (guint64) (public->end - public->next);
+}
+
+gboolean
+ember_input_check (const EmberInput *public, GError **error)
+{
+  const GError *first = NULL;
+
+  for (const Input *input = (const Input *) public; input != NULL; input = input->source)
+    if (input->error != NULL)
+      first = input->error;
+  if (first != NULL)
+    g_propagate_error (error, g_error_copy (first));
+  return first == NULL;
+}
+
+void
+ember_input_note_cut (EmberInput *source)
+{
+  ((Input *) source)->was_cut = TRUE;
+}
+
+void
+ember_input_note_stray_end (EmberInput *source)
+{
+  ((Input *) source)->has_stray_end = TRUE;
+}
+
+gboolean
+ember_input_was_cut (const EmberInput *public)
+{
+  const Input *input = (const Input *) public;
+
+  while (input != NULL && !input->was_cut)
+    input = input->source;
+  return input != NULL;
+}
+
+gboolean
+ember_input_has_stray_end (const EmberInput *public)
+{
+  const Input *input = (const Input *) public;
+
+  while (input != NULL && !input->has_stray_end)
+    input = input->source;
+  return input != NULL;
+}
+
+gboolean
+ember_input_is_seekable (const EmberInput *public)
+{
+  return ((const Input *) public)->is_seekable;
+}
+
+static gboolean
+copy_to_file (EmberInput *from, int fd, GError **error)
+{
+  for (gsize size; (size = ember_input_fill (from, 1)) > 0;) {
+    gssize n = TEMP_FAILURE_RETRY (write (fd, from->next, size));
+
+    if (n < 0) {
+      int code = errno;
+
+      g_set_error (error, G_IO_ERROR, (int) g_io_error_from_errno (code),
+                   _ ("It has to be copied to %s first, which failed: %s"), g_get_tmp_dir (),
+                   g_strerror (code));
+      return FALSE;
+    }
+    from->next += n;
+  }
+  return ember_input_check (from, error);
+}
+
+gboolean
+ember_input_make_seekable (EmberInput *public, GError **error)
+{
+  Input *input = (Input *) public;
+  g_autofree char *path = NULL;
+
+  if (input->is_seekable)
+    return TRUE;
+  g_return_val_if_fail (ember_input_get_offset (public) == 0, FALSE);
+
+  int fd = g_file_open_tmp ("emberline-XXXXXX", &path, error);
+  if (fd < 0)
+    return FALSE;
+  g_unlink (path);
+  if (!copy_to_file (public, fd, error)) {
+    close (fd);
+    return FALSE;
+  }
+
+  g_autoptr (EmberInput) drained = &move_out (input)->public;
+  input->fd = fd;
+  input->is_seekable = TRUE;
+  input->size = ember_input_get_offset (drained);
+  input->was_cut = ember_input_was_cut (drained);
+  input->has_stray_end = ember_input_has_stray_end (drained);
+  return TRUE;
+}
+
+guint64
+ember_input_get_size (const EmberInput *public)
+{
+  g_return_val_if_fail (ember_input_is_seekable (public), 0);
+
+  return ((const Input *) public)->size;
+}
+
+void
+ember_input_seek (EmberInput *public, guint64 offset)
+{
+  Input *input = (Input *) public;
+
+  g_return_if_fail (input->is_seekable);
+
+  offset = MIN (offset, input->size);
+  if (offset <= input->end_offset &&
+      input->end_offset - offset <= (guint64) (public->end - input->buffer)) {
+    public->next = public->end - (input->end_offset - offset);
+    return;
+  }
+  public->next = public->end = input->buffer;
+  input->end_offset = offset;
+  input->at_end = FALSE;
+}
+
+gboolean
+ember_input_read_at (EmberInput *public, guint64 offset, gpointer buffer, gsize size)
+{
+  Input *input = (Input *) public;
+
+  g_return_val_if_fail (input->is_seekable, FALSE);
+
+  for (gsize done = 0, n; done < size; done += n) {
+    n = read_seekable (input, offset + done, (guint8 *) buffer + done, size - done);
+    if (n == 0)
+      return FALSE;
+  }
+  return TRUE;
+}
