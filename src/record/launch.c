@@ -23,6 +23,7 @@ typedef struct {
   enum {
     FORKED,
     COMMAND_ENDED,
+    PEAK_KNOWN,
     ALL_ENDED
   } what;
   gint64 value;
@@ -235,6 +236,7 @@ be_keeper (const EmberLaunch *launch, int news, int gate)
   getrusage (RUSAGE_CHILDREN, &usage);
   gint64 cpu_ns = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * EMBER_NS_PER_S +
                   (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+  tell (news, (News){ PEAK_KNOWN, usage.ru_maxrss * 1024 });
   tell (news, (News){ ALL_ENDED, cpu_ns });
   _exit (0);
 }
@@ -312,6 +314,8 @@ ember_launch_wait (EmberLaunch *launch, int timeout_ms)
     if (news.what == COMMAND_ENDED) {
       launch->state.command_ended = TRUE;
       launch->state.exit_status = (int) news.value;
+    } else if (news.what == PEAK_KNOWN) {
+      launch->state.peak_bytes = (guint64) news.value;
     } else {
       launch->state.all_ended = TRUE;
       launch->state.cpu_ns = (guint64) news.value;

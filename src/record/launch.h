@@ -26,7 +26,8 @@ typedef struct {
   gboolean command_ended;
   int exit_status; /* as a shell gives it */
   gboolean all_ended;
-  guint64 cpu_ns; /* once all have ended: what they used, by the kernel's accounts */
+  guint64 cpu_ns;     /* once all have ended: what they used, by the kernel's accounts */
+  guint64 peak_bytes; /* and the most that one of them had resident, before its exec or after */
 } EmberLaunchState;
 
 /* Readable when ember_launch_wait() has news. */

@@ -14,8 +14,9 @@ record_sources = files(
   'sampler.c',
   'system.c',
 )
+subdir('tracks')
 
-record_uses = [events_dep, ingest_dep, store_dep]
+record_uses = [libm, events_dep, ingest_dep, store_dep]
 record_dep = declare_dependency(
   link_with: static_library('ember-record', record_sources,
     kwargs: module_options, dependencies: record_uses),

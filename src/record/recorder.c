@@ -9,6 +9,7 @@
 #include "record/launch.h"
 #include "record/sampler.h"
 #include "record/system.h"
+#include "record/tracks/tracker.h"
 
 #define ROUND_MS 50
 #define COMMIT_NS (750 * EMBER_NS_PER_MS)
@@ -32,6 +33,7 @@ typedef struct {
   EmberLaunch *launch;
   EmberPlan plan;
   EmberSampler *sampler;
+  EmberTracker *tracker;
   guint32 n_processes_seen; /* by watch_children() */
   GArray *watched;          /* of struct pollfd: these, then a pidfd for each attached process */
 } Run;
@@ -210,9 +212,14 @@ begin (Run *run, GError **error)
 
   run->sampler =
       ember_sampler_new (&run->plan, options->frequency_hz, run->profile, recorder->held, error);
-  return run->sampler != NULL &&
-         ember_sampler_start (run->sampler, options->pids, options->n_pids, command_pid, error) &&
-         (run->launch == NULL || ember_launch_release (run->launch, error));
+  if (run->sampler == NULL ||
+      !ember_sampler_start (run->sampler, options->pids, options->n_pids, command_pid, error) ||
+      (run->launch != NULL && !ember_launch_release (run->launch, error)))
+    return FALSE;
+
+  run->tracker =
+      ember_tracker_new (run->profile, command_pid, run->plan.scope != EMBER_SCOPE_TARGETS);
+  return TRUE;
 }
 
 static gboolean
@@ -264,8 +271,10 @@ record (Run *run, GError **error)
 
   for (;;) {
     ember_sampler_advance (run->sampler);
+    ember_tracker_advance (run->tracker);
     if (ember_sampler_get_elapsed_ns (run->sampler) >= next_commit_ns) {
       ember_sampler_flush (run->sampler);
+      ember_tracker_flush (run->tracker);
       if (!commit (run, TRUE, error))
         return FALSE;
       next_commit_ns = ember_sampler_get_elapsed_ns (run->sampler) + COMMIT_NS;
@@ -331,6 +340,7 @@ finish (Run *run, GError *fault, GError **error)
   gboolean stopped = watch_at (run, WATCH_STOP)->revents != 0;
 
   ember_sampler_finish (run->sampler);
+  ember_tracker_finish (run->tracker, state.peak_bytes);
   if (fault == NULL && state.all_ended && run->profile->n_threads == 0 && run->profile->n_gaps == 0)
     fault = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
                                  _ ("Nothing was recorded, because the command gained privileges "
@@ -356,6 +366,7 @@ finish (Run *run, GError *fault, GError **error)
 static void
 run_clear (Run *run)
 {
+  g_clear_pointer (&run->tracker, ember_tracker_free);
   /* Our mappings of the rings go before the session's. */
   g_clear_pointer (&run->sampler, ember_sampler_free);
   g_clear_pointer (&run->plan.access, ember_access_free);

@@ -11,13 +11,19 @@
 /* A linker's runs to megabytes. */
 #define MAX_COMMAND_LINE 2048
 
-guint64
-ember_now_ns (void)
+gint64
+ember_read_clock_ns (clockid_t clock)
 {
   struct timespec now;
 
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return (guint64) (now.tv_sec * EMBER_NS_PER_S + now.tv_nsec);
+  clock_gettime (clock, &now);
+  return now.tv_sec * EMBER_NS_PER_S + now.tv_nsec;
+}
+
+guint64
+ember_now_ns (void)
+{
+  return (guint64) ember_read_clock_ns (CLOCK_MONOTONIC);
 }
 
 gint64

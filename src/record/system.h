@@ -2,10 +2,13 @@
 #pragma once
 
 #include <glib.h>
+#include <time.h>
 #include <unistd.h>
 
 #define EMBER_NS_PER_MS G_GINT64_CONSTANT (1000000)
 #define EMBER_NS_PER_S G_GINT64_CONSTANT (1000000000)
+
+gint64 ember_read_clock_ns (clockid_t clock);
 
 /* CLOCK_MONOTONIC, which the events use too. */
 guint64 ember_now_ns (void);
