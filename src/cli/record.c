@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/summary.h"
 #include "document/recording.h"
+#include "perf/catalog/events.h"
 
 #define N_TOP_FUNCTIONS 5
 #define STATUS_INTERVAL_US 100000
@@ -17,6 +18,12 @@ typedef struct {
   char *unwind;
   char *duration;
   GStrv pid_lists;
+  GStrv event_lists;
+  GStrv counter_lists;
+  char *events; /* those, joined */
+  char *counters;
+  gboolean waits;
+  gboolean no_waits;
   gboolean whole_system;
   gboolean force;
   gboolean no_helper;
@@ -33,6 +40,10 @@ arguments_clear (Arguments *arguments)
   g_free (arguments->unwind);
   g_free (arguments->duration);
   g_strfreev (arguments->pid_lists);
+  g_strfreev (arguments->event_lists);
+  g_strfreev (arguments->counter_lists);
+  g_free (arguments->events);
+  g_free (arguments->counters);
   g_strfreev (arguments->command);
   g_array_unref (arguments->pids);
 }
@@ -55,6 +66,14 @@ parse (Arguments *arguments, char **argv, GError **error)
       N_ ("SECONDS") },
     { "frequency", 'F', 0, G_OPTION_ARG_FILENAME, &arguments->frequency,
       N_ ("Samples a second (997)"), N_ ("HZ") },
+    { "event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->event_lists,
+      N_ ("Also sample on these events; “emberline events” lists them"), N_ ("EVENT,…") },
+    { "counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->counter_lists,
+      N_ ("Read these counters with each sample of CPU time"), N_ ("EVENT,…") },
+    { "waits", 0, 0, G_OPTION_ARG_NONE, &arguments->waits, N_ ("Record waiting time with -a too"),
+      NULL },
+    { "no-waits", 0, 0, G_OPTION_ARG_NONE, &arguments->no_waits, N_ ("Leave out waiting time"),
+      NULL },
     { "unwind", 0, 0, G_OPTION_ARG_FILENAME, &arguments->unwind,
       N_ ("Copy stacks where allowed (auto), always (dwarf) or never (fp)"), N_ ("MODE") },
     { "no-source", 0, 0, G_OPTION_ARG_NONE, &arguments->no_source,
@@ -72,6 +91,10 @@ parse (Arguments *arguments, char **argv, GError **error)
   /* What follows the command's name is the command's, also without "--". */
   g_option_context_set_strict_posix (context, TRUE);
   arguments->command = ember_command_parse (context, argv, error);
+  if (arguments->event_lists != NULL)
+    arguments->events = g_strjoinv (",", arguments->event_lists);
+  if (arguments->counter_lists != NULL)
+    arguments->counters = g_strjoinv (",", arguments->counter_lists);
   return arguments->command != NULL;
 }
 
@@ -96,6 +119,15 @@ parse_pids (const Arguments *arguments, GError **error)
 }
 
 static gboolean
+check_events (const char *text, GError **error)
+{
+  g_autoptr (GError) fault = NULL;
+  g_autoptr (GPtrArray) events = text != NULL ? ember_events_parse (text, &fault) : NULL;
+
+  return fault == NULL || ember_usage_error (error, "%s", fault->message);
+}
+
+static gboolean
 make_options (const Arguments *arguments, EmberRecordOptions *options, GError **error)
 {
   static const char *const modes[] = { "auto", "fp", "dwarf", NULL };
@@ -103,8 +135,11 @@ make_options (const Arguments *arguments, EmberRecordOptions *options, GError **
   guint64 frequency_hz = 0;
   int mode = EMBER_UNWIND_MODE_AUTO;
 
-  if (!parse_pids (arguments, error))
+  if (!parse_pids (arguments, error) || !check_events (arguments->events, error) ||
+      !check_events (arguments->counters, error))
     return FALSE;
+  if (arguments->waits && arguments->no_waits)
+    return ember_usage_error (error, _ ("Give --waits or --no-waits, not both."));
   if (arguments->pids->len > 0 && (has_command || arguments->whole_system))
     return ember_usage_error (
         error, _ ("-p goes with neither a command nor -a. --duration limits the time."));
@@ -128,6 +163,11 @@ make_options (const Arguments *arguments, EmberRecordOptions *options, GError **
     .whole_system = arguments->whole_system,
     .frequency_hz = (guint) frequency_hz,
     .unwind = (EmberUnwindMode) mode,
+    .waits = arguments->no_waits ? EMBER_WAITS_OFF
+             : arguments->waits  ? EMBER_WAITS_ON
+                                 : EMBER_WAITS_AUTO,
+    .events = arguments->events,
+    .counters = arguments->counters,
     .authorise = arguments->no_helper ? EMBER_AUTHORISE_NEVER : EMBER_AUTHORISE_TERMINAL,
     .no_source = arguments->no_source,
   };

@@ -4,8 +4,11 @@ events_sources = files(
   'proc.c',
   'rings.c',
   'session.c',
+  'slots.c',
   'spec.c',
+  'targets.c',
   'tracefs.c',
+  'wakeups.c',
   'wire.c',
 )
 

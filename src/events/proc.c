@@ -87,3 +87,13 @@ ember_proc_open_code (int process, uint64_t address)
   }
   return fd;
 }
+
+bool
+ember_proc_is_in_pid_namespace (void)
+{
+  /* The first namespace has this inode number on every kernel. */
+  const ino_t first = 0xeffffffc;
+  struct stat status;
+
+  return stat ("/proc/self/ns/pid", &status) == 0 && status.st_ino != first;
+}

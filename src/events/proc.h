@@ -3,6 +3,7 @@
  * Each function returns a descriptor, or the negated errno. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -11,3 +12,6 @@ int ember_proc_open_maps (int process);
 
 /* Only a regular file that starts as ELF does, and is mapped executable at @address. */
 int ember_proc_open_code (int process, uint64_t address);
+
+/* Whether our pids are not those that tracepoints give. */
+bool ember_proc_is_in_pid_namespace (void);

@@ -102,7 +102,7 @@ map_all (EmberRings *rings, EmberStep *step)
     struct perf_event_attr attr = ember_attr_ring (rings->bytes / 8);
 
     *step = EMBER_STEP_EVENT;
-    ring->fd = ember_attr_open (&attr, 0, ring->cpu);
+    ring->fd = ember_attr_open (&attr, 0, ring->cpu, -1);
     if (ring->fd < 0)
       return -ring->fd;
 
@@ -116,21 +116,49 @@ map_all (EmberRings *rings, EmberStep *step)
   return 0;
 }
 
+/* The limit depends on what the user's other processes have locked, so just try. */
+static int
+map_at_most (EmberRings *rings, uint32_t bytes, EmberStep *step)
+{
+  int error;
+
+  rings->bytes = bytes;
+  while ((error = map_all (rings, step)) != 0 && *step == EMBER_STEP_RING &&
+         rings->bytes > MIN_RING_BYTES) {
+    unmap_all (rings);
+    rings->bytes /= 2;
+  }
+  return error;
+}
+
 int
 ember_rings_open (EmberRings *rings, uint32_t frequency_hz, bool copy_stacks, EmberStep *step)
 {
   int error = list_cpus (rings);
 
   *step = EMBER_STEP_FILE;
-  if (error == 0) {
-    /* The limit depends on what the user's other processes have locked, so just try. */
-    rings->bytes = wanted_bytes (rings->n, frequency_hz, copy_stacks);
-    while ((error = map_all (rings, step)) != 0 && *step == EMBER_STEP_RING &&
-           rings->bytes > MIN_RING_BYTES) {
-      unmap_all (rings);
-      rings->bytes /= 2;
-    }
-  }
+  if (error == 0)
+    error = map_at_most (rings, wanted_bytes (rings->n, frequency_hz, copy_stacks), step);
+  if (error != 0)
+    ember_rings_close (rings);
+  return error;
+}
+
+int
+ember_rings_open_beside (EmberRings *rings, const EmberRings *main, bool copy_stacks,
+                         EmberStep *step)
+{
+  *step = EMBER_STEP_RING;
+  rings->at = calloc (main->n, sizeof *rings->at);
+  if (rings->at == NULL)
+    return ENOMEM;
+  for (rings->n = 0; rings->n < main->n; rings->n++)
+    rings->at[rings->n] = (EmberOwnedRing){ main->at[rings->n].cpu, -1, NULL };
+
+  /* Half of what the default rate takes, whatever the rate is: it has no bearing on switches. */
+  uint32_t wanted = wanted_bytes (rings->n, 1000, copy_stacks) / 2;
+  int error =
+      map_at_most (rings, (uint32_t) MAX (copy_stacks ? wanted : 2 * wanted, MIN_RING_BYTES), step);
   if (error != 0)
     ember_rings_close (rings);
   return error;

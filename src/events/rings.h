@@ -22,6 +22,10 @@ typedef struct {
 /* Returns 0, or an errno with the step that failed. */
 int ember_rings_open (EmberRings *rings, uint32_t frequency_hz, bool copy_stacks, EmberStep *step);
 
+/* More, for the CPUs of @main, to hold samples at switches or wakings. */
+int ember_rings_open_beside (EmberRings *rings, const EmberRings *main, bool copy_stacks,
+                             EmberStep *step);
+
 /* Call this after every other mapping of the rings has gone: the kernel refunds the locked memory
  * to whoever unmaps last, and a refund without a charge breaks that process's next ring. */
 void ember_rings_close (EmberRings *rings);

@@ -4,37 +4,30 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "events/attr.h"
 #include "events/proc.h"
-#include "events/rings.h"
+#include "events/targets.h"
+#include "events/tracefs.h"
+#include "events/wakeups.h"
 
 /* A thread can start while its parent is not yet attached, so the list is read again. */
 #define ATTACH_ROUNDS 4
 
-/* Sideband comes first, so that it is enabled before the samples that need it. */
-typedef enum {
-  SIDEBAND,
-  SAMPLES,
-  N_KINDS
-} Kind;
-
-/* The events on one thread, or on the whole system. */
-typedef struct Target {
-  struct Target *next;
-  pid_t tid;
-  int fds[][N_KINDS]; /* by ring */
-} Target;
+/* The rate on one CPU that stacks at switches are sized for. */
+#define WAITS_HZ 2000
 
 struct EmberSession {
   EmberGrant grant;
   EmberOwnerCheck check;
-  EmberRings rings;
-  struct perf_event_attr attrs[N_KINDS];
-  Target *targets;
-  EmberStep step; /* that the request under way has reached */
+  EmberRings rings[EMBER_N_RING_SETS];
+  EmberSlots slots;
+  EmberTarget *targets;
+  EmberTarget *any_wakings;
+  uint64_t *any_waking_ids; /* by ring */
+  EmberWakeups wakeups;
+  bool is_disabled; /* for good */
+  EmberStep step;   /* that the request under way has reached */
 };
 
 EmberSession *
@@ -49,24 +42,18 @@ ember_session_new (EmberGrant grant, EmberOwnerCheck check)
   return session;
 }
 
-static void
-free_target (const EmberSession *session, Target *target)
-{
-  for (uint32_t ring = 0; ring < session->rings.n; ring++)
-    for (Kind kind = 0; kind < N_KINDS; kind++)
-      if (target->fds[ring][kind] >= 0)
-        close (target->fds[ring][kind]);
-  free (target);
-}
-
 void
 ember_session_free (EmberSession *session)
 {
-  for (Target *target = session->targets, *next; target != NULL; target = next) {
+  for (EmberTarget *target = session->targets, *next; target != NULL; target = next) {
     next = target->next;
-    free_target (session, target);
+    ember_target_free (target);
   }
-  ember_rings_close (&session->rings);
+  if (session->any_wakings != NULL)
+    ember_target_free (session->any_wakings);
+  for (EmberRingSet set = 0; set < EMBER_N_RING_SETS; set++)
+    ember_rings_close (&session->rings[set]);
+  free (session->any_waking_ids);
   free (session);
 }
 
@@ -85,100 +72,171 @@ check_owner (EmberSession *session, int task)
   return error == EACCES ? refuse (session) : error;
 }
 
-/* Without the kernel, cycles would leave no way to tell a thread's user time from its whole time on
- * the CPU. And a hybrid machine may offer them on some CPUs only. */
-static bool
-can_use_cycles (const EmberRings *rings, EmberSampling sampling)
-{
-  sampling.cycles = true;
-  for (uint32_t i = 0; i < rings->n; i++)
-    if (!sampling.kernel || ember_attr_probe (&sampling, 0, rings->at[i].cpu) != 0)
-      return false;
-  return true;
-}
-
 static int
 open_session (EmberSession *session, const EmberRequest *request, EmberReply *reply)
 {
+  EmberRings *rings = &session->rings[EMBER_RINGS_MAIN];
   bool copy_stacks = (request->flags & EMBER_FLAG_COPY_STACKS) != 0;
   EmberSampling sampling = { .kernel = (request->flags & EMBER_FLAG_KERNEL) != 0,
                              .frequency_hz = request->frequency_hz };
 
-  if (session->rings.n > 0 || request->frequency_hz < 1 ||
+  if (rings->n > 0 || request->frequency_hz < 1 ||
       request->frequency_hz > EMBER_WIRE_MAX_FREQUENCY_HZ)
     return EINVAL;
   if (copy_stacks && session->grant == EMBER_GRANT_SYSTEM)
     return refuse (session);
 
-  int error =
-      ember_rings_open (&session->rings, sampling.frequency_hz, copy_stacks, &session->step);
+  int error = ember_rings_open (rings, sampling.frequency_hz, copy_stacks, &session->step);
   if (error != 0)
     return error;
   if (copy_stacks)
-    sampling.stack_bytes = ember_rings_afford_stack (session->rings.bytes, sampling.frequency_hz);
+    sampling.stack_bytes = ember_rings_afford_stack (rings->bytes, sampling.frequency_hz);
   else if (session->grant != EMBER_GRANT_SYSTEM)
     sampling.stack_bytes = EMBER_WIRE_TOP_STACK_BYTES;
-  sampling.cycles = can_use_cycles (&session->rings, sampling);
-  session->attrs[SIDEBAND] = ember_attr_sideband (&sampling);
-  session->attrs[SAMPLES] = ember_attr_samples (&sampling);
 
-  reply->n_rings = session->rings.n;
-  reply->ring_bytes = session->rings.bytes;
-  reply->sample.type = session->attrs[SAMPLES].type;
-  reply->sample.stack_bytes = sampling.stack_bytes;
-  reply->sample.sample_type = session->attrs[SAMPLES].sample_type;
-  reply->sample.register_mask = session->attrs[SAMPLES].sample_regs_user;
-  return 0;
+  session->step = EMBER_STEP_EVENT;
+  error = ember_slots_init (&session->slots, &sampling, rings);
+  if (error != 0)
+    ember_rings_close (rings);
+  reply->n_rings = rings->n;
+  reply->ring_bytes = rings->bytes;
+  return error;
+}
+
+static int
+open_more_rings (EmberSession *session, EmberRingSet set)
+{
+  int error = ember_rings_open_beside (
+      &session->rings[set], session->rings,
+      session->slots.sampling.stack_bytes > EMBER_WIRE_TOP_STACK_BYTES, &session->step);
+
+  if (error == 0)
+    session->step = EMBER_STEP_EVENT;
+  return error;
+}
+
+static int
+add_switches (EmberSession *session, EmberReply *reply)
+{
+  EmberRings *rings = &session->rings[EMBER_RINGS_SWITCHES];
+  int error = rings->n > 0 || !session->slots.sampling.kernel
+                  ? EINVAL
+                  : open_more_rings (session, EMBER_RINGS_SWITCHES);
+  if (error != 0)
+    return error;
+
+  /* sched_switch would also name whoever runs next, which may be a stranger. */
+  bool with_global_tids = session->grant != EMBER_GRANT_OWN && ember_proc_is_in_pid_namespace ();
+  error = ember_slots_add_switches (
+      &session->slots, ember_rings_afford_stack (rings->bytes, WAITS_HZ), with_global_tids, rings);
+  if (error != 0)
+    ember_rings_close (rings);
+  reply->ring_bytes = rings->bytes;
+  return error;
+}
+
+static int
+add_wakings (EmberSession *session, EmberReply *reply)
+{
+  EmberRings *rings = &session->rings[EMBER_RINGS_WAKINGS];
+
+  if (rings->n > 0 || !session->slots.at[EMBER_SLOT_BRIEF_SWITCHES].is_used)
+    return EINVAL;
+  /* Whose a waking is could not be told from the tids of another namespace. */
+  if (session->grant == EMBER_GRANT_OWN && ember_proc_is_in_pid_namespace ())
+    return refuse (session);
+
+  int error = ember_tracefs_find_field (ember_tracefs_get (), EMBER_WAKING_TRACEPOINT, "pid",
+                                        &reply->wakee_offset);
+  if (error == 0)
+    error = open_more_rings (session, EMBER_RINGS_WAKINGS);
+  if (error == 0)
+    error = ember_slots_add_wakings (&session->slots, rings);
+  if (error != 0)
+    ember_rings_close (rings);
+  session->wakeups.check = session->grant == EMBER_GRANT_OWN ? session->check : NULL;
+  session->wakeups.wakee_offset = reply->wakee_offset;
+  return error;
+}
+
+static int
+add_events (EmberSession *session, const EmberRequest *request, EmberReply *reply)
+{
+  bool only_own = session->grant == EMBER_GRANT_OWN;
+
+  if (session->targets != NULL)
+    return EINVAL;
+  if (request->op == EMBER_OP_ADD_SWITCHES)
+    return add_switches (session, reply);
+  if (request->op == EMBER_OP_ADD_WAKINGS)
+    return add_wakings (session, reply);
+  if (only_own && ember_spec_reaches_others (&request->spec))
+    return refuse (session);
+
+  session->step = EMBER_STEP_EVENT;
+  reply->slot = session->slots.n;
+  if (request->op == EMBER_OP_ADD_SAMPLED)
+    return ember_slots_add_sampled (&session->slots, &request->spec, only_own, session->rings);
+  return ember_slots_add_counter (&session->slots, &request->spec,
+                                  (request->flags & EMBER_FLAG_PER_CPU) == 0, session->rings);
+}
+
+/* It runs at once, since a target may start by itself. */
+static int
+open_any_wakings (EmberSession *session)
+{
+  const EmberRings *rings = &session->rings[EMBER_RINGS_WAKINGS];
+
+  if (rings->n == 0 || session->any_wakings != NULL)
+    return 0;
+  if (session->any_waking_ids == NULL &&
+      (session->any_waking_ids = calloc (rings->n, sizeof (uint64_t))) == NULL)
+    return ENOMEM;
+
+  int error = ember_target_open (&session->any_wakings, &session->slots, rings, -1, false, true);
+  for (uint32_t ring = 0; error == 0 && ring < rings->n; ring++)
+    error = ember_target_get_id (session->any_wakings, ring, EMBER_SLOT_ANY_WAKINGS,
+                                 &session->any_waking_ids[ring]);
+  if (error == 0)
+    error = ember_target_connect (session->any_wakings, &session->slots, session->rings);
+  return error != 0 ? error
+                    : ember_targets_switch (session->any_wakings, &session->slots,
+                                            EMBER_SLOT_ANY_WAKINGS, true);
 }
 
 /* @task is the folder of @tid, which is -1 for the whole system. */
 static int
 add_target (EmberSession *session, pid_t tid, int task, bool on_exec)
 {
-  const EmberRings rings = session->rings;
+  EmberTarget *target;
   int error = check_owner (session, task);
   if (error != 0)
     return error;
 
   session->step = EMBER_STEP_EVENT;
-  Target *target = calloc (1, sizeof *target + rings.n * sizeof target->fds[0]);
-  if (target == NULL)
-    return ENOMEM;
-
-  for (uint32_t ring = 0; ring < rings.n; ring++) {
-    for (Kind kind = 0; kind < N_KINDS; kind++) {
-      struct perf_event_attr *attr = &session->attrs[kind];
-      attr->inherit = tid != -1;
-      attr->enable_on_exec = on_exec;
-      target->fds[ring][kind] =
-          error != 0 ? -error : ember_attr_open (attr, tid, rings.at[ring].cpu);
-      error = target->fds[ring][kind] < 0 ? -target->fds[ring][kind] : 0;
-    }
-  }
+  error = ember_target_open (&target, &session->slots, session->rings, tid, on_exec, false);
+  if (error != 0)
+    return error;
 
   /* The events went by number. If the folder's task is still there and still the client's, that
    * number was its own throughout. Only then do they get a ring to write to. */
+  error = check_owner (session, task);
   if (error == 0)
-    error = check_owner (session, task);
-  for (uint32_t ring = 0; error == 0 && ring < rings.n; ring++)
-    for (Kind kind = 0; error == 0 && kind < N_KINDS; kind++)
-      if (ioctl (target->fds[ring][kind], PERF_EVENT_IOC_SET_OUTPUT, rings.at[ring].fd) != 0)
-        error = errno;
-
+    error = ember_target_connect (target, &session->slots, session->rings);
   if (error != 0) {
-    free_target (session, target);
+    ember_target_free (target);
     return error;
   }
-  target->tid = tid;
   target->next = session->targets;
   session->targets = target;
-  return 0;
+  session->wakeups.whole_system = tid == -1;
+  return open_any_wakings (session);
 }
 
 static bool
 is_attached (const EmberSession *session, pid_t tid)
 {
-  for (const Target *target = session->targets; target != NULL; target = target->next)
+  for (const EmberTarget *target = session->targets; target != NULL; target = target->next)
     if (target->tid == tid)
       return true;
   return false;
@@ -215,10 +273,10 @@ attach (EmberSession *session, int process, bool on_exec)
     return ENOMEM;
   }
 
-  const Target *at_first = session->targets;
+  const EmberTarget *at_first = session->targets;
   int error = 0;
   for (int round = 0; error == 0 && round < ATTACH_ROUNDS; round++) {
-    const Target *before = session->targets;
+    const EmberTarget *before = session->targets;
     error = attach_new_threads (session, tasks, on_exec);
     if (session->targets == before)
       break;
@@ -265,35 +323,124 @@ serve_for_process (EmberSession *session, const EmberRequest *request, int *fd)
   return error;
 }
 
+/* Switches on, or off, the slots from @first to @last that the pace wants so. */
 static int
-switch_all (EmberSession *session, unsigned long command)
+switch_slots (EmberSession *session, uint32_t first, uint32_t last, bool thinned, bool on)
 {
+  int error = 0;
+
   session->step = EMBER_STEP_EVENT;
-  for (const Target *target = session->targets; target != NULL; target = target->next)
-    for (uint32_t ring = 0; ring < session->rings.n; ring++)
-      for (Kind kind = 0; kind < N_KINDS; kind++)
-        if (ioctl (target->fds[ring][kind], command, 0) != 0)
-          return errno;
-  return 0;
+  for (uint32_t slot = first; error == 0 && slot <= last; slot++)
+    if (ember_slot_is_on (slot, thinned) == on)
+      error = ember_targets_switch (session->targets, &session->slots, slot, on);
+  return error;
+}
+
+/* The new come on before the old go off, so that no switch falls between. */
+static int
+set_pace (EmberSession *session, bool thinned)
+{
+  int error = session->is_disabled ? EINVAL
+                                   : switch_slots (session, EMBER_SLOT_SWITCHES,
+                                                   EMBER_SLOT_SOME_WAKINGS, thinned, true);
+
+  return error != 0
+             ? error
+             : switch_slots (session, EMBER_SLOT_SWITCHES, EMBER_SLOT_SOME_WAKINGS, thinned, false);
+}
+
+/* The sideband goes last, so that nothing runs for longer than it does. */
+static int
+disable (EmberSession *session)
+{
+  int error =
+      ember_targets_switch (session->any_wakings, &session->slots, EMBER_SLOT_ANY_WAKINGS, false);
+
+  session->is_disabled = true;
+  session->step = EMBER_STEP_EVENT;
+  for (uint32_t slot = session->slots.n; error == 0 && slot-- > 0;)
+    error = ember_targets_switch (session->targets, &session->slots, slot, false);
+  return error;
 }
 
 static int
 count_lost (EmberSession *session, uint32_t ring, EmberReply *reply)
 {
-  session->step = EMBER_STEP_EVENT;
-  for (const Target *target = session->targets; target != NULL; target = target->next) {
-    for (Kind kind = 0; kind < N_KINDS; kind++) {
-      struct {
-        uint64_t value;
-        uint64_t lost;
-      } counts;
+  const EmberSlots *slots = &session->slots;
+  int error =
+      (slots->at[EMBER_SLOT_SIDEBAND].attr.read_format & PERF_FORMAT_LOST) != 0 ? 0 : ENOTSUP;
 
-      if (read (target->fds[ring][kind], &counts, sizeof counts) != sizeof counts)
-        return ENOTSUP;
-      *(kind == SAMPLES ? &reply->lost_samples : &reply->lost_others) += counts.lost;
-    }
+  session->step = EMBER_STEP_EVENT;
+  for (uint32_t slot = 0; error == 0 && slot < slots->n; slot++) {
+    EmberReading reading = { 0 };
+
+    if (slot <= EMBER_SLOT_TIMER || slot >= EMBER_SLOT_FIRST_CHOSEN)
+      error = ember_targets_read (session->targets, slots, slot, ring, &reading, NULL);
+    *(slot == EMBER_SLOT_SIDEBAND ? &reply->lost_others : &reply->lost_samples) += reading.n_lost;
   }
+  return error;
+}
+
+static int
+read_slot (EmberSession *session, uint32_t slot, EmberReply *reply)
+{
+  EmberReading sum = { 0 };
+  int error = slot >= EMBER_SLOT_FIRST_CHOSEN && slot < session->slots.n ? 0 : EINVAL;
+
+  for (uint32_t ring = 0; error == 0 && ring < session->rings->n; ring++)
+    error = ember_targets_read (session->targets, &session->slots, slot, ring, &sum,
+                                &reply->reading.enabled_ns);
+  reply->reading.count = sum.count;
+  reply->reading.running_ns = sum.running_ns;
+  return error;
+}
+
+static int
+get_slot (const EmberSession *session, uint32_t slot, EmberReply *reply)
+{
+  if (slot >= session->slots.n)
+    return EINVAL;
+
+  const struct perf_event_attr *attr = &session->slots.at[slot].attr;
+  reply->sample.type = attr->type;
+  reply->sample.stack_bytes = attr->sample_stack_user;
+  reply->sample.sample_type = attr->sample_type;
+  reply->sample.read_format = attr->read_format;
+  reply->sample.register_mask = attr->sample_regs_user;
+  reply->sample.period = attr->freq ? 0 : attr->sample_period;
   return 0;
+}
+
+static int
+get_ring (EmberSession *session, uint32_t number, EmberReply *reply, int *fd)
+{
+  uint32_t n = session->rings->n;
+  const EmberRings *rings = &session->rings[number < n ? EMBER_RINGS_MAIN : EMBER_RINGS_SWITCHES];
+
+  if (number >= n + rings->n)
+    return EINVAL;
+  reply->cpu = (uint32_t) rings->at[number % n].cpu;
+  session->step = EMBER_STEP_FILE;
+  *fd = fcntl (rings->at[number % n].fd, F_DUPFD_CLOEXEC, 0);
+  return *fd < 0 ? errno : 0;
+}
+
+static int
+list_ids (EmberSession *session, int *fd)
+{
+  FILE *list = ember_wire_begin_list ();
+
+  session->step = EMBER_STEP_FILE;
+  if (list == NULL)
+    return errno;
+
+  int error = ember_targets_list_ids (session->targets, list);
+  if (error == 0)
+    error = ember_targets_list_ids (session->any_wakings, list);
+  if (error == 0)
+    return ember_wire_end_list (list, fd);
+  fclose (list);
+  return error;
 }
 
 static int
@@ -305,26 +452,41 @@ serve (EmberSession *session, const EmberRequest *request, EmberReply *reply, in
     return EINVAL;
   if (request->op == EMBER_OP_OPEN)
     return open_session (session, request, reply);
-  /* Also refuses whatever comes before OPEN. */
-  if (request->ring >= session->rings.n)
+  if (session->rings->n == 0)
     return EINVAL;
 
   switch (request->op) {
   case EMBER_OP_GET_RING:
-    reply->cpu = (uint32_t) session->rings.at[request->ring].cpu;
-    session->step = EMBER_STEP_FILE;
-    *fd = fcntl (session->rings.at[request->ring].fd, F_DUPFD_CLOEXEC, 0);
-    return *fd < 0 ? errno : 0;
+    return get_ring (session, request->ring, reply, fd);
+  case EMBER_OP_ADD_SAMPLED:
+  case EMBER_OP_ADD_COUNTER:
+  case EMBER_OP_ADD_SWITCHES:
+  case EMBER_OP_ADD_WAKINGS:
+    return add_events (session, request, reply);
+  case EMBER_OP_GET_SLOT:
+    return get_slot (session, request->slot, reply);
+  case EMBER_OP_LIST_IDS:
+    return list_ids (session, fd);
+  case EMBER_OP_READ_SLOT:
+    return read_slot (session, request->slot, reply);
+  case EMBER_OP_SET_PACE:
+    return set_pace (session, (request->flags & EMBER_FLAG_THINNED) != 0);
+  case EMBER_OP_TAKE_WAKINGS:
+    if (session->any_wakings == NULL)
+      return EINVAL;
+    return ember_wakeups_take (&session->wakeups, &session->rings[EMBER_RINGS_WAKINGS],
+                               session->any_waking_ids, &session->slots.at[EMBER_SLOT_WAKINGS].attr,
+                               fd);
   case EMBER_OP_ATTACH_SYSTEM:
     if (session->grant == EMBER_GRANT_OWN)
       return refuse (session);
     return session->targets != NULL ? EINVAL : add_target (session, -1, -1, false);
   case EMBER_OP_ENABLE:
-    return switch_all (session, PERF_EVENT_IOC_ENABLE);
+    return switch_slots (session, 0, session->slots.n - 1, false, true);
   case EMBER_OP_DISABLE:
-    return switch_all (session, PERF_EVENT_IOC_DISABLE);
+    return disable (session);
   case EMBER_OP_COUNT_LOST:
-    return count_lost (session, request->ring, reply);
+    return request->ring < session->rings->n ? count_lost (session, request->ring, reply) : EINVAL;
   case EMBER_OP_OPEN_KALLSYMS:
     /* Whether addresses show is decided here, by the rights of the opener. */
     session->step = EMBER_STEP_FILE;

@@ -1,7 +1,9 @@
 #include "events/wire.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -70,5 +72,27 @@ ember_wire_receive (int socket, void *message, size_t size, int *fd)
     *fd = passed;
   else if (passed >= 0)
     close (passed);
+  return error;
+}
+
+FILE *
+ember_wire_begin_list (void)
+{
+  int fd = memfd_create ("emberline-list", MFD_CLOEXEC);
+  FILE *list = fd >= 0 ? fdopen (fd, "w") : NULL;
+
+  if (fd >= 0 && list == NULL)
+    close (fd);
+  return list;
+}
+
+int
+ember_wire_end_list (FILE *list, int *fd)
+{
+  int error = fflush (list) != 0 || ferror (list) ? ENOSPC : 0;
+
+  if (error == 0 && (*fd = fcntl (fileno (list), F_DUPFD_CLOEXEC, 0)) < 0)
+    error = errno;
+  fclose (list);
   return error;
 }

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "events/spec.h"
 
@@ -25,8 +26,31 @@ typedef enum {
   EMBER_N_GRANTS
 } EmberGrant;
 
+/* The events of a session. All but the first two are there only on request. */
 typedef enum {
-  /* flags, frequency_hz → sample, n_rings, ring_bytes. Once, before all else. */
+  EMBER_SLOT_SIDEBAND, /* first, so that it is enabled before the samples that need it */
+  EMBER_SLOT_TIMER,    /* samples CPU time */
+  EMBER_SLOT_SWITCHES,
+  EMBER_SLOT_SOME_SWITCHES, /* these two stand in for it while waits are thinned */
+  EMBER_SLOT_BRIEF_SWITCHES,
+  EMBER_SLOT_WAKINGS, /* by the targets, with stacks */
+  EMBER_SLOT_SOME_WAKINGS,
+  EMBER_SLOT_ANY_WAKINGS, /* by anything, without */
+  EMBER_SLOT_FIRST_CHOSEN,
+} EmberSlotNumber;
+
+#define EMBER_MAX_CHOSEN 24
+#define EMBER_MAX_SLOTS (EMBER_SLOT_FIRST_CHOSEN + EMBER_MAX_CHOSEN)
+
+#define EMBER_WAKING_TRACEPOINT "sched:sched_waking"
+
+typedef struct {
+  uint64_t id;
+  uint64_t slot;
+} EmberWireId;
+
+typedef enum {
+  /* flags, frequency_hz → n_rings, ring_bytes. Once, before all else. */
   EMBER_OP_OPEN = 1,
   /* ring → cpu, and the descriptor to map. It is that of a dummy event which owns the ring, so its
    * holder can neither change what is sampled nor sample on after the session. */
@@ -45,6 +69,24 @@ typedef enum {
   EMBER_OP_OPEN_MAPS,
   /* pid, address → a descriptor for the ELF file that it has mapped there as code */
   EMBER_OP_OPEN_CODE,
+  /* These four come before the first target. spec → slot */
+  EMBER_OP_ADD_SAMPLED,
+  /* spec, flags → slot. It is read with each sample of the timer. */
+  EMBER_OP_ADD_COUNTER,
+  /* → ring_bytes, of n_rings more rings, which are numbered after the others */
+  EMBER_OP_ADD_SWITCHES,
+  /* → wakee_offset. After the switches. */
+  EMBER_OP_ADD_WAKINGS,
+  /* slot → sample */
+  EMBER_OP_GET_SLOT,
+  /* → a descriptor for a file of EmberWireId */
+  EMBER_OP_LIST_IDS,
+  /* slot, which is a chosen one → reading, over all targets */
+  EMBER_OP_READ_SLOT,
+  /* flags */
+  EMBER_OP_SET_PACE,
+  /* → a descriptor for a file of the records of wakings since the last time, if there are any */
+  EMBER_OP_TAKE_WAKINGS,
   /* From here on: those of counting without samples, which need no OPEN. */
   EMBER_OP_FIRST_COUNTING = 64,
 } EmberOp;
@@ -53,7 +95,9 @@ typedef enum {
   EMBER_FLAG_KERNEL = 1 << 0,      /* OPEN: sample the kernel too */
   EMBER_FLAG_COPY_STACKS = 1 << 1, /* OPEN: as many bytes as the rings can afford */
   EMBER_FLAG_ON_EXEC = 1 << 2,     /* ATTACH: enable by itself when the process execs */
-  EMBER_ALL_FLAGS = (1 << 3) - 1,
+  EMBER_FLAG_PER_CPU = 1 << 3,     /* ADD_COUNTER: the target will be the whole system */
+  EMBER_FLAG_THINNED = 1 << 4,     /* SET_PACE: only some switches and wakings get whole stacks */
+  EMBER_ALL_FLAGS = (1 << 5) - 1,
 } EmberRequestFlags;
 
 typedef struct {
@@ -61,7 +105,10 @@ typedef struct {
   uint32_t op;
   uint32_t flags;
   uint32_t frequency_hz;
-  uint32_t ring;
+  union {
+    uint32_t ring;
+    uint32_t slot;
+  };
   int32_t pid;
   uint64_t address;
   int32_t tid;
@@ -87,13 +134,22 @@ typedef struct {
   uint32_t ring_bytes; /* of data, after the header page */
   uint64_t lost_samples;
   uint64_t lost_others;
-  /* The sampling event, as far as it says how to read records. */
+  uint32_t slot;
+  uint32_t wakee_offset;
+  /* A slot's event, as far as it says how to read records. */
   struct {
     uint32_t type;
     uint32_t stack_bytes;
     uint64_t sample_type;
+    uint64_t read_format;
     uint64_t register_mask;
+    uint64_t period; /* 0 if samples give their own */
   } sample;
+  struct {
+    uint64_t count;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
+  } reading;
 } EmberReply;
 
 /* The helper's one argument, which polkit chooses the action by. */
@@ -103,3 +159,8 @@ const char *ember_grant_get_argument (EmberGrant grant);
 int ember_wire_send (int socket, const void *message, size_t size, int fd);
 /* With no @fd, a message that brings a descriptor is refused. */
 int ember_wire_receive (int socket, void *message, size_t size, int *fd);
+
+/* What is too long for a reply goes in a file that is only memory. NULL, with errno, on failure. */
+FILE *ember_wire_begin_list (void);
+/* Closes @list, and gives the descriptor to send. Returns 0 or an errno. */
+int ember_wire_end_list (FILE *list, int *fd);

@@ -73,7 +73,7 @@ main (int argc, char **argv)
   /* Out of reach of the terminal's Ctrl+C: the client ends the recording in order. */
   setsid ();
 
-  /* Two descriptors for each thread on each CPU. */
+  /* Several descriptors for each thread on each CPU. */
   struct rlimit files;
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
     setrlimit (RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });

@@ -351,10 +351,16 @@ ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const
   ember_tasks_describe_thread (ingest->tasks, pid, tid, name);
 }
 
+gboolean
+ember_ingest_wants_states (const EmberIngest *ingest)
+{
+  return ingest->waits != NULL && ingest->now_ns == 0;
+}
+
 void
 ember_ingest_describe_state (EmberIngest *ingest, gint32 pid, gint32 tid, gboolean is_asleep)
 {
-  if (ingest->waits == NULL || ingest->now_ns > 0)
+  if (!ember_ingest_wants_states (ingest))
     return;
 
   EmberThreadId thread = ember_tasks_get (ingest->tasks, pid, tid)->id;

@@ -63,7 +63,8 @@ void ember_ingest_set_lost_only_samples (EmberIngest *ingest, gboolean only_samp
 /* What a process looks like now. Describe it before its threads and its mappings. */
 void ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name);
 void ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name);
-/* What a thread was doing when the recording began. Ignored later. */
+/* What a thread was doing when the recording began, which is of no use later or without waits. */
+gboolean ember_ingest_wants_states (const EmberIngest *ingest);
 void ember_ingest_describe_state (EmberIngest *ingest, gint32 pid, gint32 tid, gboolean is_asleep);
 /* @time_ns, on the records' clock, is when that was so. Records may lag behind it, and what it
  * contradicts counts as unknown code until they have caught up. */

@@ -51,6 +51,14 @@ ember_ring_get_fd (const EmberRing *ring)
   return ring->fd;
 }
 
+gsize
+ember_ring_get_fill (const EmberRing *ring)
+{
+  guint64 head = __atomic_load_n (&ring->control->data_head, __ATOMIC_ACQUIRE);
+
+  return MIN (head - ring->control->data_tail, ring->data_bytes);
+}
+
 gboolean
 ember_ring_drain (EmberRing *ring, EmberRingFunc func, gpointer data)
 {

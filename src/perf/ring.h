@@ -11,6 +11,9 @@ EmberRing *ember_ring_new (int fd, gsize data_bytes, GError **error);
 void ember_ring_free (EmberRing *ring);
 int ember_ring_get_fd (const EmberRing *ring);
 
+/* How many bytes wait to be drained. */
+gsize ember_ring_get_fill (const EmberRing *ring);
+
 /* @header starts header->size contiguous bytes, which are valid during the call. */
 typedef void (*EmberRingFunc) (const struct perf_event_header *header, gpointer data);
 

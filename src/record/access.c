@@ -179,6 +179,22 @@ ember_access_open (EmberAccess *access, EmberRequest request)
   return fd;
 }
 
+GBytes *
+ember_access_fetch (EmberAccess *access, EmberRequest request, EmberReply *failure)
+{
+  ember_autofd int fd = -1;
+  EmberReply reply = ember_access_call (access, request, &fd);
+
+  if (reply.error == 0 && fd < 0)
+    return g_bytes_new (NULL, 0);
+
+  g_autoptr (GMappedFile) file =
+      reply.error == 0 ? g_mapped_file_new_from_fd (fd, FALSE, NULL) : NULL;
+  if (file == NULL && failure != NULL)
+    *failure = reply.error != 0 ? reply : (EmberReply){ .error = ENOMEM, .step = EMBER_STEP_FILE };
+  return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
+}
+
 int
 ember_access_get_socket (const EmberAccess *access)
 {

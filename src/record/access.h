@@ -24,6 +24,10 @@ EmberReply ember_access_call (EmberAccess *access, EmberRequest request, int *fd
 /* The descriptor that @request asks for, or -1. */
 int ember_access_open (EmberAccess *access, EmberRequest request);
 
+/* The list that @request asks for, which is empty if the reply brings none; or NULL, with the
+ * @failure unless that is NULL. */
+GBytes *ember_access_fetch (EmberAccess *access, EmberRequest request, EmberReply *failure);
+
 /* Becomes readable when the helper dies; -1 without one. */
 int ember_access_get_socket (const EmberAccess *access);
 

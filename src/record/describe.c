@@ -85,5 +85,10 @@ ember_describe_recording (EmberProfile *profile, const EmberRecordOptions *optio
   }
   take_property (profile, EMBER_PROPERTY_FREQUENCY, g_strdup_printf ("%u", options->frequency_hz));
   ember_profile_set_property (profile, EMBER_PROPERTY_UNWIND, modes[options->unwind]);
+  if (options->events != NULL)
+    ember_profile_set_property (profile, EMBER_PROPERTY_EVENTS, options->events);
+  if (options->counters != NULL)
+    ember_profile_set_property (profile, EMBER_PROPERTY_COUNTERS, options->counters);
+  ember_profile_set_property (profile, EMBER_PROPERTY_WAITS, "off"); /* until they have started */
   describe_machine (profile);
 }

@@ -13,12 +13,15 @@
 #define WATERMARK_LAG_NS ((guint64) 30 * EMBER_NS_PER_MS)
 
 #define URGENT_BYTES ((gsize) 1 << 20)
+/* The rings of wakings are emptied only when a haul is taken, and hold some hundreds. */
+#define URGENT_SWITCHES 100
 /* Beyond this the rings are left to overflow, which the kernel counts. */
 #define MAX_BYTES ((gsize) 256 << 20)
 
 struct _EmberDrain {
   GPtrArray *rings;
-  EmberPerfLayout layout;
+  guint n_main;
+  const EmberSlotMap *map;
   GThread *thread;
   int quit_fd;
   int urgent_fd;
@@ -27,6 +30,7 @@ struct _EmberDrain {
   EmberHaul haul;
   gsize n_bytes;
   gboolean is_urgent;
+  gboolean in_main_ring;
 };
 
 static void
@@ -36,12 +40,18 @@ keep_record (const struct perf_event_header *header, gpointer data)
   EmberPerfRecord record;
   gsize size;
 
-  if (!ember_perf_decode (header, &drain->layout, &record)) {
+  if (!ember_slot_map_decode (drain->map, header, &record)) {
     drain->haul.n_malformed++;
+  } else if (!drain->in_main_ring && record.kind != EMBER_PERF_SAMPLE) {
+    drain->haul.n_lost_switches += record.kind == EMBER_PERF_LOST ? record.n_lost : 0;
+    drain->is_urgent = TRUE;
   } else if (record.kind != EMBER_PERF_OTHER) {
+    drain->haul.n_switches +=
+        record.kind == EMBER_PERF_SWITCH && record.switched.out && record.pid != 0;
     g_ptr_array_add (drain->haul.records, ember_perf_record_copy (&record, &size));
     drain->n_bytes += size;
-    drain->is_urgent |= record.kind == EMBER_PERF_MAP || drain->n_bytes > URGENT_BYTES;
+    drain->is_urgent |= record.kind == EMBER_PERF_MAP || drain->n_bytes > URGENT_BYTES ||
+                        drain->haul.n_switches > URGENT_SWITCHES;
   }
 }
 
@@ -53,9 +63,14 @@ drain_all (EmberDrain *drain, gboolean is_last)
   g_mutex_lock (&drain->lock);
   gboolean was_urgent = drain->is_urgent;
   if (is_last || drain->n_bytes < MAX_BYTES) {
-    for (guint i = 0; i < drain->rings->len; i++)
+    for (guint i = 0; i < drain->rings->len; i++) {
+      drain->in_main_ring = i < drain->n_main;
+      if (drain->in_main_ring)
+        drain->haul.peak_bytes =
+            MAX (drain->haul.peak_bytes, ember_ring_get_fill (drain->rings->pdata[i]));
       if (!ember_ring_drain (drain->rings->pdata[i], keep_record, drain))
         drain->haul.n_malformed++;
+    }
     drain->haul.watermark_ns = is_last ? G_MAXUINT64 : now_ns - WATERMARK_LAG_NS;
   }
   gboolean became_urgent = drain->is_urgent && !was_urgent;
@@ -90,12 +105,13 @@ run (gpointer data)
 }
 
 EmberDrain *
-ember_drain_new (GPtrArray *rings, const EmberPerfLayout *layout)
+ember_drain_new (GPtrArray *rings, guint n_main, const EmberSlotMap *map)
 {
   EmberDrain *drain = g_new0 (EmberDrain, 1);
 
   drain->rings = rings;
-  drain->layout = *layout;
+  drain->n_main = n_main;
+  drain->map = map;
   drain->quit_fd = eventfd (0, EFD_CLOEXEC);
   drain->urgent_fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
   drain->haul.records = g_ptr_array_new ();
@@ -143,7 +159,8 @@ ember_drain_take (EmberDrain *drain)
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&drain->lock);
   EmberHaul haul = drain->haul;
-  drain->haul = (EmberHaul){ g_ptr_array_sized_new (haul.records->len), haul.watermark_ns, 0 };
+  drain->haul = (EmberHaul){ .records = g_ptr_array_sized_new (haul.records->len),
+                             .watermark_ns = haul.watermark_ns };
   drain->n_bytes = 0;
   drain->is_urgent = FALSE;
   return haul;

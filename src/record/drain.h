@@ -2,8 +2,8 @@
  * no samples. Private to this module. */
 #pragma once
 
-#include "perf/record.h"
 #include "perf/ring.h"
+#include "record/slot-map.h"
 
 typedef struct _EmberDrain EmberDrain;
 
@@ -11,10 +11,14 @@ typedef struct {
   GPtrArray *records;   /* from ember_perf_record_copy(); the caller frees them and the array */
   guint64 watermark_ns; /* no earlier record is still to come */
   guint64 n_malformed;
+  guint64 n_switches;      /* away from a thread */
+  guint64 n_lost_switches; /* of their samples, which leaves no gap */
+  gsize peak_bytes;        /* in any of the main rings */
 } EmberHaul;
 
-/* @rings is an array of EmberRing, which must outlive the result. NULL without descriptors. */
-EmberDrain *ember_drain_new (GPtrArray *rings, const EmberPerfLayout *layout);
+/* @rings is an array of EmberRing: @n_main, and then any for the samples of switches. They and @map
+ * must outlive the result. NULL without descriptors. */
+EmberDrain *ember_drain_new (GPtrArray *rings, guint n_main, const EmberSlotMap *map);
 void ember_drain_free (EmberDrain *drain);
 
 /* Readable when taking should not wait. */

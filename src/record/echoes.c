@@ -1,15 +1,17 @@
 #include "record/echoes.h"
 
 struct _EmberEchoes {
-  GHashTable *threads; /* tid → array of event ids, two for each CPU; 0 where none was heard */
+  GHashTable *threads; /* tid → array of event ids, for each CPU; 0 where none was heard */
+  guint n_kinds;       /* the events of samples, and the sideband */
 };
 
 EmberEchoes *
-ember_echoes_new (void)
+ember_echoes_new (guint n_events)
 {
   EmberEchoes *echoes = g_new (EmberEchoes, 1);
 
   echoes->threads = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+  echoes->n_kinds = n_events + 1;
   return echoes;
 }
 
@@ -28,9 +30,10 @@ ember_echoes_is_echo (EmberEchoes *echoes, const EmberPerfRecord *record)
   /* The tid may pass to a thread with other events. A second exit does no harm. */
   if (record->kind == EMBER_PERF_EXIT)
     g_hash_table_remove (echoes->threads, tid);
+  /* A sample without an address is of the one event that sees every waking. */
   if (record->kind == EMBER_PERF_EXIT || record->kind == EMBER_PERF_LOST ||
       record->kind == EMBER_PERF_THROTTLE || record->kind == EMBER_PERF_UNTHROTTLE ||
-      record->cpu > G_MAXUINT16)
+      record->cpu > G_MAXUINT16 || (record->kind == EMBER_PERF_SAMPLE && record->sample.ip == 0))
     return FALSE;
 
   GArray *ids = g_hash_table_lookup (echoes->threads, tid);
@@ -39,7 +42,8 @@ ember_echoes_is_echo (EmberEchoes *echoes, const EmberPerfRecord *record)
     g_hash_table_insert (echoes->threads, tid, ids);
   }
 
-  guint index = record->cpu * 2 + (record->kind == EMBER_PERF_SAMPLE);
+  guint index =
+      record->cpu * echoes->n_kinds + (record->kind == EMBER_PERF_SAMPLE ? record->event + 1 : 0);
   if (index >= ids->len)
     g_array_set_size (ids, index + 1);
 

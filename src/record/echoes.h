@@ -8,7 +8,8 @@
 
 typedef struct _EmberEchoes EmberEchoes;
 
-EmberEchoes *ember_echoes_new (void);
+/* The events of samples are numbered below @n_events. */
+EmberEchoes *ember_echoes_new (guint n_events);
 void ember_echoes_free (EmberEchoes *echoes);
 
 /* Records must come in order of time. */

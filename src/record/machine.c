@@ -123,6 +123,20 @@ describe_maps (const EmberMachine *machine, EmberIngest *ingest, gint32 pid, gin
 }
 
 static void
+describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name)
+{
+  g_autofree char *path = g_strdup_printf ("task/%d/stat", tid);
+  g_autofree char *status =
+      ember_ingest_wants_states (ingest) ? ember_read_proc (pid, path, NULL) : NULL;
+  const char *name_end = status != NULL ? strrchr (status, ')') : NULL;
+
+  ember_ingest_describe_thread (ingest, pid, tid, name);
+  /* A zombie waits for nothing. */
+  if (name_end != NULL && name_end[1] == ' ' && strchr ("ZX", name_end[2]) == NULL)
+    ember_ingest_describe_state (ingest, pid, tid, name_end[2] != 'R');
+}
+
+static void
 describe_process (gpointer data, EmberIngest *ingest, gint32 pid)
 {
   g_autofree char *folder = g_strdup_printf ("/proc/%d/task", pid);
@@ -138,7 +152,7 @@ describe_process (gpointer data, EmberIngest *ingest, gint32 pid)
     g_autofree char *thread_name = ember_read_comm (pid, tid);
 
     if (thread_name != NULL)
-      ember_ingest_describe_thread (ingest, pid, tid, thread_name);
+      describe_thread (ingest, pid, tid, thread_name);
     has_maps = has_maps || describe_maps (data, ingest, pid, tid);
   }
 }
@@ -150,6 +164,12 @@ read_command_line (gpointer data, gint32 pid, const char *name)
   g_autofree char *name_now = ember_read_comm (pid, pid);
 
   return g_strcmp0 (name, name_now) == 0 ? g_steal_pointer (&command_line) : NULL;
+}
+
+static char *
+read_name (gpointer data, gint32 pid)
+{
+  return ember_read_comm (pid, pid);
 }
 
 static void
@@ -181,6 +201,7 @@ const EmberIngestHost ember_machine_host = {
   .open_binary = open_binary,
   .describe_process = describe_process,
   .read_command_line = read_command_line,
+  .read_name = read_name,
   .saw_jit = saw_jit,
   .end_jit = end_jit,
   .saw_module = saw_module,

@@ -1,5 +1,6 @@
 record_sources = files(
   'access.c',
+  'choices.c',
   'describe.c',
   'doctor.c',
   'drain.c',
@@ -12,7 +13,9 @@ record_sources = files(
   'process-list.c',
   'recorder.c',
   'sampler.c',
+  'slot-map.c',
   'system.c',
+  'waiting.c',
 )
 subdir('tracks')
 

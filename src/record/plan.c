@@ -34,16 +34,6 @@ ember_explain_probe (int code)
          "perf_event_open through (in Docker, with --cap-add PERFMON), or record from outside."));
 }
 
-G_GNUC_PRINTF (2, 3) static void warn (EmberProfile *profile, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_autofree char *text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  ember_profile_add_warning (profile, text);
-}
-
 /* Or 0. */
 static gint32
 find_foreign_pid (const EmberRecordOptions *options)
@@ -83,10 +73,11 @@ ask (EmberPlan *plan, const EmberRecordOptions *options, gboolean needs_others, 
   access = ember_access_new_helper (EMBER_GRANT_SYSTEM, options->authorise, stop_fd, error);
   if (access != NULL) {
     plan->copy_stacks = FALSE;
-    warn (profile,
-          _ ("Stacks follow frame pointers only, so programs built without them have cut stacks. "
-             "Reading every program’s stack memory was not allowed: %s."),
-          refusal->message);
+    ember_warn (
+        profile,
+        _ ("Stacks follow frame pointers only, so programs built without them have cut stacks. "
+           "Reading every program’s stack memory was not allowed: %s."),
+        refusal->message);
   }
   return access;
 }
@@ -113,22 +104,29 @@ settle (EmberPlan *plan, const EmberRecordOptions *options, gint32 foreign_pid, 
 
   if (options->whole_system && ember_probe (FALSE, TRUE) != 0) {
     plan->scope = EMBER_SCOPE_OWN_PROCESSES;
-    warn (profile,
-          _ ("Only your own processes were recorded, not the whole system: %s. Authorise "
-             "Emberline, or run it with sudo."),
-          why);
+    ember_warn (profile,
+                _ ("Only your own processes were recorded, not the whole system: %s. Authorise "
+                   "Emberline, or run it with sudo."),
+                why);
   } else if (options->whole_system) {
-    warn (profile,
-          _ ("Other users’ programs have no names or stacks: %s. Authorise Emberline, or run it "
-             "with sudo."),
-          why);
+    ember_warn (
+        profile,
+        _ ("Other users’ programs have no names or stacks: %s. Authorise Emberline, or run it "
+           "with sudo."),
+        why);
   }
   plan->kernel = ember_probe (TRUE, FALSE) == 0;
-  if (!plan->kernel)
-    warn (profile,
-          _ ("Time in the kernel (system calls, page faults) was not recorded: %s. Authorise "
-             "Emberline, or run “sudo sysctl kernel.perf_event_paranoid=1”."),
-          why);
+  if (!plan->kernel && plan->waits)
+    ember_warn (
+        profile,
+        _ ("Time in the kernel (system calls, page faults) was not recorded, nor where threads "
+           "waited and who woke them: %s. Authorise Emberline, or run it with sudo."),
+        why);
+  else if (!plan->kernel)
+    ember_warn (profile,
+                _ ("Time in the kernel (system calls, page faults) was not recorded: %s. Authorise "
+                   "Emberline, or run “sudo sysctl kernel.perf_event_paranoid=1”."),
+                why);
   plan->access = ember_access_new_direct ();
   return TRUE;
 }
@@ -145,6 +143,8 @@ ember_plan_make (EmberPlan *plan, const EmberRecordOptions *options, int stop_fd
   *plan = (EmberPlan){
     .scope = options->whole_system ? EMBER_SCOPE_SYSTEM : EMBER_SCOPE_TARGETS,
     .kernel = TRUE,
+    .waits = options->waits == EMBER_WAITS_ON ||
+             (options->waits == EMBER_WAITS_AUTO && !options->whole_system),
     .copy_stacks = options->unwind != EMBER_UNWIND_MODE_FP,
   };
   if ((is_root || !needs_others) && ember_probe (TRUE, options->whole_system) == 0) {

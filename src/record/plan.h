@@ -16,6 +16,7 @@ typedef struct {
   EmberScope scope;
   gboolean kernel;
   gboolean copy_stacks;
+  gboolean waits;
 } EmberPlan;
 
 /* Adds a warning to @profile for whatever the plan leaves out. The caller frees plan->access. */

@@ -32,6 +32,7 @@ typedef struct {
   EmberProfile *profile;
   EmberLaunch *launch;
   EmberPlan plan;
+  EmberChoices *choices;
   EmberSampler *sampler;
   EmberTracker *tracker;
   guint32 n_processes_seen; /* by watch_children() */
@@ -177,6 +178,8 @@ check_target (Run *run, GError **error)
                  options->frequency_hz, (int) max_hz);
     return FALSE;
   }
+  if ((run->choices = ember_choices_new (options, error)) == NULL)
+    return FALSE;
   for (guint i = 0; i < options->n_pids; i++)
     if (!watch_process (run, options->pids[i], error))
       return FALSE;
@@ -210,8 +213,8 @@ begin (Run *run, GError **error)
   if (run->launch != NULL && (command_pid = ember_launch_fork (run->launch, error)) < 0)
     return FALSE;
 
-  run->sampler =
-      ember_sampler_new (&run->plan, options->frequency_hz, run->profile, recorder->held, error);
+  run->sampler = ember_sampler_new (&run->plan, run->choices, options->frequency_hz, run->profile,
+                                    recorder->held, error);
   if (run->sampler == NULL ||
       !ember_sampler_start (run->sampler, options->pids, options->n_pids, command_pid, error) ||
       (run->launch != NULL && !ember_launch_release (run->launch, error)))
@@ -369,6 +372,7 @@ run_clear (Run *run)
   g_clear_pointer (&run->tracker, ember_tracker_free);
   /* Our mappings of the rings go before the session's. */
   g_clear_pointer (&run->sampler, ember_sampler_free);
+  g_clear_pointer (&run->choices, ember_choices_free);
   g_clear_pointer (&run->plan.access, ember_access_free);
   g_clear_pointer (&run->launch, ember_launch_free);
   for (guint i = N_FIXED_WATCHES; i < run->watched->len; i++)

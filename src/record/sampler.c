@@ -2,22 +2,30 @@
 
 #include <glib/gi18n.h>
 
+#include "events/proc.h"
 #include "perf/order.h"
 #include "record/drain.h"
 #include "record/echoes.h"
 #include "record/held.h"
 #include "record/machine.h"
 #include "record/system.h"
+#include "record/waiting.h"
 
 #define CATCH_UP_STEP_US 5000
 
 struct _EmberSampler {
   const EmberPlan *plan;
   EmberProfile *profile;
-  EmberReply session;
+  EmberChoices *choices;
+  EmberWaiting *waiting; /* NULL without waits */
+  EmberSlotMap *slots;
+  guint32 ring_bytes;
+  gsize peak_bytes; /* since the last commit */
+  EmberTrackId fill_track;
+  gint64 flushed_ns;
   EmberIngestOptions options;
   EmberMachine machine;
-  GPtrArray *rings; /* in the order of profile->cpus */
+  GPtrArray *rings; /* in the order of profile->cpus; then likewise any for switches */
   EmberDrain *drain;
   EmberPerfOrder *order;
   EmberEchoes *echoes; /* only after attaching */
@@ -32,8 +40,9 @@ explain (const EmberReply *reply)
   if (reply->error == EPIPE)
     return g_strdup (_ ("The privileged helper has died."));
   if (reply->error == EMFILE || reply->error == ENFILE)
-    return g_strdup (_ ("Too many open files: each thread needs two on each CPU. Raise the hard "
-                        "limit (ulimit -Hn), or record the whole system."));
+    return g_strdup (
+        _ ("Too many open files: each thread needs several on each CPU. Raise the hard "
+           "limit (ulimit -Hn), or record the whole system."));
   if (reply->error == ESRCH)
     return g_strdup (_ ("It has ended."));
   if (reply->step == EMBER_STEP_RING)
@@ -70,8 +79,29 @@ call (const EmberSampler *sampler, EmberRequest request, GError **error)
   return check (&reply, request.pid, error);
 }
 
+/* Maps the next @n of the session's rings. */
 static gboolean
-open_rings (EmberSampler *sampler, GError **error)
+map_rings (EmberSampler *sampler, guint32 n, guint32 bytes, GError **error)
+{
+  while (n-- > 0) {
+    int fd;
+    EmberReply reply = ember_access_call (
+        sampler->plan->access,
+        (EmberRequest){ .op = EMBER_OP_GET_RING, .ring = sampler->rings->len }, &fd);
+    if (!check (&reply, 0, error))
+      return FALSE;
+
+    EmberRing *ring = ember_ring_new (fd, bytes, NULL);
+    if (ring == NULL)
+      return check (&(EmberReply){ .error = EPERM, .step = EMBER_STEP_RING }, 0, error);
+    g_ptr_array_add (sampler->rings, ring);
+    ember_profile_add_cpu (sampler->profile, (EmberCpu) reply.cpu);
+  }
+  return TRUE;
+}
+
+static gboolean
+open_session (EmberSampler *sampler, GError **error)
 {
   const EmberPlan *plan = sampler->plan;
   EmberRequest request = {
@@ -80,59 +110,56 @@ open_rings (EmberSampler *sampler, GError **error)
         (plan->kernel ? EMBER_FLAG_KERNEL : 0U) | (plan->copy_stacks ? EMBER_FLAG_COPY_STACKS : 0U),
     .frequency_hz = sampler->options.frequency_hz,
   };
+  EmberReply reply = ember_access_call (plan->access, request, NULL);
 
-  sampler->session = ember_access_call (plan->access, request, NULL);
-  if (!check (&sampler->session, 0, error))
+  sampler->ring_bytes = reply.ring_bytes;
+  if (!check (&reply, 0, error) || !map_rings (sampler, reply.n_rings, reply.ring_bytes, error) ||
+      !ember_choices_open (sampler->choices, plan->access, plan->scope == EMBER_SCOPE_SYSTEM,
+                           sampler->profile, error))
     return FALSE;
+  if (!plan->waits)
+    return TRUE;
 
-  for (guint32 i = 0; i < sampler->session.n_rings; i++) {
-    int fd;
-    EmberReply reply =
-        ember_access_call (plan->access, (EmberRequest){ .op = EMBER_OP_GET_RING, .ring = i }, &fd);
-    if (!check (&reply, 0, error))
-      return FALSE;
-
-    EmberRing *ring = ember_ring_new (fd, sampler->session.ring_bytes, NULL);
-    if (ring == NULL)
-      return check (&(EmberReply){ .error = EPERM, .step = EMBER_STEP_RING }, 0, error);
-    g_ptr_array_add (sampler->rings, ring);
-    ember_profile_add_cpu (sampler->profile, (EmberCpu) reply.cpu);
-  }
-
-  EmberPerfLayout layout = { .sample_type = sampler->session.sample.sample_type,
-                             .register_mask = sampler->session.sample.register_mask };
-  sampler->drain = ember_drain_new (sampler->rings, &layout);
-  return sampler->drain != NULL || check (&(EmberReply){ .error = EMFILE }, 0, error);
+  sampler->waiting = ember_waiting_new (plan, sampler->profile);
+  guint32 bytes = ember_waiting_get_ring_bytes (sampler->waiting);
+  return bytes == 0 || map_rings (sampler, reply.n_rings, bytes, error);
 }
 
 EmberSampler *
-ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *profile,
-                   GAsyncQueue *held, GError **error)
+ember_sampler_new (const EmberPlan *plan, EmberChoices *choices, guint frequency_hz,
+                   EmberProfile *profile, GAsyncQueue *held, GError **error)
 {
   EmberSampler *sampler = g_new0 (EmberSampler, 1);
 
+  sampler->choices = choices;
   sampler->plan = plan;
   sampler->profile = profile;
   sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held), FALSE };
   sampler->rings = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_ring_free);
   sampler->order = ember_perf_order_new ();
   sampler->options.frequency_hz = frequency_hz;
-  if (!open_rings (sampler, error)) {
+  if (!open_session (sampler, error)) {
     ember_sampler_free (sampler);
     return NULL;
   }
 
   sampler->options.whole_system = plan->scope == EMBER_SCOPE_SYSTEM;
+  sampler->options.in_pid_namespace = ember_proc_is_in_pid_namespace ();
   sampler->options.max_chain =
       (guint) ember_read_sysctl ("perf_event_max_stack", PERF_MAX_STACK_DEPTH);
 #ifdef __aarch64__
   sampler->options.arm64 = TRUE;
 #endif
+
+  EmberReply timer = ember_access_call (
+      plan->access, (EmberRequest){ .op = EMBER_OP_GET_SLOT, .slot = EMBER_SLOT_TIMER }, NULL);
   ember_profile_set_property (profile, EMBER_PROPERTY_EVENT,
-                              sampler->session.sample.type == PERF_TYPE_HARDWARE ? "cycles"
-                                                                                 : "cpu-clock");
-  ember_profile_count (profile, EMBER_DIAGNOSTIC_RING_BYTES, sampler->session.ring_bytes);
-  ember_profile_count (profile, EMBER_DIAGNOSTIC_STACK_BYTES, sampler->session.sample.stack_bytes);
+                              timer.sample.type == PERF_TYPE_HARDWARE ? "cycles" : "cpu-clock");
+  ember_profile_count (profile, EMBER_DIAGNOSTIC_RING_BYTES, sampler->ring_bytes);
+  ember_profile_count (profile, EMBER_DIAGNOSTIC_STACK_BYTES, timer.sample.stack_bytes);
+  sampler->fill_track = ember_profile_add_track (
+      profile,
+      &(EmberTrack){ .kind = EMBER_TRACK_RING_FILL, .cpu = EMBER_NO_CPU, .process = EMBER_NONE });
   if (plan->kernel)
     ember_held_push (
         held, (EmberHeld){ EMBER_HELD_KALLSYMS, EMBER_NONE, NULL,
@@ -147,6 +174,8 @@ ember_sampler_free (EmberSampler *sampler)
   g_clear_pointer (&sampler->drain, ember_drain_free);
   g_clear_pointer (&sampler->ingest, ember_ingest_free);
   g_clear_pointer (&sampler->echoes, ember_echoes_free);
+  g_clear_pointer (&sampler->waiting, ember_waiting_free);
+  g_clear_pointer (&sampler->slots, ember_slot_map_free);
   ember_jit_files_free (sampler->machine.jit_files);
   ember_perf_order_free (sampler->order);
   g_ptr_array_unref (sampler->rings);
@@ -190,9 +219,30 @@ attach (EmberSampler *sampler, const gint32 *pids, guint n_pids, GError **error)
     attached = call (sampler, (EmberRequest){ .op = EMBER_OP_ATTACH, .pid = pids[i] }, error);
     g_array_append_val (running, pids[i]);
   }
-  if (scope != EMBER_SCOPE_SYSTEM && running->len > 0)
-    sampler->echoes = ember_echoes_new ();
   return attached ? g_steal_pointer (&running) : NULL;
+}
+
+/* Sets up all that reads the events, once there are no more to come. */
+static gboolean
+prepare_reading (EmberSampler *sampler, gboolean has_attached, GError **error)
+{
+  EmberReply failure;
+
+  sampler->slots = ember_slot_map_new (sampler->plan->access, &failure);
+  if (sampler->slots == NULL)
+    return check (&failure, 0, error);
+  if (has_attached)
+    sampler->echoes =
+        ember_echoes_new (EMBER_SLOT_FIRST_CHOSEN + ember_slot_map_get_n_slots (sampler->slots));
+
+  sampler->options.start_ns = ember_now_ns ();
+  sampler->ingest = ember_ingest_new (sampler->profile, &sampler->options, &ember_machine_host,
+                                      &sampler->machine);
+  ember_choices_declare (sampler->choices, sampler->slots, sampler->ingest);
+  if (sampler->waiting != NULL)
+    ember_waiting_declare (sampler->waiting, sampler->slots, sampler->ingest);
+  sampler->drain = ember_drain_new (sampler->rings, sampler->profile->n_cpus, sampler->slots);
+  return sampler->drain != NULL || check (&(EmberReply){ .error = EMFILE }, 0, error);
 }
 
 gboolean
@@ -209,19 +259,16 @@ ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids, gi
                                             error)))
     return FALSE;
 
-  sampler->options.start_ns = ember_now_ns ();
-  sampler->ingest = ember_ingest_new (sampler->profile, &sampler->options, &ember_machine_host,
-                                      &sampler->machine);
-  ember_ingest_add_event (
-      sampler->ingest,
-      sampler->session.sample.type == PERF_TYPE_HARDWARE
-          ? &(EmberIngestEvent){ .metric = { "cycles", EMBER_UNIT_COUNT },
-                                 .role = EMBER_ROLE_TIMER }
-          : &(EmberIngestEvent){ .metric = { EMBER_METRIC_CPU, EMBER_UNIT_NANOSECONDS } });
+  if (!prepare_reading (sampler, !sampler->options.whole_system && running->len > 0, error))
+    return FALSE;
+
   g_autofree char *start = g_strdup_printf ("%" G_GUINT64_FORMAT, sampler->options.start_ns);
   ember_profile_set_property (sampler->profile, EMBER_PROPERTY_CLOCK_START, start);
   if (!on_exec && !call (sampler, (EmberRequest){ .op = EMBER_OP_ENABLE }, error))
     return FALSE;
+
+  if (sampler->waiting != NULL)
+    ember_waiting_begin (sampler->waiting);
 
   /* After enabling, so that no mapping falls between the two. */
   for (guint i = 0; i < running->len; i++)
@@ -269,7 +316,10 @@ ember_sampler_advance (EmberSampler *sampler)
     ember_ingest_foresee (sampler->ingest, haul.records->pdata[i]);
     ember_perf_order_add (sampler->order, haul.records->pdata[i]);
   }
+  if (sampler->waiting != NULL)
+    ember_waiting_advance (sampler->waiting, &haul, sampler->order);
   g_ptr_array_unref (haul.records);
+  sampler->peak_bytes = MAX (sampler->peak_bytes, haul.peak_bytes);
   if (has_loss)
     ember_ingest_set_lost_only_samples (sampler->ingest, lost_only_samples (sampler));
   if (haul.n_malformed > 0)
@@ -319,8 +369,7 @@ count_losses (EmberSampler *sampler, guint64 end_ns)
                                                              .n_lost = counted - reported });
   }
 
-  guint64 before = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_LOST);
-  ember_profile_count (profile, EMBER_DIAGNOSTIC_LOST, MAX (n_samples, before) - before);
+  ember_profile_raise (profile, EMBER_DIAGNOSTIC_LOST, n_samples);
   sampler->n_gaps_counted = profile->n_gaps;
 }
 
@@ -334,13 +383,32 @@ check_files (EmberSampler *sampler)
                                   "open. Raise the hard limit (ulimit -Hn)."));
 }
 
+/* What every commit needs, the last one too. */
+static void
+flush_until (EmberSampler *sampler, guint64 time_ns, gboolean is_end)
+{
+  EmberProfile *profile = sampler->profile;
+
+  check_files (sampler);
+  ember_choices_settle (sampler->choices, sampler->ingest);
+  if (sampler->waiting != NULL)
+    ember_waiting_flush (sampler->waiting);
+  ember_ingest_flush (sampler->ingest, time_ns, is_end);
+
+  gsize percent = sampler->peak_bytes * 100 / sampler->ring_bytes;
+  ember_points_append (&profile->points, sampler->fill_track, sampler->flushed_ns,
+                       (double) percent);
+  ember_profile_raise (profile, EMBER_DIAGNOSTIC_RING_PEAK, sampler->peak_bytes);
+  sampler->peak_bytes = 0;
+  sampler->flushed_ns = profile->duration_ns - 1;
+}
+
 void
 ember_sampler_flush (EmberSampler *sampler)
 {
   if (sampler->profile->n_gaps > sampler->n_gaps_counted)
     count_losses (sampler, 0);
-  check_files (sampler);
-  ember_ingest_flush (sampler->ingest, sampler->watermark_ns, FALSE);
+  flush_until (sampler, sampler->watermark_ns, FALSE);
 }
 
 void
@@ -352,8 +420,8 @@ ember_sampler_finish (EmberSampler *sampler)
   ember_drain_finish (sampler->drain);
   ember_sampler_advance (sampler);
   count_losses (sampler, end_ns);
-  check_files (sampler);
-  ember_ingest_flush (sampler->ingest, end_ns, TRUE);
+  flush_until (sampler, end_ns, TRUE);
+  ember_choices_review (sampler->choices, sampler->ingest);
 }
 
 gint64

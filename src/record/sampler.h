@@ -3,13 +3,15 @@
 #pragma once
 
 #include "ingest/ingest.h"
+#include "record/choices.h"
 #include "record/plan.h"
 
 typedef struct _EmberSampler EmberSampler;
 
-/* Opens the rings. @plan and @profile must outlive the result. @held is a queue of EmberHeld. */
-EmberSampler *ember_sampler_new (const EmberPlan *plan, guint frequency_hz, EmberProfile *profile,
-                                 GAsyncQueue *held, GError **error);
+/* Opens the rings. @plan, @choices and @profile must outlive the result. @held is a queue of
+ * EmberHeld. */
+EmberSampler *ember_sampler_new (const EmberPlan *plan, EmberChoices *choices, guint frequency_hz,
+                                 EmberProfile *profile, GAsyncQueue *held, GError **error);
 void ember_sampler_free (EmberSampler *sampler);
 
 /* Starts on the plan's scope, with time 0 now. @command_pid, unless it is 0, has yet to exec. */

@@ -124,3 +124,14 @@ ember_keep_if_spare (int fd)
     ember_close (&fd);
   return fd;
 }
+
+void
+ember_warn (EmberProfile *profile, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  ember_profile_add_warning (profile, text);
+}

@@ -5,6 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "profile/profile.h"
+
 #define EMBER_NS_PER_MS G_GINT64_CONSTANT (1000000)
 #define EMBER_NS_PER_S G_GINT64_CONSTANT (1000000000)
 
@@ -37,6 +39,8 @@ gboolean ember_is_own_process (gint32 pid);
 /* @fd, for holding on to; or -1, closing it, if that would leave too few to finish the recording.
  */
 int ember_keep_if_spare (int fd);
+
+void ember_warn (EmberProfile *profile, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 static inline void
 ember_close (int *fd)

@@ -1,0 +1,28 @@
+/* Passes on the wakings that a client may know of.
+ *
+ * Their rings stay with the session, because they hold those of every process. Even an event on one
+ * thread is told, by many kernels, who woke that thread, with the waker's stack memory. */
+#pragma once
+
+#include "events/rings.h"
+#include "events/session.h"
+
+#define EMBER_N_KNOWN_OWNERS 1024
+
+/* Zeros, but for the first three. */
+typedef struct {
+  EmberOwnerCheck check; /* NULL if the client may know of every process */
+  bool whole_system;
+  uint32_t wakee_offset;
+  struct {
+    int32_t tid;
+    bool is_own;
+    uint64_t until_ns;
+  } known[EMBER_N_KNOWN_OWNERS];
+} EmberWakeups;
+
+/* Empties @rings, which hold samples of ember_attr_bare_tracepoint() and, with other ids than
+ * @bare_ids has for each ring, samples laid out as @whole says. Gives a descriptor of a file with
+ * the records, or -1 if there are none. Returns 0 or an errno. */
+int ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64_t *bare_ids,
+                        const struct perf_event_attr *whole, int *fd);

@@ -1,0 +1,186 @@
+#include "record/waiting.h"
+
+#include <glib/gi18n.h>
+
+#include "record/system.h"
+
+/* A switch and its waking cost the program some microseconds with whole stacks, and the recorder as
+ * much again. This many a second, and one burst on top, can be afforded. */
+#define AFFORDABLE_HZ 5000.0
+#define BURST 500.0
+
+/* Whole stacks come back when the rate has stayed below half of that for so long. */
+#define CALM_NS (100 * EMBER_NS_PER_MS)
+
+struct _EmberWaiting {
+  const EmberPlan *plan;
+  EmberProfile *profile;
+  const EmberSlotMap *map;
+  guint32 ring_bytes;
+  gboolean has_wakings;
+  guint32 wakee_offset;
+  guint64 start_ns;
+
+  gboolean is_thinned;
+  guint64 advanced_ns;
+  double excess;      /* switches beyond what was affordable */
+  guint64 hurried_ns; /* when the rate was last too high to be calm */
+};
+
+static EmberReply
+call (const EmberWaiting *waiting, EmberOp op, guint32 flags)
+{
+  return ember_access_call (waiting->plan->access, (EmberRequest){ .op = op, .flags = flags },
+                            NULL);
+}
+
+static void
+add_wakings (EmberWaiting *waiting)
+{
+  EmberReply reply = call (waiting, EMBER_OP_ADD_WAKINGS, 0);
+
+  waiting->has_wakings = reply.error == 0;
+  waiting->wakee_offset = reply.wakee_offset;
+  if (reply.error == EACCES || reply.error == EPERM)
+    ember_warn (waiting->profile,
+                _ ("Who ended each wait was not recorded, because the kernel’s tracepoints are "
+                   "forbidden here. Run Emberline with sudo, and outside any container."));
+  else if (reply.error != 0)
+    ember_warn (waiting->profile,
+                _ ("Who ended each wait was not recorded, because the tracepoint sched_waking "
+                   "cannot be opened: %s."),
+                g_strerror (reply.error));
+}
+
+EmberWaiting *
+ember_waiting_new (const EmberPlan *plan, EmberProfile *profile)
+{
+  EmberWaiting *waiting = g_new0 (EmberWaiting, 1);
+
+  waiting->plan = plan;
+  waiting->profile = profile;
+  /* Without the kernel, the plan has said what is missing. */
+  if (plan->kernel) {
+    EmberReply reply = call (waiting, EMBER_OP_ADD_SWITCHES, 0);
+
+    if (reply.error == 0) {
+      waiting->ring_bytes = reply.ring_bytes;
+      add_wakings (waiting);
+    } else if (reply.step == EMBER_STEP_RING) {
+      ember_warn (profile, _ ("Waits have no stacks, because too little memory may be locked. Run "
+                              "Emberline with sudo, or raise the limit (ulimit -l)."));
+    } else {
+      ember_warn (profile, _ ("Waits have no stacks, because switches cannot be sampled: %s."),
+                  g_strerror (reply.error));
+    }
+  }
+  ember_profile_set_property (profile, EMBER_PROPERTY_WAITS,
+                              waiting->ring_bytes > 0 ? "stacks" : "times");
+  return waiting;
+}
+
+void
+ember_waiting_free (EmberWaiting *waiting)
+{
+  g_free (waiting);
+}
+
+guint32
+ember_waiting_get_ring_bytes (const EmberWaiting *waiting)
+{
+  return waiting->ring_bytes;
+}
+
+void
+ember_waiting_declare (EmberWaiting *waiting, EmberSlotMap *map, EmberIngest *ingest)
+{
+  static const EmberIngestRole roles[EMBER_SLOT_FIRST_CHOSEN] = {
+    [EMBER_SLOT_SWITCHES] = EMBER_ROLE_SWITCH,
+    [EMBER_SLOT_SOME_SWITCHES] = EMBER_ROLE_SWITCH,
+    [EMBER_SLOT_BRIEF_SWITCHES] = EMBER_ROLE_SWITCH_BRIEF,
+    [EMBER_SLOT_WAKINGS] = EMBER_ROLE_WAKING,
+    [EMBER_SLOT_SOME_WAKINGS] = EMBER_ROLE_WAKING,
+    [EMBER_SLOT_ANY_WAKINGS] = EMBER_ROLE_WAKING_ANYWHERE,
+  };
+
+  waiting->map = map;
+  for (guint32 slot = EMBER_SLOT_SWITCHES; slot < EMBER_SLOT_FIRST_CHOSEN; slot++)
+    ember_slot_map_declare (
+        map, slot, ingest,
+        (EmberIngestEvent){ .role = roles[slot], .wakee_offset = waiting->wakee_offset });
+  ember_ingest_add_waits (ingest, ember_profile_find_metric (waiting->profile, EMBER_METRIC_CPU),
+                          waiting->ring_bytes > 0);
+}
+
+void
+ember_waiting_begin (EmberWaiting *waiting)
+{
+  waiting->start_ns = waiting->advanced_ns = ember_now_ns ();
+}
+
+static void
+set_pace (EmberWaiting *waiting, const EmberHaul *haul)
+{
+  guint64 now_ns = ember_now_ns ();
+  guint64 span_ns = now_ns - waiting->advanced_ns;
+  double affordable = AFFORDABLE_HZ * (double) span_ns / EMBER_NS_PER_S;
+
+  waiting->advanced_ns = now_ns;
+  waiting->excess = MAX (0, waiting->excess + (double) haul->n_switches - affordable);
+  if ((double) haul->n_switches > affordable / 2)
+    waiting->hurried_ns = now_ns;
+  if (waiting->is_thinned) {
+    ember_profile_count (waiting->profile, EMBER_DIAGNOSTIC_THINNED, span_ns);
+    waiting->excess = 0;
+  }
+
+  gboolean thin = waiting->is_thinned ? now_ns - waiting->hurried_ns < CALM_NS
+                                      : waiting->excess > BURST || (haul->n_lost_switches > 0 &&
+                                                                    waiting->hurried_ns == now_ns);
+  if (thin != waiting->is_thinned &&
+      call (waiting, EMBER_OP_SET_PACE, thin ? EMBER_FLAG_THINNED : 0U).error == 0)
+    waiting->is_thinned = thin;
+}
+
+static void
+take_wakings (EmberWaiting *waiting, EmberPerfOrder *order)
+{
+  g_autoptr (GBytes) list = ember_access_fetch (
+      waiting->plan->access, (EmberRequest){ .op = EMBER_OP_TAKE_WAKINGS }, NULL);
+  gsize left = 0;
+  const guint8 *next = list != NULL ? g_bytes_get_data (list, &left) : NULL;
+
+  for (const struct perf_event_header *header; left >= sizeof *header;
+       next += header->size, left -= header->size) {
+    EmberPerfRecord record;
+    gsize size;
+
+    header = (gconstpointer) next;
+    if (header->size > left || !ember_slot_map_decode (waiting->map, header, &record)) {
+      ember_profile_count (waiting->profile, EMBER_DIAGNOSTIC_SKIPPED, 1);
+      return;
+    }
+    /* The thread that an earlier one woke may have run and gone to sleep again unseen. */
+    if (record.time_ns >= waiting->start_ns)
+      ember_perf_order_add (order, ember_perf_record_copy (&record, &size));
+  }
+}
+
+void
+ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOrder *order)
+{
+  if (waiting->ring_bytes > 0)
+    set_pace (waiting, haul);
+  if (waiting->has_wakings)
+    take_wakings (waiting, order);
+}
+
+void
+ember_waiting_flush (EmberWaiting *waiting)
+{
+  if (ember_profile_get_diagnostic (waiting->profile, EMBER_DIAGNOSTIC_THINNED) > 0)
+    ember_warn (waiting->profile,
+                _ ("At times threads switched too often to take a whole stack each time. Every "
+                   "wait still has its true length and its innermost functions; their outer "
+                   "callers, and the stacks of wakers, come from a subset."));
+}
