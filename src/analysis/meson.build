@@ -24,6 +24,7 @@ analysis_sources = files(
 )
 subdir('compare')
 subdir('layout')
+subdir('rebuild')
 subdir('waits')
 
 analysis_uses = [profile_dep, libm]
