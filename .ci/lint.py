@@ -23,7 +23,7 @@ USES: dict[str, set[str]] = {
     "analysis": {"profile"},
     "ingest": {"perf", "unwind", "profile"},
     "import": {"ingest", "symbols"},
-    "export": {"analysis"},
+    "export": {"analysis", "store"},
     "record": {"events", "ingest", "store"},
     "document": {"record", "import", "export", "symbols"},
     "cli": {"document"},

@@ -3,15 +3,86 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "export/formats.h"
+#include "store/draft.h"
+#include "store/sql.h"
+#include "store/store.h"
+
+static EmberProfile *
+trim (const EmberExport *export, EmberTrimFlags flags)
+{
+  if (!ember_query_trims (export->query) && !export->only_its_metric)
+    return ember_profile_ref (export->profile);
+  return ember_profile_trim (export->profile, export->query,
+                             flags | (export->only_its_metric ? 0 : EMBER_TRIM_ALL_METRICS),
+                             export->cancellable);
+}
+
+static gboolean
+write_capture (const EmberExport *export, const char *path, GError **error)
+{
+  g_autoptr (EmberProfile) profile = trim (export, 0);
+
+  return profile != NULL && ember_store_write (profile, path, error);
+}
+
+/* With the times that "emberline query" gives for the same samples. */
+static gboolean
+write_tables (const EmberExport *export, const char *path, GError **error)
+{
+  g_autoptr (EmberProfile) profile = trim (export, EMBER_TRIM_KEEP_TIMES);
+
+  return profile != NULL && ember_sql_write_tables (profile, path, export->cancellable, error);
+}
 
 static const EmberExportFormat formats[] = {
-  { "folded", ember_export_write_folded },
-  { NULL, NULL },
+  { "svg",
+    N_ ("Flame Graph"),
+    N_ ("Zooms and searches in any browser"),
+    { ".svg" },
+    .write = ember_export_write_svg },
+  { "ember",
+    N_ ("Trimmed Capture"),
+    N_ ("For Emberline, without what is filtered out"),
+    { ".ember" },
+    EMBER_FORMAT_BINARY | EMBER_FORMAT_ALL_METRICS | EMBER_FORMAT_UPRIGHT | EMBER_FORMAT_CAPTURE,
+    .write_database = write_capture },
+  { "pprof",
+    N_ ("pprof"),
+    N_ ("For go tool pprof, Parca and Pyroscope"),
+    { ".pb.gz", ".pprof", ".pprof.gz" },
+    EMBER_FORMAT_BINARY | EMBER_FORMAT_ALL_METRICS,
+    .write = ember_export_write_pprof },
+  { "firefox",
+    N_ ("Firefox Profiler"),
+    N_ ("Threads, marks and counters over time"),
+    { ".firefox.json" },
+    .write = ember_export_write_firefox },
+  { "speedscope",
+    N_ ("speedscope"),
+    N_ ("Each thread’s stacks in order of time"),
+    { ".speedscope.json" },
+    .write = ember_export_write_speedscope },
+  { "folded",
+    N_ ("Folded Stacks"),
+    N_ ("Text for flame graph scripts"),
+    { ".folded", ".collapsed" },
+    .write = ember_export_write_folded },
+  { "csv",
+    N_ ("CSV"),
+    N_ ("Each function’s cost, for spreadsheets"),
+    { ".csv" },
+    .write = ember_export_write_csv },
+  { "sqlite",
+    N_ ("SQLite"),
+    N_ ("Every sample, in plain tables for SQL"),
+    { ".sqlite", ".sqlite3", ".db" },
+    EMBER_FORMAT_BINARY | EMBER_FORMAT_ALL_METRICS | EMBER_FORMAT_UPRIGHT,
+    .write_database = write_tables },
+  { NULL },
 };
 
 const EmberExportFormat *
@@ -29,89 +100,126 @@ ember_export_find_format (const char *name)
   return NULL;
 }
 
-typedef struct {
-  const EmberExportFormat *format;
-  EmberAnalyzer *analyzer;
-  EmberQuery *query;
-  const char *path;
-  GCancellable *cancellable;
-} Export;
+const EmberExportFormat *
+ember_export_guess_format (const char *path)
+{
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+
+  for (const EmberExportFormat *format = formats; format->name != NULL; format++)
+    for (const char *const *ending = format->endings; *ending != NULL; ending++)
+      if (g_str_has_suffix (lower, *ending))
+        return format;
+  return NULL;
+}
+
+EmberCallTree *
+ember_export_build_tree (const EmberExport *export, EmberQuery *query)
+{
+  g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (export->profile);
+
+  return ember_analyzer_build_tree (analyzer, query, export->cancellable);
+}
+
+const char *
+ember_export_get_title (const EmberProfile *profile)
+{
+  const char *title = ember_profile_get_property (profile, EMBER_PROPERTY_TITLE);
+
+  return title != NULL ? title : _ ("Profile");
+}
+
+gint64
+ember_export_get_date_ns (const EmberProfile *profile)
+{
+  const char *text = ember_profile_get_property (profile, EMBER_PROPERTY_DATE);
+  g_autoptr (GDateTime) date = text != NULL ? g_date_time_new_from_iso8601 (text, NULL) : NULL;
+  gint64 seconds = date != NULL ? g_date_time_to_unix (date) : 0;
+
+  if (seconds <= 0 || seconds >= G_MAXINT64 / 1000000000)
+    return 0;
+  return seconds * 1000000000 + (gint64) g_date_time_get_microsecond (date) * 1000;
+}
+
+gint64
+ember_export_get_interval_ns (const EmberProfile *profile)
+{
+  const char *text = ember_profile_get_property (profile, EMBER_PROPERTY_FREQUENCY);
+  gint64 hertz = text != NULL ? g_ascii_strtoll (text, NULL, 10) : 0;
+
+  return hertz > 0 ? 1000000000 / hertz : 0;
+}
 
 static gboolean
-fail (const Export *export, int code, GError **error)
+fail (int code, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (export->path);
-
-  g_set_error (error, G_IO_ERROR, (int) g_io_error_from_errno (code), _ ("Cannot write “%s”: %s"),
-               name, g_strerror (code));
+  g_set_error_literal (error, G_IO_ERROR, (int) g_io_error_from_errno (code), g_strerror (code));
   return FALSE;
 }
 
-/* Closes @fd, which may be the -1 of a failed open. */
 static gboolean
-write_and_close (const Export *export, int fd, gboolean sync, GError **error)
+write_stream (const EmberExportFormat *format, const EmberExport *export, const char *path,
+              gboolean sync, GError **error)
 {
+  int fd = open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
   FILE *out = fd >= 0 ? fdopen (fd, "w") : NULL;
 
   if (out == NULL) {
-    fail (export, errno, error);
+    fail (errno, error);
     if (fd >= 0)
       close (fd);
     return FALSE;
   }
+  if ((format->flags & EMBER_FORMAT_BINARY) && isatty (fd)) {
+    fclose (out);
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                         _ ("It is a terminal, and the format is binary"));
+    return FALSE;
+  }
 
-  gboolean written =
-      export->format->write (export->analyzer, export->query, out, export->cancellable, error);
-  if (written && (fflush (out) != 0 || ferror (out) || (sync && fsync (fd) != 0)))
-    written = fail (export, errno, error);
-  if (fclose (out) != 0 && written)
-    written = fail (export, errno, error);
-  return written;
+  format->write (export, out);
+  int code = fflush (out) != 0 || ferror (out) || (sync && fsync (fd) != 0) ? errno : 0;
+  if (fclose (out) != 0 && code == 0)
+    code = errno;
+  return code == 0 || fail (code, error);
 }
 
-static int
-move_into_place (const char *draft, const char *path, gboolean overwrite)
+static gboolean
+write_file (const EmberExportFormat *format, const EmberExport *export, const char *path,
+            gboolean overwrite, GError **error)
 {
-  if (!overwrite) {
-    if (renameat2 (AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
-      return 0;
-    /* Some file systems lack the flag; there the look that was taken at the start has to do. */
-    if (errno != EINVAL && errno != ENOSYS)
-      return -1;
+  g_auto (EmberDraft) draft = { 0 };
+  struct stat old;
+
+  if ((format->flags & EMBER_FORMAT_UPRIGHT) && export->query->inverted) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                         _ ("The format cannot hold inverted stacks"));
+    return FALSE;
   }
-  return rename (draft, path);
+  if (format->write != NULL && stat (path, &old) == 0 && !S_ISREG (old.st_mode))
+    return write_stream (format, export, path, FALSE, error) &&
+           !g_cancellable_is_cancelled (export->cancellable);
+
+  EmberDraftFlags flags = (overwrite ? EMBER_DRAFT_OVERWRITE : 0) |
+                          (format->write == NULL ? EMBER_DRAFT_DATABASE : 0) |
+                          (format->flags & EMBER_FORMAT_CAPTURE ? EMBER_DRAFT_PRIVATE : 0);
+  return ember_draft_begin (&draft, path, flags, error) &&
+         (format->write != NULL ? write_stream (format, export, draft.path, TRUE, error)
+                                : format->write_database (export, draft.path, error)) &&
+         !g_cancellable_is_cancelled (export->cancellable) &&
+         ember_draft_put_in_place (&draft, error);
 }
 
 gboolean
-ember_export_to_file (const EmberExportFormat *format, EmberAnalyzer *analyzer, EmberQuery *query,
-                      const char *path, gboolean overwrite, GCancellable *cancellable,
-                      GError **error)
+ember_export_to_file (const EmberExportFormat *format, const EmberExport *export, const char *path,
+                      gboolean overwrite, GError **error)
 {
-  Export export = { format, analyzer, query, path, cancellable };
-  struct stat old;
-  gboolean exists = stat (path, &old) == 0;
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *name = g_filename_display_name (path);
 
-  if (exists && !S_ISREG (old.st_mode))
-    return write_and_close (&export, open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY), FALSE, error);
-  if (exists && !overwrite)
-    return fail (&export, EEXIST, error);
-  if (exists && access (path, W_OK) != 0)
-    return fail (&export, errno, error);
-
-  /* Through a link, replace the file and keep the link. */
-  g_autofree char *resolved = realpath (path, NULL);
-  const char *target = resolved != NULL ? resolved : path;
-  g_autofree char *folder = g_path_get_dirname (target);
-  g_autofree char *draft = g_build_filename (folder, ".emberline-XXXXXX", NULL);
-  int fd = g_mkstemp_full (draft, O_WRONLY | O_CLOEXEC, exists ? (int) (old.st_mode & 0777) : 0666);
-
-  if (fd < 0)
-    return fail (&export, errno, error);
-  if (write_and_close (&export, fd, TRUE, error)) {
-    if (move_into_place (draft, target, overwrite) == 0)
-      return TRUE;
-    fail (&export, errno, error);
-  }
-  unlink (draft);
+  if (write_file (format, export, path, overwrite, &cause))
+    return TRUE;
+  if (!g_cancellable_set_error_if_cancelled (export->cancellable, error))
+    g_set_error (error, cause->domain, cause->code, _ ("Cannot write “%s”: %s."), name,
+                 cause->message);
   return FALSE;
 }

@@ -40,7 +40,7 @@ fold (Folding *folding, const EmberCallTree *tree)
       g_new0 (guint32, profile->names->n_functions); /* plus 1 */
   g_autofree EmberNodeId *folded = g_new0 (EmberNodeId, tree->n_nodes);
   g_auto (EmberPairIndex) index = { 0 };
-  gboolean has_threads = profile->n_threads != 1 || *profile->threads[0].name != '\0';
+  gboolean has_threads = ember_profile_has_threads (profile);
 
   for (EmberNodeWalk walk = { .nodes = tree->nodes, .total = tree->total };
        ember_node_walk_next (&walk);) {
@@ -92,17 +92,17 @@ spell_stack (const Folding *folding, EmberNodeId leaf, gboolean inverted, GPtrAr
   }
 }
 
-gboolean
-ember_export_write_folded (EmberAnalyzer *analyzer, EmberQuery *query, FILE *out,
-                           GCancellable *cancellable, GError **error)
+void
+ember_export_write_folded (const EmberExport *export, FILE *out)
 {
+  EmberQuery *query = export->query;
   /* Each line is turned over by itself, because a huge inverted tree leaves callers out. */
   g_autoptr (EmberQuery) upright = ember_query_with_inverted (query, FALSE);
   g_autoptr (EmberQuery) by_thread = ember_query_with_grouping (upright, EMBER_GROUP_THREADS);
-  g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, by_thread, cancellable);
+  g_autoptr (EmberCallTree) tree = ember_export_build_tree (export, by_thread);
 
   if (tree == NULL)
-    return !g_cancellable_set_error_if_cancelled (cancellable, error);
+    return;
 
   g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) place_of_label = g_hash_table_new (g_str_hash, g_str_equal);
@@ -116,13 +116,11 @@ ember_export_write_folded (EmberAnalyzer *analyzer, EmberQuery *query, FILE *out
 
   g_autoptr (GPtrArray) frames = g_ptr_array_new ();
   g_autoptr (GString) line = g_string_new (NULL);
-  for (EmberNodeId id = 1;
-       id < folding.array.len && !ferror (out) && !g_cancellable_is_cancelled (cancellable); id++) {
+  for (EmberNodeId id = 1; id < folding.array.len && ember_export_goes_on (export, out); id++) {
     if (weights[id] == 0)
       continue;
     spell_stack (&folding, id, query->inverted, frames, line);
     fprintf (out, "%s %" G_GUINT64_FORMAT "\n", line->str, weights[id]);
   }
   ember_node_array_clear (&folding.array);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

@@ -25,21 +25,22 @@ check_destination (const EmberDraft *draft, GError **error)
     return fail (EISDIR, error);
   if (!S_ISREG (status.st_mode)) {
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                         _ ("A capture can only be written to a regular file"));
+                         _ ("A capture or a database can only be written to a regular file"));
     return FALSE;
   }
-  if (!draft->overwrite)
+  if (!(draft->flags & EMBER_DRAFT_OVERWRITE))
     return fail (EEXIST, error);
   return access (draft->destination, W_OK) == 0 || fail (errno, error);
 }
 
 gboolean
-ember_draft_begin (EmberDraft *draft, const char *destination, gboolean overwrite, GError **error)
+ember_draft_begin (EmberDraft *draft, const char *destination, EmberDraftFlags flags,
+                   GError **error)
 {
   g_autofree char *resolved = realpath (destination, NULL);
   g_autofree char *here = g_get_current_dir ();
 
-  draft->overwrite = overwrite;
+  draft->flags = flags;
   if (resolved != NULL)
     draft->destination = g_steal_pointer (&resolved);
   else
@@ -49,7 +50,11 @@ ember_draft_begin (EmberDraft *draft, const char *destination, gboolean overwrit
 
   g_autofree char *folder = g_path_get_dirname (draft->destination);
   g_autofree char *path = g_build_filename (folder, ".emberline-XXXXXX", NULL);
-  int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  struct stat old;
+  int mode = flags & EMBER_DRAFT_PRIVATE            ? 0600
+             : stat (draft->destination, &old) == 0 ? (int) (old.st_mode & 0777) | 0600
+                                                    : 0666;
+  int fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, mode);
   if (fd < 0)
     return fail (errno, error);
   close (fd);
@@ -62,7 +67,7 @@ ember_draft_put_in_place (EmberDraft *draft, GError **error)
 {
   g_autofree char *journal = g_strconcat (draft->destination, "-journal", NULL);
 
-  if (draft->overwrite ||
+  if ((draft->flags & EMBER_DRAFT_OVERWRITE) ||
       renameat2 (AT_FDCWD, draft->path, AT_FDCWD, draft->destination, RENAME_NOREPLACE) != 0) {
     /* Not every file system knows RENAME_NOREPLACE. */
     if (!check_destination (draft, error))
@@ -71,7 +76,8 @@ ember_draft_put_in_place (EmberDraft *draft, GError **error)
       return fail (errno, error);
   }
   /* SQLite would roll the journal of the file that stood here back into ours. */
-  unlink (journal);
+  if (draft->flags & EMBER_DRAFT_DATABASE)
+    unlink (journal);
   g_clear_pointer (&draft->path, g_free);
   return TRUE;
 }

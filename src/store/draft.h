@@ -1,17 +1,24 @@
-/* A new file beside its destination, which it replaces in one step. Private to this module. */
+/* A new file beside its destination, which it replaces in one step. */
 #pragma once
 
 #include <gio/gio.h>
+
+typedef enum {
+  EMBER_DRAFT_OVERWRITE = 1 << 0,
+  EMBER_DRAFT_PRIVATE = 1 << 1,  /* mode 0600, and not the old file's or the umask's */
+  EMBER_DRAFT_DATABASE = 1 << 2, /* of SQLite */
+} EmberDraftFlags;
 
 /* All zeros is an empty draft. */
 typedef struct {
   char *destination; /* absolute, with symbolic links followed */
   char *path;        /* NULL once it is in place */
-  gboolean overwrite;
+  EmberDraftFlags flags;
 } EmberDraft;
 
-/* Creates the file, empty and with mode 0600, if the destination can be replaced by it. */
-gboolean ember_draft_begin (EmberDraft *draft, const char *destination, gboolean overwrite,
+/* Creates the file, empty, if the destination can be replaced by it. Messages give the cause, but
+ * not the file. */
+gboolean ember_draft_begin (EmberDraft *draft, const char *destination, EmberDraftFlags flags,
                             GError **error);
 gboolean ember_draft_put_in_place (EmberDraft *draft, GError **error);
 

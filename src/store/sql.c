@@ -137,3 +137,26 @@ ember_sql_dup_value (const EmberSql *sql, guint column, gboolean *is_number)
     g_string_append_printf (hex, "%02x", bytes[i]);
   return g_string_free (hex, FALSE);
 }
+
+static int
+is_cancelled (gpointer cancellable)
+{
+  return g_cancellable_is_cancelled (cancellable);
+}
+
+gboolean
+ember_sql_write_tables (const EmberProfile *profile, const char *path, GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr (sqlite3) db = ember_database_open (path, SQLITE_OPEN_READWRITE, error);
+  g_autofree char *list = ember_flat_tables_list ();
+  g_auto (GStrv) names = g_strsplit (list, ", ", -1);
+
+  if (db == NULL)
+    return FALSE;
+  sqlite3_progress_handler (db, 10000, is_cancelled, cancellable);
+  return ember_database_run (db, "PRAGMA journal_mode = MEMORY; BEGIN", error) &&
+         ember_flat_tables_create (db, error) &&
+         ember_flat_tables_fill (db, (const char *const *) names, profile, error) &&
+         ember_database_run (db, "COMMIT", error);
+}

@@ -12,6 +12,8 @@
 #define RECORDING_LEVEL 1
 #define FINISHED_LEVEL 7
 
+#define CAPTURE_DRAFT (EMBER_DRAFT_PRIVATE | EMBER_DRAFT_DATABASE)
+
 struct _EmberStoreWriter {
   GMutex lock;
   EmberDraft draft;
@@ -50,7 +52,7 @@ ember_store_write (const EmberProfile *profile, const char *path, GError **error
 {
   g_auto (EmberDraft) draft = { 0 };
 
-  return ember_draft_begin (&draft, path, TRUE, error) &&
+  return ember_draft_begin (&draft, path, CAPTURE_DRAFT | EMBER_DRAFT_OVERWRITE, error) &&
          write_whole (&draft, profile, TRUE, error);
 }
 
@@ -60,8 +62,10 @@ ember_store_writer_new (const char *path, gboolean overwrite, GError **error)
   g_autoptr (EmberStoreWriter) writer = g_new0 (EmberStoreWriter, 1);
 
   g_mutex_init (&writer->lock);
-  return ember_draft_begin (&writer->draft, path, overwrite, error) ? g_steal_pointer (&writer)
-                                                                    : NULL;
+  return ember_draft_begin (&writer->draft, path,
+                            CAPTURE_DRAFT | (overwrite ? EMBER_DRAFT_OVERWRITE : 0), error)
+             ? g_steal_pointer (&writer)
+             : NULL;
 }
 
 void

@@ -3,8 +3,8 @@
 
 #include "analysis/rebuild/merge-metrics.h"
 
-static gboolean
-has_threads (const EmberProfile *profile)
+gboolean
+ember_profile_has_threads (const EmberProfile *profile)
 {
   return profile->n_threads != 1 || *profile->threads[0].name != '\0';
 }
@@ -96,7 +96,7 @@ add_input (EmberBuilder *builder, const EmberMergeInput *input, const GArray *ma
   if (!ember_part_copy (&part, (gpointer) maps->data, maps->len))
     return FALSE;
 
-  if (with_threads && !has_threads (input->profile)) {
+  if (with_threads && !ember_profile_has_threads (input->profile)) {
     EmberThread *thread = &profile->threads[part.threads[0] - 1];
 
     thread->name = ember_profile_intern (profile, input->name);
@@ -128,7 +128,7 @@ ember_profile_merge (const EmberMergeInput *inputs, guint n_inputs, GCancellable
     profile->complete &= inputs[i].profile->complete;
     profile->has_times &= inputs[i].profile->has_times;
     profile->duration_ns += inputs[i].profile->duration_ns;
-    with_threads |= has_threads (inputs[i].profile);
+    with_threads |= ember_profile_has_threads (inputs[i].profile);
     if (profile->duration_ns > EMBER_MAX_TIME_NS) {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                            _ ("Cannot merge profiles that last over a century together."));

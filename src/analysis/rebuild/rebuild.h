@@ -19,6 +19,9 @@ EmberProfile *ember_profile_trim (const EmberProfile *profile, const EmberQuery 
 /* Whether @query leaves out or rewrites any sample of its metric. */
 gboolean ember_query_trims (const EmberQuery *query);
 
+/* FALSE for an import with only the one nameless thread. */
+gboolean ember_profile_has_threads (const EmberProfile *profile);
+
 typedef struct {
   const EmberProfile *profile;
   const char *name; /* for people, in UTF-8 */

@@ -89,10 +89,12 @@ copy_properties (const EmberPart *part)
 {
   EmberProfile *profile = part->builder->profile;
   const EmberProfile *from = part->from;
-  gboolean has_all = profile->n_processes == from->n_processes;
+  gboolean keeps_target =
+      profile->n_processes == from->n_processes ||
+      !(ember_part_filters_tasks (part) || ember_query_filters_stacks (part->query));
 
   for (guint32 i = 0; i < from->n_properties; i++)
-    if (has_all || !describes_target (from->properties[i].key))
+    if (keeps_target || !describes_target (from->properties[i].key))
       ember_profile_set_property (profile, from->properties[i].key, from->properties[i].value);
   if (part->shift_ns != 0)
     move_origin (profile, -part->shift_ns);

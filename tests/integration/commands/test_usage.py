@@ -53,10 +53,13 @@ def test_a_misspelt_command_gets_a_suggestion(typo, meant):
         ("report a --from 1,5", "number of seconds"),
         ("report a --to -1", "number of seconds"),
         ("report a --from 2 --to 1", "later than --from"),
-        ("export a", "ember, folded"),
-        ("export a --format gif", "ember, folded"),
+        ("export a", "ember, pprof"),
+        ("export a --format gif", "ember, pprof"),
+        ("export a -o b.json", "does not tell the format"),
+        ("export - - --format csv", "Only one"),
+        ("export --format csv", "Give a file"),
         ("export a --format ember", "-o OUT"),
-        ("export a --format ember -o b --cpu 0", "no filters"),
+        ("export a -o b.ember --invert", "inverted stacks"),
     ],
 )
 def test_wrong_usage_is_found_before_any_file_is_read(words, message, tmp_path):
