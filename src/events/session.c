@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "events/counting.h"
 #include "events/proc.h"
 #include "events/targets.h"
 #include "events/tracefs.h"

@@ -89,7 +89,37 @@ typedef enum {
   EMBER_OP_TAKE_WAKINGS,
   /* From here on: those of counting without samples, which need no OPEN. */
   EMBER_OP_FIRST_COUNTING = 64,
+  /* spec, tid (-1: all), cpu (-1: any), EmberCountFlags, and the handles leader and ring, or 0
+   * → handle. It starts disabled, and never samples. */
+  EMBER_OP_OPEN_COUNTER = EMBER_OP_FIRST_COUNTING,
+  /* tid, cpu → handle, and a dummy event's descriptor, to be mapped before counters name it. */
+  EMBER_OP_OPEN_COUNTER_RING,
+  EMBER_OP_ENABLE_COUNTERS,
+  EMBER_OP_DISABLE_COUNTERS,
+  /* handle → count */
+  EMBER_OP_READ_COUNTER,
+  /* handle */
+  EMBER_OP_CLOSE_COUNTER,
 } EmberOp;
+
+typedef enum {
+  EMBER_COUNT_INHERIT = 1 << 0,      /* also in all that the thread starts */
+  EMBER_COUNT_ON_EXEC = 1 << 1,      /* enabled by an exec, and by nothing else */
+  EMBER_COUNT_AT_ONCE = 1 << 2,      /* enabled now */
+  EMBER_COUNT_REPORT_EXITS = 1 << 3, /* each heir's count goes to the ring when it ends */
+  EMBER_COUNT_REPORT_TASKS = 1 << 4, /* forks, names and exits go to the ring */
+  EMBER_COUNT_ALL_FLAGS = (1 << 5) - 1,
+} EmberCountFlags;
+
+/* What the records in a counter's ring end with. */
+#define EMBER_COUNT_SAMPLE_TYPE (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+
+/* As the kernel lays it out. */
+typedef struct {
+  uint64_t raw;
+  uint64_t enabled_ns;
+  uint64_t running_ns;
+} EmberCount;
 
 typedef enum {
   EMBER_FLAG_KERNEL = 1 << 0,      /* OPEN: sample the kernel too */
@@ -110,7 +140,11 @@ typedef struct {
     uint32_t slot;
   };
   int32_t pid;
-  uint64_t address;
+  union {
+    uint64_t address;
+    uint64_t handle;
+    uint64_t leader;
+  };
   int32_t tid;
   int32_t cpu;
   EmberEventSpec spec;
@@ -150,6 +184,8 @@ typedef struct {
     uint64_t enabled_ns;
     uint64_t running_ns;
   } reading;
+  uint64_t handle;
+  EmberCount count;
 } EmberReply;
 
 /* The helper's one argument, which polkit chooses the action by. */
