@@ -205,7 +205,22 @@ try_in_roots (Search *search, const char *format, ...)
     return;
   try_path (search, search->wanted->root_fd, path);
   try_path (search, search->finder->sysroot_fd, path);
-  try_path (search, AT_FDCWD, path);
+  if (search->wanted->build_id != NULL || search->wanted->mtime_ns != EMBER_MTIME_ELSEWHERE)
+    try_path (search, AT_FDCWD, path);
+}
+
+char *
+ember_perf_cache_get_path (const char *build_id, const char *kind)
+{
+  const char *chosen = g_getenv ("PERF_BUILDID_DIR");
+
+  if (!ember_build_id_is_valid (build_id))
+    return NULL;
+
+  g_autofree char *place = g_strdup_printf (".build-id/%.2s/%s", build_id, build_id + 2);
+  return chosen != NULL && chosen[0] != '\0'
+             ? g_build_filename (chosen, place, kind, NULL)
+             : g_build_filename (g_get_home_dir (), ".debug", place, kind, NULL);
 }
 
 static void
@@ -220,6 +235,13 @@ try_by_build_id (Search *search, const char *suffix)
   g_autofree char *cached = ember_debuginfod_get_cache_path (
       build_id, suffix[0] != '\0' ? EMBER_DOWNLOAD_DEBUG_FILE : EMBER_DOWNLOAD_BINARY);
   try_path (search, AT_FDCWD, cached);
+
+  /* Before Linux 4.8, the place of the folder held the file itself. */
+  static const char *const kinds[] = { "debug", "elf", "vdso", "" };
+  for (gsize i = suffix[0] != '\0' ? 0 : 1; i < G_N_ELEMENTS (kinds); i++) {
+    g_autofree char *copy = ember_perf_cache_get_path (build_id, kinds[i]);
+    try_path (search, AT_FDCWD, copy);
+  }
 }
 
 /* By @name first, which spares reading the directories whole. */

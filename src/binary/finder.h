@@ -14,6 +14,10 @@ typedef struct {
   int root_fd; /* the root directory of the process, or -1 */
 } EmberWanted;
 
+/* The mtime_ns of a file on another machine that has no build-id. Whatever this machine has at its
+ * path is another file, so only the sysroot and the directories can supply it. */
+#define EMBER_MTIME_ELSEWHERE (-1)
+
 typedef struct _EmberFinder EmberFinder;
 
 /* Files are looked for under a process's root, under @sysroot, under "/", and at any depth in
@@ -37,6 +41,10 @@ EmberBinary *ember_finder_find_debug_file (EmberFinder *finder, const EmberWante
 EmberBinary *ember_finder_find_shared_debug_file (EmberFinder *finder,
                                                   const EmberBinary *debug_file, int root_fd,
                                                   GCancellable *cancellable, char **build_id);
+
+/* Where perf keeps its copy of a file: @kind is "elf", "debug", "vdso" or "kallsyms". For g_free();
+ * NULL if @build_id is not valid. */
+char *ember_perf_cache_get_path (const char *build_id, const char *kind);
 
 /* A descriptor for the regular file @name in one of the directories, or -1. */
 int ember_finder_open_in_directories (EmberFinder *finder, const char *name);

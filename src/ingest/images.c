@@ -6,6 +6,7 @@
 
 struct _EmberImages {
   EmberProfile *profile;
+  gboolean is_lazy;
   const EmberIngestHost *host;
   gpointer data;
   GPtrArray *all;
@@ -19,17 +20,23 @@ image_free (gpointer data)
 
   g_clear_pointer (&image->table, ember_unwind_table_free);
   g_clear_pointer (&image->binary, ember_binary_unref);
+  g_free (image->unopened);
   g_free (image->path);
   g_free (image->build_id);
   g_free (image);
 }
 
 EmberImages *
-ember_images_new (EmberProfile *profile, const EmberIngestHost *host, gpointer data)
+ember_images_new (EmberProfile *profile, gboolean is_lazy, const EmberIngestHost *host,
+                  gpointer data)
 {
   EmberImages *images = g_new (EmberImages, 1);
 
-  *images = (EmberImages){ profile, host, data, g_ptr_array_new_with_free_func (image_free),
+  *images = (EmberImages){ profile,
+                           is_lazy,
+                           host,
+                           data,
+                           g_ptr_array_new_with_free_func (image_free),
                            g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
   return images;
 }
@@ -98,6 +105,16 @@ give_binary (EmberImages *images, EmberImage *image, EmberBinary *binary, gint32
     images->host->saw_module (images->data, pid, image->module, binary);
 }
 
+static EmberBinary *
+open_binary (const EmberImages *images, gint32 pid, const EmberPerfMap *map, const char *path)
+{
+  EmberPerfMap plain = *map;
+
+  plain.path = path;
+  return images->host->open_binary != NULL ? images->host->open_binary (images->data, pid, &plain)
+                                           : NULL;
+}
+
 EmberImage *
 ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
 {
@@ -106,15 +123,12 @@ ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
     path[strlen (path) - strlen (DELETED)] = '\0';
 
   g_autofree char *key = make_key (map->build_id, map, path);
-  EmberImage *image = find (images, key);
-  if (image != NULL && image->binary != NULL)
+  EmberImage *image =
+      images->is_lazy ? g_hash_table_lookup (images->by_key, key) : find (images, key);
+  if (image != NULL && (image->binary != NULL || images->is_lazy))
     return image;
 
-  EmberPerfMap plain = *map;
-  plain.path = path;
-  g_autoptr (EmberBinary) binary = images->host->open_binary != NULL
-                                       ? images->host->open_binary (images->data, pid, &plain)
-                                       : NULL;
+  g_autoptr (EmberBinary) binary = images->is_lazy ? NULL : open_binary (images, pid, map, path);
   if (binary != NULL) {
     const char *build_id = ember_binary_get_build_id (binary);
     char *true_key = make_key (build_id, map, path);
@@ -127,9 +141,34 @@ ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
     g_hash_table_insert (images->by_key, true_key, image);
   } else if (image == NULL) {
     image = add_image (images, path, map->build_id);
+    image->unopened = images->is_lazy ? g_memdup2 (map, sizeof *map) : NULL;
   }
   g_hash_table_insert (images->by_key, g_steal_pointer (&key), image);
   return image;
+}
+
+EmberImage *
+ember_images_open (EmberImages *images, EmberImage *image, gint32 pid)
+{
+  g_autofree EmberPerfMap *map = g_steal_pointer (&image->unopened);
+  g_autoptr (EmberBinary) binary = map != NULL ? open_binary (images, pid, map, image->path) : NULL;
+
+  if (binary != NULL && image->build_id == NULL && ember_binary_get_build_id (binary) != NULL) {
+    image->build_id = g_strdup (ember_binary_get_build_id (binary));
+
+    g_autofree char *key = make_key (image->build_id, map, image->path);
+    EmberImage *original = g_hash_table_lookup (images->by_key, key);
+    if (original == NULL) {
+      g_hash_table_insert (images->by_key, g_steal_pointer (&key), image);
+    } else {
+      g_clear_pointer (&original->unopened, g_free);
+      image->original = original;
+      image = original;
+    }
+  }
+  if (binary != NULL && image->binary == NULL)
+    give_binary (images, image, binary, pid);
+  return image->original != NULL ? image->original : image;
 }
 
 EmberModuleId

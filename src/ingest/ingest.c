@@ -33,10 +33,13 @@ ember_ingest_new (EmberProfile *profile, const EmberIngestOptions *options,
   ingest->profile = profile;
   ingest->options = *options;
   ingest->host = *host;
-  ingest->images = ember_images_new (profile, &ingest->host, data);
-  ingest->tasks = ember_tasks_new (profile, ingest->images, &ingest->host, data, ingest);
-  ingest->stacks = ember_stacks_new (profile, &ingest->options, ingest->images, ingest->tasks);
-  ingest->scheduler = ember_scheduler_new (profile, options->whole_system);
+  ingest->images = ember_images_new (profile, options->is_import, &ingest->host, data);
+  ingest->tasks =
+      ember_tasks_new (profile, &ingest->options, ingest->images, &ingest->host, data, ingest);
+  ingest->stacks = ember_stacks_new (profile, &ingest->options, &ingest->host, data, ingest->images,
+                                     ingest->tasks);
+  ingest->scheduler =
+      ember_scheduler_new (profile, options->whole_system, !options->lacks_switches);
   ingest->meters = ember_meters_new (profile);
   ingest->wakings = ember_wakings_new (profile, &ingest->options, &ingest->host, data);
   ingest->last_seen = g_new0 (EmberTask *, EMBER_NO_CPU + 1);
@@ -283,8 +286,11 @@ void
 ember_ingest_add (EmberIngest *ingest, const EmberPerfRecord *record)
 {
   if (record->cpu != EMBER_NO_CPU && !ember_scheduler_has_cpu (ingest->scheduler, record->cpu)) {
-    ember_profile_count (ingest->profile, EMBER_DIAGNOSTIC_SKIPPED, 1);
-    return;
+    if (!ingest->options.is_import || record->cpu > EMBER_NO_CPU) {
+      ember_profile_count (ingest->profile, EMBER_DIAGNOSTIC_SKIPPED, 1);
+      return;
+    }
+    ember_scheduler_add_cpu (ingest->scheduler, (EmberCpu) record->cpu);
   }
 
   gint64 time_ns = advance_to (ingest, record->time_ns);
@@ -343,6 +349,12 @@ void
 ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name)
 {
   ember_tasks_describe_process (ingest->tasks, pid, name);
+}
+
+void
+ember_ingest_describe_launcher (EmberIngest *ingest, gint32 pid, const char *name)
+{
+  ember_tasks_describe_launcher (ingest->tasks, pid, name);
 }
 
 void

@@ -26,6 +26,8 @@ typedef struct {
   void (*end_jit) (gpointer data, EmberProcessId process);
   /* A sample of @pid is the first to hit @module. @binary is NULL if it could not be opened. */
   void (*saw_module) (gpointer data, gint32 pid, EmberModuleId module, EmberBinary *binary);
+  /* The module of the kernel's code at @address, if not all is to be "[kernel]". */
+  EmberModuleId (*find_kernel_module) (gpointer data, guint64 address);
 } EmberIngestHost;
 
 typedef struct {
@@ -35,9 +37,17 @@ typedef struct {
   guint frequency_hz;
   guint max_chain; /* kernel.perf_event_max_stack */
   gboolean arm64;
+
+  /* The records are another recorder's. CPUs join the profile as they are met, files are opened
+   * when a stack needs them, and a chain that comes without a stack copy is taken as it is. */
+  gboolean is_import;
+  gboolean lacks_switches;   /* so nothing is known of slices */
+  gboolean lacks_exec_marks; /* an exec looks like a renaming, as before Linux 3.16 */
+  gboolean cannot_unwind;    /* the registers are those of a machine that is not known here */
+  guint max_calls;           /* that the CPU's branch records hold */
 } EmberIngestOptions;
 
-/* @profile must outlive it, and have its CPUs already. */
+/* @profile must outlive it, and have its CPUs already unless it is an import. */
 EmberIngest *ember_ingest_new (EmberProfile *profile, const EmberIngestOptions *options,
                                const EmberIngestHost *host, gpointer data);
 void ember_ingest_free (EmberIngest *ingest);
@@ -62,6 +72,8 @@ void ember_ingest_set_lost_only_samples (EmberIngest *ingest, gboolean only_samp
 
 /* What a process looks like now. Describe it before its threads and its mappings. */
 void ember_ingest_describe_process (EmberIngest *ingest, gint32 pid, const char *name);
+/* Instead, for one that a recorder has forked: it is to be the program that it is about to run. */
+void ember_ingest_describe_launcher (EmberIngest *ingest, gint32 pid, const char *name);
 void ember_ingest_describe_thread (EmberIngest *ingest, gint32 pid, gint32 tid, const char *name);
 /* What a thread was doing when the recording began, which is of no use later or without waits. */
 gboolean ember_ingest_wants_states (const EmberIngest *ingest);

@@ -18,26 +18,35 @@ typedef struct {
 struct _EmberScheduler {
   EmberProfile *profile;
   gboolean per_cpu;
+  gboolean writes_slices;
   Cpu *cpus; /* by number */
   guint32 n_cpus;
   GArray *threads; /* by EmberThreadId */
   guint64 running_ns;
 };
 
+void
+ember_scheduler_add_cpu (EmberScheduler *scheduler, EmberCpu cpu)
+{
+  if (cpu >= scheduler->n_cpus)
+    scheduler->cpus = g_renew (Cpu, scheduler->cpus, cpu + 1U);
+  while (scheduler->n_cpus <= cpu)
+    scheduler->cpus[scheduler->n_cpus++] = (Cpu){ .thread = EMBER_NONE, .throttling = EMBER_NONE };
+  scheduler->cpus[cpu].recorded = TRUE;
+  ember_profile_add_cpu (scheduler->profile, cpu);
+}
+
 EmberScheduler *
-ember_scheduler_new (EmberProfile *profile, gboolean per_cpu)
+ember_scheduler_new (EmberProfile *profile, gboolean per_cpu, gboolean have_switches)
 {
   EmberScheduler *scheduler = g_new0 (EmberScheduler, 1);
 
   scheduler->profile = profile;
   scheduler->per_cpu = per_cpu;
-  scheduler->n_cpus = profile->n_cpus > 0 ? profile->cpus[profile->n_cpus - 1] + 1U : 0;
-  scheduler->cpus = g_new0 (Cpu, scheduler->n_cpus);
+  scheduler->writes_slices = have_switches;
   scheduler->threads = g_array_new (FALSE, TRUE, sizeof (Thread));
-  for (guint32 i = 0; i < scheduler->n_cpus; i++)
-    scheduler->cpus[i].thread = scheduler->cpus[i].throttling = EMBER_NONE;
   for (guint32 i = 0; i < profile->n_cpus; i++)
-    scheduler->cpus[profile->cpus[i]].recorded = TRUE;
+    ember_scheduler_add_cpu (scheduler, profile->cpus[i]);
   return scheduler;
 }
 
@@ -87,8 +96,9 @@ write_slice (EmberScheduler *scheduler, EmberCpu cpu, EmberSliceEnd end)
 
   if (state->thread == EMBER_NONE || (end == EMBER_SLICE_CUT && state->seen_ns == state->since_ns))
     return;
-  ember_slices_append (&profile->slices, state->since_ns, state->seen_ns - state->since_ns,
-                       state->thread, cpu, end);
+  if (scheduler->writes_slices)
+    ember_slices_append (&profile->slices, state->since_ns, state->seen_ns - state->since_ns,
+                         state->thread, cpu, end);
   scheduler->running_ns += (guint64) (state->seen_ns - state->since_ns);
   state->since_ns = state->seen_ns;
 

@@ -6,10 +6,14 @@
 
 typedef struct _EmberScheduler EmberScheduler;
 
-/* With @per_cpu, each CPU has one sampling event; without, each thread has its own. */
-EmberScheduler *ember_scheduler_new (EmberProfile *profile, gboolean per_cpu);
+/* With @per_cpu, each CPU has one sampling event; without, each thread has its own.
+ * Unless the records @have_switches, it writes no slices: much may happen between two samples. */
+EmberScheduler *ember_scheduler_new (EmberProfile *profile, gboolean per_cpu,
+                                     gboolean have_switches);
 void ember_scheduler_free (EmberScheduler *scheduler);
 
+/* Adds it to the profile too. */
+void ember_scheduler_add_cpu (EmberScheduler *scheduler, EmberCpu cpu);
 gboolean ember_scheduler_has_cpu (const EmberScheduler *scheduler, guint32 cpu);
 
 /* @thread, which is EMBER_NONE for idle, is running there now. Any record is such evidence: a

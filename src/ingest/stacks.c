@@ -13,25 +13,35 @@ typedef struct {
 struct _EmberStacks {
   EmberProfile *profile;
   const EmberIngestOptions *options;
+  const EmberIngestHost *host;
+  gpointer data;
   EmberImages *images;
   EmberTasks *tasks;
   EmberModuleId kernel;
   EmberModuleId unknown;
+  EmberModuleId hypervisor;
+  EmberModuleId guest_kernel;
+  EmberModuleId guest;
+  EmberTaskGroup *group; /* of the sample at hand */
   EmberUnwindFrame frames[MAX_FRAMES];
   GArray *steps;
 };
 
 EmberStacks *
-ember_stacks_new (EmberProfile *profile, const EmberIngestOptions *options, EmberImages *images,
+ember_stacks_new (EmberProfile *profile, const EmberIngestOptions *options,
+                  const EmberIngestHost *host, gpointer data, EmberImages *images,
                   EmberTasks *tasks)
 {
   EmberStacks *stacks = g_new (EmberStacks, 1);
 
   stacks->profile = profile;
   stacks->options = options;
+  stacks->host = host;
+  stacks->data = data;
   stacks->images = images;
   stacks->tasks = tasks;
   stacks->kernel = stacks->unknown = EMBER_NONE;
+  stacks->hypervisor = stacks->guest_kernel = stacks->guest = EMBER_NONE;
   stacks->steps = g_array_new (FALSE, FALSE, sizeof (Step));
   return stacks;
 }
@@ -78,11 +88,18 @@ push (EmberStacks *stacks, Path *path, EmberFrame frame)
 }
 
 static const EmberCodeRange *
-find_code (gpointer space, guint64 address)
+find_code (gpointer data, guint64 address)
 {
-  const EmberMapping *mapping = ember_address_space_find (space, address);
+  EmberStacks *stacks = data;
+  EmberMapping *mapping = (EmberMapping *) ember_address_space_find (stacks->group->space, address);
 
-  return mapping != NULL ? &mapping->range : NULL;
+  if (mapping == NULL)
+    return NULL;
+  if (mapping->image != NULL && mapping->range.table == NULL) {
+    mapping->image = ember_images_open (stacks->images, mapping->image, stacks->group->pid);
+    mapping->range.table = mapping->image->table;
+  }
+  return &mapping->range;
 }
 
 static EmberFrame
@@ -105,19 +122,59 @@ is_chain_full (const EmberStacks *stacks, const EmberPerfSample *sample)
   return sample->kernel_length + sample->user_length >= stacks->options->max_chain;
 }
 
+/* Sets one frame of a stack that needs no unwinding. */
 static void
-push_user_frames (EmberStacks *stacks, Path *path, EmberTaskGroup *group,
-                  const EmberPerfSample *sample)
+place (EmberStacks *stacks, gsize index, guint64 address)
 {
-  static const EmberCut cuts[] = {
-    [EMBER_UNWIND_COPY_ENDED] = EMBER_CUT_STACK_COPY,
-    [EMBER_UNWIND_COPY_GAP] = EMBER_CUT_STACK_GAP,
-    [EMBER_UNWIND_NO_RULE] = EMBER_CUT_NO_UNWIND_INFO,
-    [EMBER_UNWIND_NO_FILE] = EMBER_CUT_NO_FILE,
-    [EMBER_UNWIND_BAD_FRAME] = EMBER_CUT_BAD_FRAME,
-    [EMBER_UNWIND_TOO_DEEP] = EMBER_CUT_DEPTH,
-    [EMBER_UNWIND_CHAIN_BROKE] = EMBER_CUT_FRAME_POINTERS,
-  };
+  const EmberCodeRange *range = index > 0 ? stacks->frames[index - 1].range : NULL;
+
+  if (range == NULL || address < range->start || address >= range->end)
+    range = find_code (stacks, address);
+  stacks->frames[index] = (EmberUnwindFrame){ address, range };
+}
+
+/* The kernel follows frame pointers for as long as they point anywhere, so a chain often ends in
+ * words that are no code. Only the outermost frame's file can tell whether the rest is whole. */
+static EmberUnwindStop
+take_chain (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
+  gsize n = MIN (sample->user_length, MAX_FRAMES);
+
+  for (gsize i = 0; i < n; i++)
+    place (stacks, i, sample->user_chain[i] - (i > 0));
+  while (n > 1 && stacks->frames[n - 1].range == NULL)
+    n--;
+  *n_frames = n;
+
+  if (ember_unwind_is_outermost (&stacks->frames[n - 1], n > 1))
+    return EMBER_UNWIND_ROOT;
+  if (n == sample->user_length && is_chain_full (stacks, sample))
+    return EMBER_UNWIND_TOO_DEEP;
+
+  const EmberCodeRange *outermost = stacks->frames[n - 1].range;
+  return outermost != NULL && outermost->table != NULL ? EMBER_UNWIND_CHAIN_BROKE
+                                                       : EMBER_UNWIND_ROOT;
+}
+
+/* The CPU's records give the call instructions themselves. */
+static EmberUnwindStop
+take_calls (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
+  gsize n = 0;
+
+  if (sample->user_length > 0 || !sample->in_kernel)
+    place (stacks, n++, sample->user_length > 0 ? sample->user_chain[0] : sample->ip);
+  else
+    place (stacks, n++, sample->calls[0].to);
+  for (gsize i = 0; i < sample->n_calls && n < MAX_FRAMES; i++)
+    place (stacks, n++, sample->calls[i].from);
+  *n_frames = n;
+  return sample->n_calls >= stacks->options->max_calls ? EMBER_UNWIND_TOO_DEEP : EMBER_UNWIND_ROOT;
+}
+
+static EmberUnwindStop
+unwind (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
   EmberArch x86 = sample->is_32_bit ? EMBER_ARCH_X86 : EMBER_ARCH_X86_64;
   EmberUnwindInput input = {
     .arch = stacks->options->arm64 ? EMBER_ARCH_ARM64 : x86,
@@ -130,14 +187,8 @@ push_user_frames (EmberStacks *stacks, Path *path, EmberTaskGroup *group,
     .chain_length = sample->user_length,
     .chain_full = is_chain_full (stacks, sample),
   };
-  gsize n = 0;
-  EmberUnwindStop stop =
-      ember_unwind (&input, find_code, group->space, stacks->frames, MAX_FRAMES, &n);
 
-  if (stop != EMBER_UNWIND_ROOT)
-    path->stack = ember_profile_add_cut (stacks->profile, cuts[stop]);
-  while (n-- > 0)
-    push (stacks, path, to_raw_frame (stacks, group, &stacks->frames[n]));
+  return ember_unwind (&input, find_code, stacks, stacks->frames, MAX_FRAMES, n_frames);
 }
 
 /* A kernel thread has no user stack. Nor has a process that is exiting and has let go of its
@@ -155,21 +206,119 @@ has_user_stack (EmberTaskGroup *group, const EmberPerfSample *sample)
   return TRUE;
 }
 
+/* These fill in the user's frames, leaf first. */
+static EmberUnwindStop
+find_own_frames (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
+  /* Frames are missing between the kernel's and the user's, which must not seem to call them. */
+  if (sample->user_length == 0 && is_chain_full (stacks, sample))
+    return EMBER_UNWIND_TOO_DEEP;
+  return has_user_stack (stacks->group, sample) ? unwind (stacks, sample, n_frames)
+                                                : EMBER_UNWIND_ROOT;
+}
+
+static EmberUnwindStop
+find_copied_frames (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
+  const EmberIngestOptions *options = stacks->options;
+
+  if (options->cannot_unwind || (options->arm64 && sample->is_32_bit)) {
+    if (!sample->in_kernel)
+      place (stacks, (*n_frames)++, sample->ip);
+    return EMBER_UNWIND_NO_RULE;
+  }
+
+  /* With a copy, perf asks for no user chain, which would tell the cases of has_user_stack(). */
+  EmberUnwindStop stop = unwind (stacks, sample, n_frames);
+  if (sample->in_kernel && *n_frames == 1 && stacks->frames[0].range == NULL &&
+      stacks->group->in_exec) {
+    *n_frames = 0;
+    return EMBER_UNWIND_ROOT;
+  }
+  stacks->group->in_exec = FALSE;
+  return stop;
+}
+
+static EmberUnwindStop
+find_imported_frames (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
+{
+  gboolean has_copy = sample->register_mask != 0 && sample->stack_limit > 0;
+
+  if (sample->n_calls > 0 && stacks->group->space->len > 0)
+    return take_calls (stacks, sample, n_frames);
+  if (has_copy && (sample->stack_size > 0 || !sample->in_kernel))
+    return find_copied_frames (stacks, sample, n_frames);
+  if (sample->user_length > 0)
+    return has_user_stack (stacks->group, sample) ? take_chain (stacks, sample, n_frames)
+                                                  : EMBER_UNWIND_ROOT;
+  if (!sample->in_kernel)
+    place (stacks, (*n_frames)++, sample->ip);
+  if (sample->user_cookie != 0)
+    return EMBER_UNWIND_CHAIN_BROKE;
+  return is_chain_full (stacks, sample) ? EMBER_UNWIND_TOO_DEEP : EMBER_UNWIND_ROOT;
+}
+
+static void
+push_kernel_frame (EmberStacks *stacks, Path *path, guint64 address)
+{
+  EmberModuleId module =
+      stacks->host->find_kernel_module != NULL
+          ? stacks->host->find_kernel_module (stacks->data, address)
+          : get_module (stacks, &stacks->kernel, EMBER_MODULE_KERNEL, "[kernel]");
+
+  push (stacks, path, (EmberFrame){ address, module });
+}
+
+/* The addresses of another system mean nothing among this one's mappings. */
+static EmberModuleId
+find_other_system (EmberStacks *stacks, const EmberPerfSample *sample)
+{
+  switch (sample->mode) {
+  case PERF_RECORD_MISC_HYPERVISOR:
+    return get_module (stacks, &stacks->hypervisor, EMBER_MODULE_UNKNOWN, "[hypervisor]");
+  case PERF_RECORD_MISC_GUEST_KERNEL:
+    return get_module (stacks, &stacks->guest_kernel, EMBER_MODULE_UNKNOWN, "[guest kernel]");
+  case PERF_RECORD_MISC_GUEST_USER:
+    return get_module (stacks, &stacks->guest, EMBER_MODULE_UNKNOWN, "[guest]");
+  default:
+    return EMBER_NONE;
+  }
+}
+
 EmberStackId
 ember_stacks_add (EmberStacks *stacks, EmberTaskGroup *group, const EmberPerfSample *sample)
 {
+  static const EmberCut cuts[] = {
+    [EMBER_UNWIND_COPY_ENDED] = EMBER_CUT_STACK_COPY,
+    [EMBER_UNWIND_COPY_GAP] = EMBER_CUT_STACK_GAP,
+    [EMBER_UNWIND_NO_RULE] = EMBER_CUT_NO_UNWIND_INFO,
+    [EMBER_UNWIND_NO_FILE] = EMBER_CUT_NO_FILE,
+    [EMBER_UNWIND_BAD_FRAME] = EMBER_CUT_BAD_FRAME,
+    [EMBER_UNWIND_TOO_DEEP] = EMBER_CUT_DEPTH,
+    [EMBER_UNWIND_CHAIN_BROKE] = EMBER_CUT_FRAME_POINTERS,
+  };
+  gboolean is_import = stacks->options->is_import;
+  EmberModuleId other_system = find_other_system (stacks, sample);
   Path path = { EMBER_NONE, 0 };
+  gsize n = 0;
 
-  /* Frames are missing between the kernel's and the user's, which must not seem to call them. */
-  if (sample->user_length == 0 && is_chain_full (stacks, sample))
-    path.stack = ember_profile_add_cut (stacks->profile, EMBER_CUT_DEPTH);
-  else if (has_user_stack (group, sample))
-    push_user_frames (stacks, &path, group, sample);
-
-  for (gsize i = sample->kernel_length; i-- > 0;) {
-    EmberModuleId kernel = get_module (stacks, &stacks->kernel, EMBER_MODULE_KERNEL, "[kernel]");
-    push (stacks, &path, (EmberFrame){ sample->kernel_chain[i] - (i > 0), kernel });
+  if (other_system != EMBER_NONE) {
+    push (stacks, &path, (EmberFrame){ 0, other_system });
+    return path.stack;
   }
+
+  stacks->group = group;
+  EmberUnwindStop stop =
+      is_import ? find_imported_frames (stacks, sample, &n) : find_own_frames (stacks, sample, &n);
+  if (stop != EMBER_UNWIND_ROOT)
+    path.stack = ember_profile_add_cut (stacks->profile, cuts[stop]);
+  while (n-- > 0)
+    push (stacks, &path, to_raw_frame (stacks, group, &stacks->frames[n]));
+
+  for (gsize i = sample->kernel_length; i-- > 0;)
+    push_kernel_frame (stacks, &path, sample->kernel_chain[i] - (i > 0));
+  if (is_import && sample->in_kernel && sample->kernel_length == 0 && sample->ip != 0)
+    push_kernel_frame (stacks, &path, sample->ip);
 
   if (path.depth == 0) {
     path.stack = ember_profile_add_cut (stacks->profile, EMBER_CUT_BAD_FRAME);

@@ -6,7 +6,8 @@
 typedef struct _EmberStacks EmberStacks;
 
 EmberStacks *ember_stacks_new (EmberProfile *profile, const EmberIngestOptions *options,
-                               EmberImages *images, EmberTasks *tasks);
+                               const EmberIngestHost *host, gpointer data, EmberImages *images,
+                               EmberTasks *tasks);
 void ember_stacks_free (EmberStacks *stacks);
 
 EmberStackId ember_stacks_add (EmberStacks *stacks, EmberTaskGroup *group,

@@ -14,6 +14,7 @@ typedef struct {
 
 struct _EmberTasks {
   EmberProfile *profile;
+  const EmberIngestOptions *options;
   EmberImages *images;
   const EmberIngestHost *host;
   gpointer data;
@@ -39,13 +40,14 @@ group_free (gpointer data)
 }
 
 EmberTasks *
-ember_tasks_new (EmberProfile *profile, EmberImages *images, const EmberIngestHost *host,
-                 gpointer data, EmberIngest *ingest)
+ember_tasks_new (EmberProfile *profile, const EmberIngestOptions *options, EmberImages *images,
+                 const EmberIngestHost *host, gpointer data, EmberIngest *ingest)
 {
   EmberTasks *tasks = g_new (EmberTasks, 1);
 
   *tasks = (EmberTasks){
     .profile = profile,
+    .options = options,
     .images = images,
     .host = host,
     .data = data,
@@ -186,8 +188,11 @@ get_group (EmberTasks *tasks, gint32 pid)
   group = find_group (tasks, pid);
   if (group != NULL)
     return group;
-  return start_group (tasks, &(EmberProcess){ pid, pid == 0 ? "[other namespace]" : "[unknown]",
-                                              NULL, 0, EMBER_STILL_RUNNING });
+
+  /* Other recorders also sample idle CPUs. */
+  const char *zero = tasks->options->is_import ? "swapper" : "[other namespace]";
+  return start_group (
+      tasks, &(EmberProcess){ pid, pid == 0 ? zero : "[unknown]", NULL, 0, EMBER_STILL_RUNNING });
 }
 
 EmberTask *
@@ -241,7 +246,7 @@ ember_tasks_rename (EmberTasks *tasks, const EmberPerfRecord *record)
 
   thread_of (tasks, task)->name = name;
   /* A program keeps its name when its main thread is renamed, but a forked worker has no other. */
-  if (task->group->is_copy && task->tid == task->group->pid)
+  if ((task->group->is_copy || tasks->options->lacks_exec_marks) && task->tid == task->group->pid)
     process_of (tasks, task->group)->name = name;
 }
 
@@ -274,11 +279,11 @@ ember_tasks_exec (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_
 
   g_hash_table_remove (tasks->command_lines, key);
   /* A fork that did nothing but exec is no process of its own to people. */
-  if (task != NULL && group->is_copy && !group->is_sampled && group->threads->len == 1 &&
-      group->threads->pdata[0] == task) {
+  if (task != NULL && group->is_copy && (!group->is_sampled || group->is_launcher) &&
+      group->threads->len == 1 && group->threads->pdata[0] == task) {
     thread_of (tasks, task)->name = process_of (tasks, group)->name = name;
     process_of (tasks, group)->command_line = ember_profile_intern (tasks->profile, command_line);
-    group->is_copy = FALSE;
+    group->is_copy = group->is_launcher = FALSE;
     g_array_set_size (group->space, 0);
   } else {
     group = start_group (tasks,
@@ -374,6 +379,15 @@ ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name)
 
     start_group (tasks, &(EmberProcess){ pid, name, command_line, start_ns, EMBER_STILL_RUNNING });
   }
+}
+
+void
+ember_tasks_describe_launcher (EmberTasks *tasks, gint32 pid, const char *name)
+{
+  ember_tasks_describe_process (tasks, pid, name);
+
+  EmberTaskGroup *group = ember_tasks_get (tasks, pid, pid)->group;
+  group->is_copy = group->is_launcher = TRUE;
 }
 
 void

@@ -9,7 +9,8 @@ typedef struct {
   GArray *space;
   GPtrArray *threads; /* the EmberTasks that have not exited */
   gboolean is_copy;   /* forked, and has not run a program of its own */
-  gboolean in_exec;   /* its registers may still be those of the program before */
+  gboolean is_launcher;
+  gboolean in_exec; /* its registers may still be those of the program before */
   gboolean is_sampled;
   gboolean has_jit;
   EmberModuleId jit_module; /* or EMBER_NONE */
@@ -25,8 +26,9 @@ typedef struct {
 typedef struct _EmberTasks EmberTasks;
 
 /* @ingest is only passed on to the host. Tasks and groups live as long as the result. */
-EmberTasks *ember_tasks_new (EmberProfile *profile, EmberImages *images,
-                             const EmberIngestHost *host, gpointer data, EmberIngest *ingest);
+EmberTasks *ember_tasks_new (EmberProfile *profile, const EmberIngestOptions *options,
+                             EmberImages *images, const EmberIngestHost *host, gpointer data,
+                             EmberIngest *ingest);
 void ember_tasks_free (EmberTasks *tasks);
 
 /* Makes up, with the host's help, what no record has introduced. */
@@ -39,6 +41,7 @@ void ember_tasks_exit (EmberTasks *tasks, EmberTask *task, gint64 time_ns);
 void ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map);
 
 void ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name);
+void ember_tasks_describe_launcher (EmberTasks *tasks, gint32 pid, const char *name);
 void ember_tasks_describe_thread (EmberTasks *tasks, gint32 pid, gint32 tid, const char *name);
 
 void ember_tasks_describe_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map,

@@ -5,10 +5,13 @@
 
 typedef struct _EmberPerfOrder EmberPerfOrder;
 
+/* For records from ember_perf_record_copy(). */
 EmberPerfOrder *ember_perf_order_new (void);
+/* For records that @free_record disposes of. */
+EmberPerfOrder *ember_perf_order_new_full (GDestroyNotify free_record);
 void ember_perf_order_free (EmberPerfOrder *order);
 
-/* Takes a record from ember_perf_record_copy(). */
+/* Takes @record. It costs least when records come in long runs of rising times. */
 void ember_perf_order_add (EmberPerfOrder *order, EmberPerfRecord *record);
 
 typedef void (*EmberPerfRecordFunc) (const EmberPerfRecord *record, gpointer data);
@@ -16,5 +19,9 @@ typedef void (*EmberPerfRecordFunc) (const EmberPerfRecord *record, gpointer dat
 /* Hands over, and frees, all records up to @watermark_ns: by time, then as they were added. */
 void ember_perf_order_release (EmberPerfOrder *order, guint64 watermark_ns,
                                EmberPerfRecordFunc func, gpointer data);
+
+/* Likewise for the earliest record alone. FALSE if there is none. */
+gboolean ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func,
+                                       gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberPerfOrder, ember_perf_order_free)

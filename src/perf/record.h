@@ -4,13 +4,13 @@
 #include <glib.h>
 #include <linux/perf_event.h>
 
-/* The parts of a perf_event_attr that say how its records are laid out. sample_id_all is assumed.
- */
+/* The parts of a perf_event_attr that say how its records are laid out. */
 typedef struct {
   guint64 sample_type;
   guint64 read_format;
   guint64 branch_sample_type;
   guint64 register_mask;
+  gboolean lacks_trailers; /* no sample_id_all: only samples say their thread, time and CPU */
 } EmberPerfLayout;
 
 typedef enum {
@@ -29,6 +29,7 @@ typedef enum {
 typedef struct {
   guint64 ip;
   gboolean in_kernel;
+  guint8 mode; /* PERF_RECORD_MISC_USER, PERF_RECORD_MISC_GUEST_KERNEL and so on */
   guint64 period;
   /* Counts since they began, of the event or its group: n_readings rows of reading_stride words,
    * each a value and then, at reading_id_at unless that is 0, the id of its event. */
@@ -43,6 +44,10 @@ typedef struct {
   gsize kernel_length;
   const guint64 *user_chain;
   gsize user_length;
+  guint64 user_cookie; /* unless 0, the user chain comes in a later record that repeats this */
+  /* The calls under way in user code, innermost first, where the CPU kept them (LBR); or NULL. */
+  const struct perf_branch_entry *calls;
+  gsize n_calls;
   gboolean is_32_bit;
   guint64 register_mask; /* 0 without user registers */
   const guint64 *registers;
@@ -60,6 +65,7 @@ typedef struct {
   guint64 file_offset;
   guint64 device;
   guint64 inode;
+  guint64 generation;                              /* of the inode; 0 if unknown */
   char build_id[2 * EMBER_MAX_BUILD_ID_BYTES + 1]; /* hex, or "" */
   const char *path;
 } EmberPerfMap;

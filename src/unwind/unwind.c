@@ -452,3 +452,20 @@ ember_unwind (const EmberUnwindInput *input, EmberFindCode find_code, gpointer d
 
   return has_fact (&walk, &walk.frame, EMBER_SITE_OUTERMOST) ? EMBER_UNWIND_ROOT : walk.stop;
 }
+
+gboolean
+ember_unwind_is_outermost (const EmberUnwindFrame *frame, gboolean is_caller)
+{
+  EmberUnwindTable *table = frame->range != NULL ? frame->range->table : NULL;
+
+  if (table == NULL || ember_unwind_table_get_arch (table) == NULL)
+    return FALSE;
+
+  guint64 offset =
+      file_offset_of (&(Frame){ frame->address + (is_caller ? 1 : 0), .range = frame->range });
+  if (ember_unwind_table_get_facts (table, offset, is_caller) & EMBER_SITE_OUTERMOST)
+    return TRUE;
+
+  const EmberRule *rule = ember_unwind_table_find_rule (table, offset, is_caller);
+  return rule != NULL && rule->kind == EMBER_RULE_ROOT;
+}

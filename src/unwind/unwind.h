@@ -63,3 +63,7 @@ typedef enum {
 /* Fills @frames, leaf first, with frames that are certain, and says why there are no more. */
 EmberUnwindStop ember_unwind (const EmberUnwindInput *input, EmberFindCode find_code, gpointer data,
                               EmberUnwindFrame *frames, gsize max_frames, gsize *n_frames);
+
+/* Whether its file shows that nothing but start-up code can have called @frame. @is_caller says
+ * that it is not the leaf. */
+gboolean ember_unwind_is_outermost (const EmberUnwindFrame *frame, gboolean is_caller);
