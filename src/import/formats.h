@@ -2,3 +2,5 @@
 #pragma once
 
 #include "import/import.h"
+
+extern const EmberImportFormat ember_import_perf_data;

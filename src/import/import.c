@@ -7,6 +7,7 @@
 
 /* Those with a magic number first, and text last. */
 static const EmberImportFormat *const formats[] = {
+  &ember_import_perf_data,
   NULL,
 };
 

@@ -2,6 +2,17 @@ import_sources = files(
   'decompress.c',
   'import.c',
   'input.c',
+  'perf-data/command.c',
+  'perf-data/event-name.c',
+  'perf-data/feed.c',
+  'perf-data/header.c',
+  'perf-data/kernel.c',
+  'perf-data/machine.c',
+  'perf-data/perf-data.c',
+  'perf-data/queue.c',
+  'perf-data/stream.c',
+  'perf-data/switches.c',
+  'perf-data/tracepoints.c',
 )
 
 import_uses = [ingest_dep, symbols_dep, dependency('libzstd')]

@@ -182,6 +182,16 @@ take_trailer (EmberCursor *cursor, guint64 type, EmberPerfRecord *record)
     record->id = ember_cursor_take_u64 (&trailer);
 }
 
+char *
+ember_perf_build_id_to_hex (const guint8 *bytes, gsize size)
+{
+  char *hex = g_malloc0 (2 * size + 1);
+
+  for (gsize i = 0; i < size; i++)
+    g_snprintf (&hex[2 * i], 3, "%02x", bytes[i]);
+  return hex;
+}
+
 static void
 take_file_identity (EmberCursor *cursor, guint misc, EmberPerfMap *map)
 {
@@ -193,8 +203,9 @@ take_file_identity (EmberCursor *cursor, guint misc, EmberPerfMap *map)
     } id = { 0 };
 
     ember_cursor_take_into (cursor, &id, sizeof id);
-    for (gsize i = 0; i < MIN (id.size, sizeof id.bytes); i++)
-      g_snprintf (&map->build_id[2 * i], 3, "%02x", id.bytes[i]);
+
+    g_autofree char *hex = ember_perf_build_id_to_hex (id.bytes, MIN (id.size, sizeof id.bytes));
+    g_strlcpy (map->build_id, hex, sizeof map->build_id);
   } else {
     guint32 major = ember_cursor_take_u32 (cursor);
     map->device = makedev (major, ember_cursor_take_u32 (cursor));

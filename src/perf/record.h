@@ -99,6 +99,9 @@ typedef struct {
   };
 } EmberPerfRecord;
 
+/* For g_free(). */
+char *ember_perf_build_id_to_hex (const guint8 *bytes, gsize size);
+
 /* @record points into the header->size bytes at @header. Returns FALSE if they are malformed. */
 gboolean ember_perf_decode (const struct perf_event_header *header, const EmberPerfLayout *layout,
                             EmberPerfRecord *record);

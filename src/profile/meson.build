@@ -1,5 +1,6 @@
 profile_sources = files(
   'columns.c',
+  'command.c',
   'embedded.c',
   'names.c',
   'pair-index.c',

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "profile/command.h"
 #include "record/system.h"
 
 static void
@@ -11,21 +12,6 @@ take_property (EmberProfile *profile, const char *key, char *value)
 {
   ember_profile_set_property (profile, key, value);
   g_free (value);
-}
-
-static char *
-quote_command (const char *const *argv)
-{
-  GString *text = g_string_new (NULL);
-
-  for (const char *const *word = argv; *word != NULL; word++) {
-    gboolean is_plain =
-        **word != '\0' &&
-        (*word)[strspn (*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_%")] == '\0';
-    g_autofree char *quoted = is_plain ? g_strdup (*word) : g_shell_quote (*word);
-    g_string_append_printf (text, "%s%s", word == argv ? "" : " ", quoted);
-  }
-  return g_string_free (text, FALSE);
 }
 
 static void
@@ -69,8 +55,8 @@ ember_describe_recording (EmberProfile *profile, const EmberRecordOptions *optio
 
   if (options->argv != NULL) {
     ember_profile_set_property (profile, EMBER_PROPERTY_TARGET, "command");
-    take_property (profile, EMBER_PROPERTY_COMMAND, quote_command (options->argv));
-    take_property (profile, EMBER_PROPERTY_TITLE, quote_command (options->argv));
+    take_property (profile, EMBER_PROPERTY_COMMAND, ember_quote_command (options->argv));
+    take_property (profile, EMBER_PROPERTY_TITLE, ember_quote_command (options->argv));
     take_property (
         profile, EMBER_PROPERTY_DIRECTORY,
         g_canonicalize_filename (options->directory != NULL ? options->directory : ".", NULL));
