@@ -231,7 +231,9 @@ take_map (EmberCursor *cursor, const struct perf_event_header *header, EmberPerf
   map->file_offset = ember_cursor_take_u64 (cursor);
   if (header->type == PERF_RECORD_MMAP2) {
     take_file_identity (cursor, header->misc, map);
-    ember_cursor_take_u64 (cursor); /* protection and flags */
+    /* The protection and the flags, unless the path follows at once as it did before Linux 3.16. */
+    if (ember_cursor_get_left (cursor) == 0 || *cursor->next < ' ')
+      ember_cursor_take_u64 (cursor);
   }
   map->path = ember_cursor_take_string (cursor);
 }

@@ -114,11 +114,12 @@ static void
 count_lost_samples (Queue *queue, const struct perf_event_header *bytes, guint64 time_ns)
 {
   EmberCursor cursor = ember_cursor_of (bytes + 1, bytes->size - sizeof *bytes);
+  guint64 n = ember_cursor_take_u64 (&cursor);
 
   /* Those that a filter turned down were not wanted. */
   if ((bytes->misc & MISC_LOST_SAMPLES_BPF) == 0)
     *(time_ns == 0 ? &queue->n_tallied : &queue->n_dropped) +=
-        MIN (ember_cursor_take_u64 (&cursor), G_MAXUINT32);
+        MIN (n, G_MAXUINT32);
 }
 
 /* Returns whether @record must wait for its turn. */
