@@ -3,6 +3,7 @@
 #include "analysis/call-paths.h"
 #include "analysis/rows.h"
 #include "analysis/samples.h"
+#include "analysis/shape.h"
 
 GArray *
 ember_breakdown_by_module (const EmberCallTree *tree)
@@ -37,6 +38,15 @@ classify_nodes (const EmberCallTree *tree, const EmberIdSet *functions)
   return counts;
 }
 
+/* @charged_nodes is for a wait, and NULL for a sample. */
+static inline guint
+classify_row (const guint8 *counts, const EmberNodeId *charged_nodes, EmberNodeId node)
+{
+  return charged_nodes == NULL
+             ? counts[node]
+             : (counts[node] & COUNTS_IN_TOTAL) | (counts[charged_nodes[node]] & COUNTS_IN_SELF);
+}
+
 static inline void
 add_to_row (EmberCostRow *row, guint counts, guint64 weight)
 {
@@ -57,6 +67,8 @@ ember_breakdown (const EmberCallTree *tree, EmberBreakdownKey key, const EmberId
   ember_sample_walk_init_for_tree (&walk, tree, tree->query);
   while (ember_sample_walk_next (&walk)) {
     const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
+    const EmberNodeId *charged_nodes =
+        walk.series->holds_waits ? ember_call_tree_get_shape (tree)->charged_nodes : NULL;
 
     for (guint i = 0; i < walk.len; i++) {
       gsize row = walk.rows[i];
@@ -65,7 +77,8 @@ ember_breakdown (const EmberCallTree *tree, EmberBreakdownKey key, const EmberId
       if (key == EMBER_BY_PROCESS)
         id = profile->threads[id].process;
       add_to_row (ember_row (rows, id),
-                  counts != NULL ? counts[node_of_row[row]] : COUNTS_IN_TOTAL | COUNTS_IN_SELF,
+                  counts != NULL ? classify_row (counts, charged_nodes, node_of_row[row])
+                                 : COUNTS_IN_TOTAL | COUNTS_IN_SELF,
                   walk.weights[i]);
     }
   }
@@ -78,8 +91,10 @@ ember_breakdown_sum (const EmberCallTree *tree, const EmberIdSet *functions)
   g_autofree guint8 *counts = classify_nodes (tree, functions);
   EmberCostRow sum = { .id = EMBER_NONE };
 
-  for (EmberNodeId id = 0; id < tree->top_down->n_nodes; id++)
-    add_to_row (&sum, counts[id], tree->top_down->self[id]);
+  for (EmberNodeId id = 0; id < tree->top_down->n_nodes; id++) {
+    add_to_row (&sum, counts[id] & COUNTS_IN_TOTAL, tree->top_down->self[id]);
+    add_to_row (&sum, counts[id] & COUNTS_IN_SELF, tree->top_down->charged[id]);
+  }
   return sum;
 }
 
@@ -122,7 +137,6 @@ ember_breakdown_by_line (const EmberCallTree *tree, const EmberIdSet *functions)
 {
   const EmberProfile *profile = tree->profile;
   g_autofree guint8 *chosen = ember_id_set_to_flags (functions, profile->names->n_functions);
-  g_autofree EmberSum *sums = ember_call_tree_sum_by_stack (tree);
   g_auto (EmberCallPaths) paths = { 0 };
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (EmberLineRow));
   LineTree lines = { .rows = rows };
@@ -142,15 +156,14 @@ ember_breakdown_by_line (const EmberCallTree *tree, const EmberIdSet *functions)
   ember_node_array_link (&lines.array, NULL, 0, rows->len);
 
   g_autofree guint64 *total = g_new0 (guint64, lines.array.len);
-  for (EmberStackId id = 0; id < profile->n_stacks; id++) {
-    if (sums[id].weight == 0)
-      continue;
-
-    EmberNodeId path = paths.path_of_stack[id];
+  g_autofree guint64 *ending = NULL;
+  g_autofree guint64 *charged = ember_call_paths_weigh (&paths, tree, &ending);
+  for (EmberNodeId path = 1; path < paths.paths.len; path++) {
     EmberNodeId node = node_of_path[path];
-    total[node] += sums[id].weight;
+
+    total[node] += ending[path];
     if (chosen[locations[calls[path].subject].function])
-      g_array_index (rows, EmberLineRow, lines.array.nodes[node].subject).self += sums[id].weight;
+      g_array_index (rows, EmberLineRow, lines.array.nodes[node].subject).self += charged[path];
   }
   ember_nodes_add_up (lines.array.nodes, lines.array.len, total);
   for (EmberNodeId id = 1; id < lines.array.len; id++)

@@ -1,5 +1,8 @@
 #include "analysis/call-paths.h"
 
+#include "analysis/samples.h"
+#include "analysis/waits/roles.h"
+
 gboolean
 ember_call_paths_init (EmberCallPaths *paths, const EmberProfile *profile, const EmberQuery *query,
                        EmberPathDetail detail, GCancellable *cancellable)
@@ -45,6 +48,33 @@ ember_call_paths_flag_kept (const EmberCallPaths *paths, const EmberProfile *pro
   for (EmberStackId id = 0; id < profile->n_stacks; id++)
     kept[id] = paths->path_of_stack[id] != EMBER_NONE;
   return kept;
+}
+
+guint64 *
+ember_call_paths_weigh (const EmberCallPaths *paths, const EmberCallTree *tree, guint64 **ending)
+{
+  g_autofree EmberSum *sums = ember_call_tree_sum_by_stack (tree);
+  g_autofree guint64 *waits = ember_call_tree_weigh_waits_by_stack (tree);
+  g_autofree EmberNodeId *charged_paths =
+      waits != NULL ? ember_find_charged_nodes (tree->profile, paths->paths.nodes, paths->paths.len,
+                                                paths->detail == EMBER_PATHS_OF_LOCATIONS)
+                    : NULL;
+  guint64 *charged = g_new0 (guint64, paths->paths.len);
+
+  *ending = g_new0 (guint64, paths->paths.len);
+  for (EmberStackId id = 0; id < tree->profile->n_stacks; id++) {
+    EmberNodeId path = paths->path_of_stack[id];
+
+    if (sums[id].weight == 0)
+      continue;
+    (*ending)[path] += sums[id].weight;
+    charged[path] += sums[id].weight;
+    if (waits != NULL) {
+      charged[path] -= waits[id];
+      charged[charged_paths[path]] += waits[id];
+    }
+  }
+  return charged;
 }
 
 void

@@ -33,6 +33,11 @@ gboolean ember_call_paths_transform (EmberCallPaths *paths, const EmberProfile *
 /* By EmberStackId: whether it has a path. Free it with g_free(). */
 guint8 *ember_call_paths_flag_kept (const EmberCallPaths *paths, const EmberProfile *profile);
 
+/* By path, for the query of @tree: the self cost to show, as in tree->charged, and in @ending the
+ * weight of the stacks that end there. Free both with g_free(). */
+guint64 *ember_call_paths_weigh (const EmberCallPaths *paths, const EmberCallTree *tree,
+                                 guint64 **ending);
+
 /* For long loops: looks at @cancellable only now and then. */
 static inline gboolean
 ember_cancelled_at (gsize step, GCancellable *cancellable)

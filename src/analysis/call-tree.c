@@ -5,6 +5,7 @@
 #include "analysis/rows.h"
 #include "analysis/samples.h"
 #include "analysis/shape.h"
+#include "analysis/waits/charges.h"
 
 /* A query and the one that undo returns to, each both ways up. A top-down shape costs four bytes a
  * sample. */
@@ -141,6 +142,7 @@ tree_new (EmberProfile *profile, EmberWaitKinds *wait_kinds, EmberQuery *query, 
     .profile_weight = profile_weight,
     .top_down = &tree->public,
   };
+  tree->public.charged = tree->public.self;
   return &tree->public;
 }
 
@@ -156,6 +158,7 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
       tree_new (analyzer->profile, ember_analyzer_get_wait_kinds (analyzer), query, shape,
                 get_metric_weight (analyzer, query->metric));
   guint64 *self = tree->self;
+  g_auto (EmberCharger) charger = { 0 };
   g_auto (EmberSampleWalk) walk;
 
   ember_sample_walk_init_for_tree (&walk, tree, query);
@@ -167,7 +170,12 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
     for (guint i = 0; i < walk.len; i++)
       self[node_of_row[walk.rows[i]]] += walk.weights[i];
     tree->n_samples += walk.len;
+    if (walk.series->holds_waits) {
+      ember_charger_add (&charger, tree, &walk);
+      tree->n_waits += walk.len;
+    }
   }
+  ember_charger_finish (&charger, tree);
   tree->total = g_memdup2 (self, tree->n_nodes * sizeof *self);
   ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
   return g_steal_pointer (&tree);
@@ -181,6 +189,7 @@ turn_over (EmberCallTree *top_down, EmberQuery *query, EmberShape *shape)
 
   tree->top_down = ember_call_tree_ref (top_down);
   tree->n_samples = top_down->n_samples;
+  tree->n_waits = top_down->n_waits;
   tree->total = g_new0 (guint64, tree->n_nodes);
   for (EmberNodeId id = 0; id < top_down->n_nodes; id++)
     if (top_down->self[id] != 0)
@@ -254,6 +263,12 @@ tree_clear (gpointer data)
   ember_query_unref (tree->query);
   g_clear_pointer (&tree->wait_kinds, ember_wait_kinds_unref);
   ember_profile_unref (tree->profile);
+  if (tree->charged != tree->self)
+    g_free (tree->charged);
+  g_clear_pointer (&tree->charges, g_array_unref);
+  g_free (tree->waited);
+  g_free (tree->runnable);
+  g_free (tree->main_kinds);
   g_free (tree->self);
   g_free (tree->total);
 }

@@ -49,7 +49,18 @@ typedef struct _EmberCallTree {
   guint32 n_nodes;
   guint64 *self; /* by node; in an inverted tree, only the first function of each branch has any */
   guint64 *total;
+  /* The self cost to show. It is @self, which is where stacks end, except that a wait is charged to
+   * the function that waited (see ember_wait_kinds_get_function()): all end in the scheduler. */
+  guint64 *charged;
+
+  /* By node, in a top-down tree that has waits; or else NULL. */
+  guint64 *waited;    /* the part of the total that is waits */
+  guint64 *runnable;  /* the part of that which is for a CPU */
+  guint8 *main_kinds; /* the EmberWaitKind of most of the charged cost, or EMBER_N_WAIT_KINDS */
+  GArray *charges;    /* private */
+
   guint64 n_samples;      /* that passed the query */
+  guint64 n_waits;        /* the part of those that are waits */
   guint64 profile_weight; /* of the metric in the whole profile: the denominator of the query */
   const struct _EmberCallTree *top_down; /* the same samples, not inverted: this tree or another */
 } EmberCallTree;

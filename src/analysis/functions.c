@@ -2,6 +2,7 @@
 
 #include "analysis/nodes.h"
 #include "analysis/rows.h"
+#include "analysis/waits/charges.h"
 
 EmberFunctionCosts *
 ember_function_costs_new (EmberCallTree *tree)
@@ -17,10 +18,13 @@ ember_function_costs_new (EmberCallTree *tree)
 
     if (top_down->total[id] == 0 || node->kind != EMBER_NODE_FUNCTION)
       continue;
-    costs->self[node->subject] += top_down->self[id];
+    costs->self[node->subject] += top_down->charged[id];
     if (!node->recursive)
       costs->total[node->subject] += top_down->total[id];
   }
+  if (top_down->charges != NULL)
+    costs->main_kinds =
+        ember_find_main_kinds (top_down, TRUE, costs->self, tree->profile->names->n_functions);
   return costs;
 }
 
@@ -36,6 +40,7 @@ costs_clear (gpointer data)
   EmberFunctionCosts *costs = data;
 
   ember_call_tree_unref (costs->tree);
+  g_free (costs->main_kinds);
   g_free (costs->self);
   g_free (costs->total);
 }
@@ -135,8 +140,8 @@ get_calls (const EmberCallTree *tree, const EmberIdSet *functions, gboolean call
       }
     }
     if (!walk.leaving) {
-      self_so_far[callee->subject] += tree->self[walk.node];
-      chosen_self_so_far += chosen[callee->subject] ? tree->self[walk.node] : 0;
+      self_so_far[callee->subject] += tree->charged[walk.node];
+      chosen_self_so_far += chosen[callee->subject] ? tree->charged[walk.node] : 0;
     }
   }
   return ember_rows_finish (rows, EMBER_SORT_TOTAL);

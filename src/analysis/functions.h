@@ -14,7 +14,15 @@ typedef struct {
   EmberCallTree *tree;
   guint64 *self; /* by EmberFunctionId */
   guint64 *total;
+  guint8 *main_kinds; /* as a tree's; NULL without waits */
 } EmberFunctionCosts;
+
+/* What most of the self cost of @function waited for, or EMBER_N_WAIT_KINDS. */
+static inline EmberWaitKind
+ember_function_costs_get_kind (const EmberFunctionCosts *costs, EmberFunctionId function)
+{
+  return costs->main_kinds != NULL ? costs->main_kinds[function] : EMBER_N_WAIT_KINDS;
+}
 
 EmberFunctionCosts *ember_function_costs_new (EmberCallTree *tree);
 EmberFunctionCosts *ember_function_costs_ref (EmberFunctionCosts *costs);

@@ -7,6 +7,7 @@ analysis_sources = files(
   'functions.c',
   'invert.c',
   'nodes.c',
+  'overview.c',
   'quality.c',
   'query.c',
   'ratios.c',

@@ -8,13 +8,19 @@
 #include "analysis/rows.h"
 
 static gboolean
+is_note (EmberModuleKind kind)
+{
+  return kind == EMBER_MODULE_TRUNCATED || kind == EMBER_MODULE_NO_STACK;
+}
+
+static gboolean
 is_unnamed (const EmberProfile *profile, EmberFunctionId id)
 {
   const EmberFunction *function = &profile->names->functions[id];
   EmberModuleKind kind = profile->modules[function->module].kind;
 
   return kind == EMBER_MODULE_UNKNOWN ||
-         (kind != EMBER_MODULE_TRUNCATED && (function->flags & EMBER_FUNCTION_UNNAMED) != 0);
+         (!is_note (kind) && (function->flags & EMBER_FUNCTION_UNNAMED) != 0);
 }
 
 static void
@@ -24,10 +30,10 @@ add_sum (EmberSum *sum, EmberSum more)
   sum->n_samples += more.n_samples;
 }
 
-/* Adds @sums, which are by stack, to the cut or to @complete. Children come after their parents, so
+/* Adds @sums, which are by stack, to @quality by their roots. Children come after their parents, so
  * going backwards each stack has all that passed through it. */
 static void
-sort_by_cut (const EmberProfile *profile, EmberSum *sums, EmberSum *complete, EmberSum *cuts)
+sort_by_root (const EmberProfile *profile, EmberSum *sums, EmberQuality *quality)
 {
   for (EmberStackId id = profile->n_stacks; id-- > 0;) {
     const EmberStack *stack = &profile->stacks[id];
@@ -35,12 +41,20 @@ sort_by_cut (const EmberProfile *profile, EmberSum *sums, EmberSum *complete, Em
 
     if (sums[id].n_samples == 0)
       continue;
-    if (stack->parent != EMBER_NONE)
+    if (stack->parent != EMBER_NONE) {
       add_sum (&sums[stack->parent], sums[id]);
-    else if (profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED)
-      add_sum (&cuts[frame->offset < EMBER_N_CUTS ? frame->offset : EMBER_CUT_BAD_FRAME], sums[id]);
-    else
-      add_sum (complete, sums[id]);
+    } else if (profile->modules[frame->module].kind == EMBER_MODULE_TRUNCATED) {
+      add_sum (&quality->truncated, sums[id]);
+      add_sum (&quality->cuts[frame->offset < EMBER_N_CUTS ? frame->offset : EMBER_CUT_BAD_FRAME],
+               sums[id]);
+    } else if (profile->modules[frame->module].kind == EMBER_MODULE_NO_STACK) {
+      add_sum (&quality->stackless, sums[id]);
+      add_sum (&quality->no_stacks[frame->offset < EMBER_N_NO_STACKS ? frame->offset
+                                                                     : EMBER_NO_STACK_MISSED],
+               sums[id]);
+    } else {
+      add_sum (&quality->complete, sums[id]);
+    }
   }
 }
 
@@ -62,7 +76,8 @@ count_samples (EmberQuality *quality, const EmberCallTree *tree)
     }
   }
   quality->all = (EmberSum){ tree->total[EMBER_ROOT_NODE], tree->n_samples };
-  sort_by_cut (profile, sums, &quality->complete, quality->cuts);
+  quality->has_waits = tree->n_waits > 0;
+  sort_by_root (profile, sums, quality);
 
   ember_nodes_add_up (tree->nodes, tree->n_nodes, n_samples);
   for (EmberNodeId id = 1; id < tree->n_nodes; id++) {
@@ -71,8 +86,7 @@ count_samples (EmberQuality *quality, const EmberCallTree *tree)
     /* An inlined call is no frame, unless a transform took away the one that held it. */
     if (n_samples[id] == 0 || node->kind != EMBER_NODE_FUNCTION ||
         (node->inlined && tree->nodes[node->parent].kind == EMBER_NODE_FUNCTION) ||
-        profile->modules[profile->names->functions[node->subject].module].kind ==
-            EMBER_MODULE_TRUNCATED)
+        is_note (profile->modules[profile->names->functions[node->subject].module].kind))
       continue;
     quality->n_frames += n_samples[id];
     if (!is_unnamed (profile, node->subject))
@@ -127,7 +141,12 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
   for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
     EmberSum sum = quality->cuts[cut];
 
-    if (sum.n_samples > 0)
+    if (sum.n_samples > 0 && quality->has_waits)
+      add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
+                g_strdup_printf (_ ("Stacks are truncated in %s of the cost."),
+                                 ember_format_share (sum.weight, quality->all.weight).text),
+                ember_advice_for_cut (cut));
+    else if (sum.n_samples > 0)
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
                 g_strdup_printf (ngettext ("Stacks are truncated in %s of the cost (%s sample).",
                                            "Stacks are truncated in %s of the cost (%s samples).",
@@ -136,6 +155,28 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
                                  ember_format_count (sum.n_samples).text),
                 ember_advice_for_cut (cut));
   }
+}
+
+static void
+find_wait_flaws (GArray *flaws, const EmberQuality *quality, const EmberProfile *profile)
+{
+  guint64 thinned_ns = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_THINNED);
+
+  if (quality->has_waits && thinned_ns > 0)
+    add_flaw (
+        flaws, EMBER_FLAW_THINNED, EMBER_NONE, 0,
+        g_strdup_printf (_ ("For %s, only some waits got a stack of their own."),
+                         ember_format_weight (thinned_ns, EMBER_UNIT_NANOSECONDS).text),
+        (EmberAdvice){ _ ("Threads switched too often to take a stack each time."),
+                       _ ("Threads’ totals are exact; the shares of functions are estimates.") });
+  /* A thread that has yet to run lacks nothing. */
+  for (EmberNoStack why = 0; why < EMBER_N_NO_STACKS; why++)
+    if (quality->no_stacks[why].weight > 0 && why != EMBER_NO_STACK_NEW_THREAD)
+      add_flaw (flaws, EMBER_FLAW_NO_STACK, why, quality->no_stacks[why].weight,
+                g_strdup_printf (
+                    _ ("Waits without a stack make up %s of the cost."),
+                    ember_format_share (quality->no_stacks[why].weight, quality->all.weight).text),
+                ember_advice_for_no_stack (why));
 }
 
 guint64
@@ -152,17 +193,13 @@ ember_weigh_cuts_out_of_focus (const EmberCallTree *tree)
   g_autoptr (EmberQuery) plain = ember_query_with_transforms (query, NULL, 0);
   g_autofree EmberSum *sums = ember_samples_sum_by_stack (tree->profile, plain);
   const guint8 *kept = ember_call_tree_get_kept_stacks (tree);
-  EmberSum complete = { 0 };
-  EmberSum cuts[EMBER_N_CUTS] = { 0 };
-  guint64 weight = 0;
+  EmberQuality left_out = { 0 };
 
   for (EmberStackId id = 0; id < tree->profile->n_stacks; id++)
     if (kept[id])
       sums[id] = (EmberSum){ 0 };
-  sort_by_cut (tree->profile, sums, &complete, cuts);
-  for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++)
-    weight += cuts[cut].weight;
-  return weight;
+  sort_by_root (tree->profile, sums, &left_out);
+  return left_out.truncated.weight;
 }
 
 /* Without this, a focus on main() would make any capture look complete. */
@@ -231,6 +268,7 @@ ember_quality_new (const EmberCallTree *tree)
   count_samples (quality, tree->top_down);
 
   find_recording_flaws (flaws, quality, tree->profile);
+  find_wait_flaws (flaws, quality, tree->profile);
   find_cut_flaws (flaws, quality);
   find_focus_flaw (flaws, tree);
   find_unnamed_flaws (flaws, quality, tree);
@@ -273,8 +311,18 @@ ember_quality_to_string (const EmberQuality *quality)
 
   if (quality->all.n_samples == 0)
     return g_strdup_printf (_ ("No samples · %s"), lost);
-  return g_strdup_printf (_ ("%s of stacks complete · %s of frames named · %s"),
-                          ember_format_share (quality->complete.weight, quality->all.weight).text,
-                          ember_format_share (quality->n_named_frames, quality->n_frames).text,
-                          lost);
+  if (quality->all.n_samples == quality->stackless.n_samples)
+    return g_strdup_printf (_ ("Waits without stacks · %s"), lost);
+
+  guint64 with_stacks = quality->all.weight - quality->stackless.weight;
+  guint64 lacking =
+      quality->stackless.weight - quality->no_stacks[EMBER_NO_STACK_NEW_THREAD].weight;
+  EmberFigure complete = ember_format_share (quality->complete.weight, with_stacks);
+  EmberFigure named = ember_format_share (quality->n_named_frames, quality->n_frames);
+  if (lacking > 0)
+    return g_strdup_printf (
+        _ ("%s without a stack · %s of stacks complete · %s of frames named · %s"),
+        ember_format_share (lacking, quality->all.weight).text, complete.text, named.text, lost);
+  return g_strdup_printf (_ ("%s of stacks complete · %s of frames named · %s"), complete.text,
+                          named.text, lost);
 }

@@ -8,6 +8,8 @@ typedef enum {
   EMBER_FLAW_INCOMPLETE, /* the recording was interrupted, or is still under way */
   EMBER_FLAW_LOST,
   EMBER_FLAW_THROTTLED,
+  EMBER_FLAW_THINNED,      /* only some waits got stacks of their own */
+  EMBER_FLAW_NO_STACK,     /* of waits; subject: an EmberNoStack */
   EMBER_FLAW_CUT,          /* subject: an EmberCut */
   EMBER_FLAW_OUT_OF_FOCUS, /* cut stacks that a focus leaves out, though it may be their caller */
   EMBER_FLAW_UNNAMED, /* subject: an EmberModuleId; profile->names->naming has its EmberNaming */
@@ -28,7 +30,11 @@ typedef struct {
 typedef struct {
   EmberSum all;      /* the samples that pass the query */
   EmberSum complete; /* those whose stacks reach their root */
-  EmberSum cuts[EMBER_N_CUTS];
+  EmberSum truncated;
+  EmberSum cuts[EMBER_N_CUTS]; /* the same, by cause */
+  EmberSum stackless;          /* waits that are neither complete nor truncated */
+  EmberSum no_stacks[EMBER_N_NO_STACKS];
+  gboolean has_waits; /* so counts are not of samples alone */
 
   /* A frame counts once for each sample that has it after the transforms. */
   guint64 n_frames;

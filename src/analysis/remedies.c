@@ -109,6 +109,29 @@ ember_advice_for_cut (EmberCut cut)
 }
 
 EmberAdvice
+ember_advice_for_no_stack (EmberNoStack why)
+{
+  switch (why) {
+  case EMBER_NO_STACK_NOT_RECORDED:
+    return (EmberAdvice){
+      _ ("Only the times of waits were recorded: a stack at each switch needs authorisation."),
+      _ ("Record again with authorisation to see where threads waited, for what, and who woke "
+         "them."),
+    };
+  case EMBER_NO_STACK_AT_START:
+    return (EmberAdvice){
+      _ ("These threads were waiting already when the recording began."),
+      _ ("Launch the program with Emberline, or record until they have woken once."),
+    };
+  default:
+    return (EmberAdvice){
+      _ ("Threads switched too fast, or records were lost. The times are still right."),
+      _ ("Record with frame pointers (--unwind fp), whose stacks cost much less."),
+    };
+  }
+}
+
+EmberAdvice
 ember_advice_for_module (EmberModuleKind kind, EmberNaming naming)
 {
   switch (kind) {

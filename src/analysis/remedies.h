@@ -10,6 +10,7 @@ typedef struct {
 } EmberAdvice;
 
 EmberAdvice ember_advice_for_cut (EmberCut cut);
+EmberAdvice ember_advice_for_no_stack (EmberNoStack why);
 EmberAdvice ember_advice_for_module (EmberModuleKind kind, EmberNaming naming);
 
 /* Words for scripts, never translated: "stack_copy", "stripped". */

@@ -69,7 +69,7 @@ ember_rows_for_groups (const EmberCallTree *tree, const guint32 *group_of_functi
       on_stack[group]--;
       continue;
     }
-    ember_row (rows, group)->self += tree->self[walk.node];
+    ember_row (rows, group)->self += tree->charged[walk.node];
     if (on_stack[group]++ == 0)
       ember_row (rows, group)->total += tree->total[walk.node];
   }

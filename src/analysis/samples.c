@@ -47,6 +47,16 @@ enter_series (EmberSampleWalk *walk, EmberSeriesId id, guint column)
     walk->end_row = 0;
 }
 
+/* The joint profile of a comparison has waits for each side, which follow that side's samples. */
+static void
+enter_waits (EmberSampleWalk *walk, const EmberMetric *metric)
+{
+  if (walk->profile->waits != EMBER_NONE)
+    enter_series (walk, walk->profile->waits, 0);
+  else
+    enter_series (walk, metric->series + 1, metric->column);
+}
+
 static void
 start (EmberSampleWalk *walk, const EmberProfile *profile, const EmberQuery *query)
 {
@@ -58,7 +68,7 @@ start (EmberSampleWalk *walk, const EmberProfile *profile, const EmberQuery *que
   walk->profile = profile;
   walk->from_ns = query->from_ns;
   walk->to_ns = query->to_ns;
-  walk->waits_follow = metric->plus_waits;
+  walk->waits_of = metric->plus_waits ? metric : NULL;
   enter_series (walk, metric->series, metric->column);
 
   if (query->processes.len > 0 || query->threads.len > 0) {
@@ -130,10 +140,15 @@ clip_waits (EmberSampleWalk *walk)
   for (guint i = 0; i < walk->len; i++) {
     gsize row = walk->rows[i];
     gint64 start_ns = walk->series->time_ns[row];
-    gint64 end_ns = start_ns + (gint64) walk->column[row];
+    guint64 duration_ns = walk->series->weights[0][row];
+    gint64 end_ns = start_ns + (gint64) duration_ns;
+    gint64 part_ns = MAX (MIN (end_ns, walk->to_ns) - MAX (start_ns, walk->from_ns), 0);
 
     walk->rows[len] = row;
-    walk->kept_weights[len] = (guint64) (MIN (end_ns, walk->to_ns) - MAX (start_ns, walk->from_ns));
+    walk->kept_weights[len] =
+        walk->column[row] == duration_ns || duration_ns == 0
+            ? (guint64) part_ns
+            : (guint64) ((double) walk->column[row] * (double) part_ns / (double) duration_ns);
     len += start_ns >= walk->from_ns || end_ns > walk->from_ns;
   }
   walk->weights = walk->kept_weights;
@@ -160,7 +175,7 @@ take_waits_in_range (EmberSampleWalk *walk)
     take_batch (walk, EMBER_SAMPLE_BATCH);
   } else {
     while (walk->next_row < walk->end_row &&
-           walk->wait_ends_ns[walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
+           walk->wait_ends_ns[walk->series_id][walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
       walk->next_row += EMBER_WAIT_BLOCK;
     if (walk->next_row < walk->end_row)
       take_batch (walk, EMBER_WAIT_BLOCK);
@@ -174,10 +189,9 @@ ember_sample_walk_next (EmberSampleWalk *walk)
   walk->len = 0;
   while (walk->len == 0) {
     if (walk->next_row >= walk->end_row) {
-      if (!walk->waits_follow)
+      if (walk->waits_of == NULL)
         return FALSE;
-      walk->waits_follow = FALSE;
-      enter_series (walk, walk->profile->waits, 0);
+      enter_waits (walk, g_steal_pointer (&walk->waits_of));
     } else if (walk->series->holds_waits && (walk->from_ns > 0 || walk->to_ns < G_MAXINT64)) {
       take_waits_in_range (walk);
     } else {
@@ -250,4 +264,20 @@ ember_call_tree_sum_by_stack (const EmberCallTree *tree)
 
   ember_sample_walk_init_for_tree (&walk, tree, tree->query);
   return sum_by_stack (&walk, tree->profile->n_stacks);
+}
+
+guint64 *
+ember_call_tree_weigh_waits_by_stack (const EmberCallTree *tree)
+{
+  if (tree->top_down->n_waits == 0)
+    return NULL;
+
+  guint64 *weights = g_new0 (guint64, tree->profile->n_stacks);
+  g_auto (EmberSampleWalk) walk;
+
+  ember_sample_walk_init_for_tree (&walk, tree, tree->query);
+  while (ember_sample_walk_next (&walk))
+    for (guint i = 0; i < walk.len && walk.series->holds_waits; i++)
+      weights[walk.series->stack[walk.rows[i]]] += walk.weights[i];
+  return weights;
 }

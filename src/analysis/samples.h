@@ -27,10 +27,10 @@ typedef struct {
 
   /* Private. */
   const EmberProfile *profile;
-  gboolean waits_follow;
+  const EmberMetric *waits_of; /* whose waits are yet to come, or NULL */
   gint64 from_ns;
   gint64 to_ns;
-  const gint64 *wait_ends_ns; /* by block; may be NULL */
+  gint64 *const *wait_ends_ns; /* by series and block; may be NULL */
   const guint64 *column;
   gsize next_row;
   gsize end_row;
@@ -79,5 +79,7 @@ EmberSum ember_samples_sum_metric (const EmberProfile *profile, EmberMetricId me
 EmberSum *ember_samples_sum_by_stack (const EmberProfile *profile, const EmberQuery *query);
 /* The same for the query of @tree, and quicker. */
 EmberSum *ember_call_tree_sum_by_stack (const EmberCallTree *tree);
+/* The part of those weights that is waits, or NULL where there are none. */
+guint64 *ember_call_tree_weigh_waits_by_stack (const EmberCallTree *tree);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberSampleWalk, ember_sample_walk_clear)

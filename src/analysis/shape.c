@@ -4,6 +4,7 @@
 
 #include "analysis/call-paths.h"
 #include "analysis/rows.h"
+#include "analysis/waits/roles.h"
 
 EmberShape *
 ember_shape_new (void)
@@ -26,8 +27,11 @@ shape_clear (gpointer data)
   EmberShape *shape = data;
 
   ember_node_array_clear (&shape->array);
-  for (guint32 i = 0; i < shape->n_series; i++)
+  for (guint32 i = 0; i < shape->n_series; i++) {
     g_free (shape->node_of_row[i]);
+    g_free (shape->wait_ends_ns[i]);
+  }
+  g_free (shape->charged_nodes);
   g_free (shape->node_of_row);
   g_free (shape->kept_stacks);
   g_free (shape->wait_ends_ns);
@@ -203,6 +207,7 @@ place_samples (EmberShape *shape, const EmberProfile *profile, const EmberQuery 
                     query->grouping != EMBER_GROUP_NOTHING ? &copies : NULL, latest, missing };
 
   shape->n_series = profile->n_series;
+  shape->wait_ends_ns = g_new0 (gint64 *, profile->n_series);
   shape->node_of_row = g_new0 (EmberNodeId *, profile->n_series);
   for (EmberSeriesId id = 0; id < profile->n_series; id++) {
     const EmberSeries *series = &profile->series[id];
@@ -239,7 +244,13 @@ ember_shape_new_top_down (const EmberProfile *profile, const EmberQuery *query,
   if (!place_samples (shape, profile, query, cancellable))
     return NULL;
   ember_shape_finish (shape, profile);
-  if (profile->waits != EMBER_NONE)
-    shape->wait_ends_ns = find_wait_ends (&profile->series[profile->waits]);
+  for (EmberSeriesId id = 0; id < profile->n_series; id++) {
+    if (!profile->series[id].holds_waits)
+      continue;
+    shape->wait_ends_ns[id] = find_wait_ends (&profile->series[id]);
+    if (shape->charged_nodes == NULL)
+      shape->charged_nodes =
+          ember_find_charged_nodes (profile, shape->array.nodes, shape->array.len, FALSE);
+  }
   return g_steal_pointer (&shape);
 }

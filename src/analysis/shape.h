@@ -13,8 +13,11 @@ typedef struct {
   /* Top-down only. By series, then by row: where the sample's stack ends, or EMBER_NONE. */
   EmberNodeId **node_of_row;
   guint32 n_series;
-  guint8 *kept_stacks;  /* by stack; NULL where the transforms keep all */
-  gint64 *wait_ends_ns; /* for each EMBER_WAIT_BLOCK waits: when the last of them is over */
+  guint8 *kept_stacks; /* by stack; NULL where the transforms keep all */
+
+  /* Top-down only; NULL without waits. */
+  gint64 **wait_ends_ns; /* by series, for each EMBER_WAIT_BLOCK waits: when the last is over */
+  EmberNodeId *charged_nodes; /* by node: the one that a wait which ends there is charged to */
 
   /* Inverted only. By top-down node: where the stacks that end there end here, or EMBER_NONE. */
   EmberNodeId *node_of_top_down;

@@ -3,6 +3,7 @@
 #include "analysis/call-paths.h"
 #include "analysis/rows.h"
 #include "analysis/samples.h"
+#include "analysis/waits/roles.h"
 #include "profile/pair-index.h"
 
 /* A node of a prefix tree: some of the names' locations, outermost first. */
@@ -22,11 +23,9 @@ typedef struct {
 static void
 add_up (Steps steps)
 {
-  for (guint32 id = steps.len; id-- > 0;) {
-    steps.at[id].total += steps.at[id].self;
+  for (guint32 id = steps.len; id-- > 0;)
     if (steps.at[id].parent != EMBER_NONE)
       steps.at[steps.at[id].parent].total += steps.at[id].total;
-  }
 }
 
 /* The stacks as they were sampled. Of the transforms, only their choice of samples counts. */
@@ -39,7 +38,15 @@ take_stacks (const EmberCallTree *tree)
 
   for (EmberStackId id = 0; id < steps.len; id++) {
     const guint32 *chain = &profile->names->chain_start[profile->stacks[id].frame];
-    steps.at[id] = (Step){ profile->stacks[id].parent, chain[0], chain[1], sums[id].weight, 0 };
+    steps.at[id] =
+        (Step){ profile->stacks[id].parent, chain[0], chain[1], sums[id].weight, sums[id].weight };
+  }
+
+  g_autofree guint64 *waits = ember_call_tree_weigh_waits_by_stack (tree);
+  g_autofree EmberStackId *charged = waits != NULL ? ember_find_charged_stacks (profile) : NULL;
+  for (EmberStackId id = 0; id < steps.len && waits != NULL; id++) {
+    steps.at[id].self -= waits[id];
+    steps.at[charged[id]].self += waits[id];
   }
   add_up (steps);
   return steps;
@@ -49,20 +56,19 @@ take_stacks (const EmberCallTree *tree)
 static Steps
 take_paths (const EmberCallTree *tree)
 {
-  g_autofree EmberSum *sums = ember_call_tree_sum_by_stack (tree);
   g_auto (EmberCallPaths) paths = { 0 };
 
   ember_call_paths_init (&paths, tree->profile, tree->query, EMBER_PATHS_OF_LOCATIONS, NULL);
 
+  g_autofree guint64 *ending = NULL;
+  g_autofree guint64 *charged = ember_call_paths_weigh (&paths, tree, &ending);
   Steps steps = { g_new0 (Step, paths.paths.len), paths.paths.len };
   steps.at[EMBER_ROOT_NODE].parent = EMBER_NONE;
   for (EmberNodeId id = 1; id < steps.len; id++) {
     const EmberNode *call = &paths.paths.nodes[id];
-    steps.at[id] = (Step){ call->parent, call->subject, call->subject + 1, 0, 0 };
+    steps.at[id] =
+        (Step){ call->parent, call->subject, call->subject + 1, charged[id], ending[id] };
   }
-  for (EmberStackId id = 0; id < tree->profile->n_stacks; id++)
-    if (sums[id].weight > 0)
-      steps.at[paths.path_of_stack[id]].self += sums[id].weight;
   add_up (steps);
   return steps;
 }

@@ -1,5 +1,6 @@
 /* Cost by place in the code: by source line, or by instruction. A sample counts in the self of the
  * one place at which it was taken, and once in the total of each place on its stack.
+ * A wait counts in the self of the call, in the function that waited, that led to it.
  * Transforms choose the samples, but move cost to other code only in ember_sites_by_line(). */
 #pragma once
 

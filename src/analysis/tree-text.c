@@ -104,8 +104,8 @@ ember_call_tree_spell_subtree (const EmberCallTree *tree, EmberNodeId node)
 
     append_column (text, ember_format_weight (tree->total[id], unit).text);
     append_column (text, ember_format_share (tree->total[id], tree->total[EMBER_ROOT_NODE]).text);
-    append_column (text,
-                   tree->self[id] > 0 ? ember_format_weight (tree->self[id], unit).text : "-");
+    append_column (text, tree->charged[id] > 0 ? ember_format_weight (tree->charged[id], unit).text
+                                               : "-");
     g_string_append_printf (text, "%*s", 2 * (int) MIN (level, MAX_INDENT), "");
     if (level > MAX_INDENT)
       g_string_append_printf (text, "[%u] ", level);

@@ -1,5 +1,6 @@
 /* emberline info */
 #include "analysis/format.h"
+#include "analysis/overview.h"
 #include "analysis/remedies.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -58,7 +59,7 @@ print_facts (const EmberProfile *profile)
 }
 
 static void
-print_text (const EmberProfile *profile, const EmberQuality *quality)
+print_text (EmberProfile *profile, const char *path, const EmberQuality *quality)
 {
   g_autoptr (EmberTable) table = ember_table_new ("lrr");
   g_autofree char *line = ember_quality_to_string (quality);
@@ -67,7 +68,7 @@ print_text (const EmberProfile *profile, const EmberQuality *quality)
 
   ember_table_add (table, _ ("Metric"));
   ember_table_add (table, _ ("Total"));
-  ember_table_add (table, _ ("Samples"));
+  ember_table_add (table, profile->waits != EMBER_NONE ? _ ("Samples or waits") : _ ("Samples"));
   for (EmberMetricId id = 0; id < profile->n_metrics; id++) {
     EmberSum sum = ember_samples_sum_metric (profile, id);
 
@@ -77,6 +78,7 @@ print_text (const EmberProfile *profile, const EmberQuality *quality)
   }
   fputc ('\n', stdout);
   ember_table_print (table, "", stdout);
+  ember_print_overview (profile, path, stdout);
 
   printf ("\n%s\n", line);
   ember_print_flaws (profile, quality, TRUE, stdout);
@@ -187,8 +189,11 @@ print_json_dictionaries (const EmberProfile *profile)
 }
 
 static void
-print_json (const EmberProfile *profile, const EmberQuality *quality)
+print_json (EmberProfile *profile, const EmberQuality *quality)
 {
+  g_autoptr (EmberOverview) overview = ember_overview_new (profile);
+  g_autofree char *summary =
+      overview != NULL ? g_strjoin (" ", overview->text, overview->note, NULL) : NULL;
   const char *next = ",\n  ";
 
   print_text_member ("{\n  ", "format",
@@ -196,13 +201,13 @@ print_json (const EmberProfile *profile, const EmberQuality *quality)
   printf ("%s\"complete\": %s", next, profile->complete ? "true" : "false");
   print_number_member (next, "duration_ns", (guint64) profile->duration_ns);
   print_number_member (next, "lost_samples", quality->n_lost);
-  print_number_member (next, "truncated_stacks",
-                       quality->all.n_samples - quality->complete.n_samples);
+  print_number_member (next, "truncated_stacks", quality->truncated.n_samples);
   print_number_member (next, "frames", quality->n_frames);
   print_number_member (next, "named_frames", quality->n_named_frames);
   print_number_member (next, "processes", profile->n_processes);
   print_number_member (next, "threads", profile->n_threads);
   print_number_member (next, "cpus", profile->n_cpus);
+  print_text_member (next, "summary", summary);
   print_json_warnings (profile, quality);
   print_json_metrics (profile);
   print_json_flaws (profile, quality, "cuts", EMBER_FLAW_CUT);
@@ -237,6 +242,9 @@ ember_command_info (char **argv, GError **error)
   g_autoptr (EmberQuery) query = ember_query_new ();
   g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
   g_autoptr (EmberQuality) quality = ember_quality_new (tree);
-  (json ? print_json : print_text) (profile, quality);
+  if (json)
+    print_json (profile, quality);
+  else
+    print_text (profile, path, quality);
   return EMBER_EXIT_SUCCESS;
 }

@@ -18,6 +18,7 @@ cli_sources = files(
   'report/sheet.c',
   'report/tree-view.c',
   'report/views.c',
+  'report/wakers-view.c',
   'summary.c',
   'table.c',
 )

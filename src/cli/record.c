@@ -276,7 +276,7 @@ ember_command_record (char **argv, GError **error)
   g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
   ember_print_notice (_ ("Wrote “%s”: %s of recording."), path,
                       ember_format_duration (profile->duration_ns).text);
-  ember_print_summary (profile, N_TOP_FUNCTIONS, out);
+  ember_print_summary (profile, path, N_TOP_FUNCTIONS, out);
   return profile->complete ? ember_recording_get_status (recording).exit_status
                            : EMBER_EXIT_FAILURE;
 }

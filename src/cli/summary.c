@@ -4,6 +4,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/format.h"
+#include "analysis/overview.h"
 #include "cli/output.h"
 #include "cli/report/sheet.h"
 #include "cli/report/views.h"
@@ -25,26 +26,63 @@ ember_print_function_costs (const EmberCallTree *tree, const char *name,
       ember_format_weight (sum.total, unit).text, ember_format_share (sum.total, whole).text);
 }
 
+/* "369 samples", "12 waits" or both: a wait is measured, and may be of any length. */
+static char *
+count_rows (const EmberCallTree *tree)
+{
+  guint64 n_samples = tree->n_samples - tree->n_waits;
+  g_autofree char *samples =
+      g_strdup_printf (ngettext ("%s sample", "%s samples", ember_plural (n_samples)),
+                       ember_format_count (n_samples).text);
+  g_autofree char *waits =
+      g_strdup_printf (ngettext ("%s wait", "%s waits", ember_plural (tree->n_waits)),
+                       ember_format_count (tree->n_waits).text);
+
+  if (ember_metric_is_waits (tree->profile, tree->query->metric))
+    return g_steal_pointer (&waits);
+  /* Translators: "369 samples and 12 waits". */
+  return tree->n_waits > 0 ? g_strdup_printf (_ ("%s and %s"), samples, waits)
+                           : g_steal_pointer (&samples);
+}
+
 void
 ember_print_denominator (const EmberCallTree *tree, FILE *out)
 {
   const EmberMetric *metric = &tree->profile->metrics[tree->query->metric];
   guint64 weight = tree->total[EMBER_ROOT_NODE];
   EmberFigure cost = ember_format_weight (weight, metric->unit);
-  EmberFigure count = ember_format_count (tree->n_samples);
+  g_autofree char *count = count_rows (tree);
 
   if (weight == tree->profile_weight)
-    ember_print_line (
-        out,
-        ngettext ("%s: %s in %s sample", "%s: %s in %s samples", ember_plural (tree->n_samples)),
-        metric->name, cost.text, count.text);
+    /* Translators: "cpu: 370 ms in 369 samples". */
+    ember_print_line (out, _ ("%s: %s in %s"), metric->name, cost.text, count);
   else
-    ember_print_line (
-        out,
-        ngettext ("%s: %s in %s sample, %s of the capture’s %s",
-                  "%s: %s in %s samples, %s of the capture’s %s", ember_plural (tree->n_samples)),
-        metric->name, cost.text, count.text, ember_format_share (weight, tree->profile_weight).text,
-        ember_format_weight (tree->profile_weight, metric->unit).text);
+    ember_print_line (out, _ ("%s: %s in %s, %s of the capture’s %s"), metric->name, cost.text,
+                      count, ember_format_share (weight, tree->profile_weight).text,
+                      ember_format_weight (tree->profile_weight, metric->unit).text);
+}
+
+void
+ember_print_overview (EmberProfile *profile, const char *path, FILE *out)
+{
+  g_autoptr (EmberOverview) overview = ember_overview_new (profile);
+
+  if (overview == NULL)
+    return;
+
+  g_autofree char *text = g_strjoin (" ", overview->text, overview->note, NULL);
+  fputc ('\n', out);
+  ember_print_paragraph (out, "", text);
+  if (ember_metric_is_waits (profile, overview->metric)) {
+    g_autofree char *shown = g_filename_display_name (path);
+    g_autofree char *word = strpbrk (shown, " \t\n\"'\\$`&|;<>()*?[#~") != NULL
+                                ? g_shell_quote (shown)
+                                : g_strdup (shown);
+
+    ember_print_line (out, _ ("For more: emberline report %s %s"), word,
+                      overview->function != EMBER_NONE ? "--view wakers"
+                                                       : "--metric wait --view threads");
+  }
 }
 
 /* Nearly every recording has a few cut stacks and unnamed frames, which would only be noise. */
@@ -52,6 +90,7 @@ static gboolean
 matters (const EmberQuality *quality, const EmberFlaw *flaw)
 {
   switch (flaw->kind) {
+  case EMBER_FLAW_NO_STACK:
   case EMBER_FLAW_CUT:
   case EMBER_FLAW_OUT_OF_FOCUS:
     return flaw->weight >= quality->all.weight / 100;
@@ -97,7 +136,6 @@ void
 ember_warn_about_quality (const EmberCallTree *tree)
 {
   g_autoptr (EmberQuality) quality = ember_quality_new (tree);
-  guint64 n_cut = quality->all.n_samples - quality->complete.n_samples;
   guint n_modules = 0;
 
   for (guint32 i = 0; i < tree->profile->n_warnings; i++)
@@ -109,16 +147,15 @@ ember_warn_about_quality (const EmberCallTree *tree)
         (flaw->kind != EMBER_FLAW_UNNAMED || n_modules++ < MAX_MODULES_MENTIONED))
       ember_print_warning ("%s %s", flaw->summary, flaw->remedy);
   }
-  if (n_cut > 0)
+  if (quality->truncated.n_samples > 0)
     ember_print_warning (
         _ ("Stacks are truncated in %s of the cost, so callers’ totals are too low. “emberline "
            "info” says why."),
-        ember_format_share (quality->all.weight - quality->complete.weight, quality->all.weight)
-            .text);
+        ember_format_share (quality->truncated.weight, quality->all.weight).text);
 }
 
 void
-ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out)
+ember_print_summary (EmberProfile *profile, const char *path, guint n_functions, FILE *out)
 {
   g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
   g_autoptr (EmberQuery) query = ember_query_new ();
@@ -144,6 +181,7 @@ ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out)
     ember_print_paragraph (
         out, "", _ ("There are no samples: nothing that was recorded ran for long enough."));
   }
+  ember_print_overview (profile, path, out);
   fflush (out);
   ember_print_flaws (profile, quality, FALSE, stderr);
 }

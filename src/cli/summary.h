@@ -6,9 +6,12 @@
 #include "analysis/quality.h"
 
 /* For the end of a recording: the total, the top @n_functions functions, the line on quality, the
- * flaws that matter and the profile's warnings, these two on standard error. @profile is frozen and
- * named. */
-void ember_print_summary (EmberProfile *profile, guint n_functions, FILE *out);
+ * overview, the flaws that matter and the profile's warnings, these two on standard error. @profile
+ * is frozen and named. */
+void ember_print_summary (EmberProfile *profile, const char *path, guint n_functions, FILE *out);
+
+/* An empty line, the opening summary, and the command that says more of the capture at @path. */
+void ember_print_overview (EmberProfile *profile, const char *path, FILE *out);
 
 /* "cpu: 370 ms in 369 samples, 37.0% of the capture’s 1.00 s" */
 void ember_print_denominator (const EmberCallTree *tree, FILE *out);

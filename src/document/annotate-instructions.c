@@ -330,8 +330,9 @@ add_costs (Listing *self)
       annotation->hottest_instruction = i;
   }
 
-  /* An interrupt is taken once the slow instruction is done, and so finds the next one. */
-  for (guint i = 1; i < n_rows; i++) {
+  /* An interrupt is taken once the slow instruction is done, and so finds the next one. A wait
+   * has no such error, and lies at a call. */
+  for (guint i = 1; i < n_rows && annotation->tree->n_waits == 0; i++) {
     EmberAnnotatedInstruction *row = get_row (self, i);
 
     row->skidded =

@@ -4,6 +4,7 @@
     <file preprocess="xml-stripblanks">app/window.ui</file>
     <file preprocess="xml-stripblanks">capture/capture-page.ui</file>
     <file preprocess="xml-stripblanks">capture/filter-bar.ui</file>
+    <file preprocess="xml-stripblanks">capture/summary-bar.ui</file>
     <file preprocess="xml-stripblanks">capture/workspace.ui</file>
     <file preprocess="xml-stripblanks">compare/compare-page.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>

@@ -34,6 +34,25 @@ check_side (GPtrArray *caveats, const EmberProfile *profile, EmberSide side)
                    : _ ("The capture after missed samples, so its costs are too low."));
 }
 
+static gboolean
+lacks_wait_stacks (const EmberProfile *profile)
+{
+  return g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0;
+}
+
+static void
+check_waits (GPtrArray *caveats, const EmberProfile *before, const EmberProfile *after)
+{
+  if (lacks_wait_stacks (before) != lacks_wait_stacks (after))
+    add (caveats, "%s",
+         _ ("Only one capture has the stacks of waits, so only the totals can be compared."));
+  if (ember_profile_get_diagnostic (before, EMBER_DIAGNOSTIC_THINNED) > 0 ||
+      ember_profile_get_diagnostic (after, EMBER_DIAGNOSTIC_THINNED) > 0)
+    add (caveats, "%s",
+         _ ("Threads switched too often for every wait to get a stack, so the shares of functions "
+            "are estimates."));
+}
+
 /* A command that ends sooner did the same work in less time. Anything else was just stopped. */
 static gboolean
 was_cut_off (const EmberProfile *profile)
@@ -156,6 +175,8 @@ ember_comparison_find_caveats (const EmberComparison *comparison)
     check_side (caveats, sides[side].profile, side);
   check_durations (caveats, sides[EMBER_BEFORE].profile, sides[EMBER_AFTER].profile,
                    comparison->both->query);
+  if (ember_metric_has_waits (comparison->both->profile, comparison->both->query->metric))
+    check_waits (caveats, sides[EMBER_BEFORE].profile, sides[EMBER_AFTER].profile);
   check_functions (caveats, comparison);
   check_focus (caveats, comparison);
   g_ptr_array_add (caveats, NULL);

@@ -126,7 +126,7 @@ judge_node (const Comparison *self, EmberNodeId node, gboolean total)
     const EmberCallTree *squares = self->squares[side];
 
     evidence[side] = total ? (EmberEvidence){ weights->total[node], squares->total[node] }
-                           : (EmberEvidence){ weights->self[node], squares->self[node] };
+                           : (EmberEvidence){ weights->charged[node], squares->charged[node] };
   }
   /* The whole is one question, asked before looking. A node is one of many. */
   return ember_judge_change (&self->public.comparer->joint, evidence[EMBER_BEFORE],

@@ -8,6 +8,11 @@
 #define TASK_NAME_BYTES 15 /* what the kernel keeps of a program's name */
 #define SQUARES_LIMIT 0x1p62
 
+/* A wait is measured, not sampled: taken as one sample, no change in a single long wait would ever
+ * be significant, and taken as exact, every change would. So it is held to the standard of CPU
+ * time, as if it were sampled this often, which is also about how far the scheduler moves it. */
+#define WAIT_GRAIN_NS 1e6
+
 static gboolean
 has_one_process_name (const EmberProfile *profile)
 {
@@ -116,41 +121,59 @@ add_stacks (EmberJoint *joint, const EmberJointSide *side, EmberNames *names)
     ember_names_set_naming (names, side->modules[id], own->names->naming[id]);
 }
 
+/* The square of a row is its weight times this. */
+static double
+get_sample_weight (const EmberSeries *series, gsize row, double heaviest_sample)
+{
+  return series->holds_waits ? WAIT_GRAIN_NS
+                             : MIN ((double) series->weights[0][row], heaviest_sample);
+}
+
 /* Without times, a row may be many samples added up. None was heavier than the lightest row. */
 static void
-square_weights (EmberJointSide *side, EmberSeries *series)
+square_weights (EmberJointSide *side, EmberSeries *samples, EmberSeries *end)
 {
-  const guint64 *weights = series->weights[0];
   double heaviest_sample = HUGE_VAL;
   double sum = 0;
   double sum_of_squares = 0;
 
-  for (gsize row = 0; row < series->len && !side->profile->has_times; row++)
-    if (weights[row] > 0)
-      heaviest_sample = MIN (heaviest_sample, (double) weights[row]);
-  for (gsize row = 0; row < series->len; row++) {
-    sum += (double) weights[row];
-    sum_of_squares += (double) weights[row] * MIN ((double) weights[row], heaviest_sample);
+  for (gsize row = 0; row < samples->len && !side->profile->has_times; row++)
+    if (samples->weights[0][row] > 0)
+      heaviest_sample = MIN (heaviest_sample, (double) samples->weights[0][row]);
+  for (const EmberSeries *series = samples; series < end; series++) {
+    for (gsize row = 0; row < series->len; row++) {
+      sum += (double) series->weights[0][row];
+      sum_of_squares +=
+          (double) series->weights[0][row] * get_sample_weight (series, row, heaviest_sample);
+    }
   }
 
   side->typical_weight = sum > 0 ? sum_of_squares / sum : 0;
   side->square_unit = MAX (1, sum_of_squares / SQUARES_LIMIT);
-  for (gsize row = 0; row < series->len; row++)
-    series->weights[1][row] = (guint64) ceil (
-        (double) weights[row] * MIN ((double) weights[row], heaviest_sample) / side->square_unit);
+  for (EmberSeries *series = samples; series < end; series++)
+    for (gsize row = 0; row < series->len; row++)
+      series->weights[1][row] =
+          (guint64) ceil ((double) series->weights[0][row] *
+                          get_sample_weight (series, row, heaviest_sample) / side->square_unit);
 }
 
+/* Adds a series for the side's samples and then, if the comparison has any, one for its waits. */
 static void
-add_samples (EmberJoint *joint, EmberJointSide *side, EmberStackId first_stack)
+add_samples (EmberJoint *joint, EmberJointSide *side, EmberStackId first_stack, gboolean with_waits)
 {
-  EmberSeriesId id = ember_profile_add_series (joint->profile, 2);
-  EmberSeries *series = &joint->profile->series[id];
+  EmberProfile *profile = joint->profile;
+  EmberSeriesId id = ember_profile_add_series (profile, 2);
   g_autoptr (EmberQuery) everything = ember_query_new ();
   g_autoptr (EmberQuery) query = ember_query_with_metric (everything, side->metric);
   g_auto (EmberSampleWalk) walk;
 
+  if (with_waits) {
+    ember_profile_add_series (profile, 2);
+    profile->series[id + 1].holds_waits = TRUE;
+  }
   ember_sample_walk_init (&walk, side->profile, query);
   while (ember_sample_walk_next (&walk)) {
+    EmberSeries *series = &profile->series[walk.series->holds_waits ? id + 1 : id];
     gsize to = ember_series_grow (series, walk.len);
 
     for (guint i = 0; i < walk.len; i++, to++) {
@@ -163,7 +186,7 @@ add_samples (EmberJoint *joint, EmberJointSide *side, EmberStackId first_stack)
       series->weights[0][to] = walk.weights[i];
     }
   }
-  square_weights (side, series);
+  square_weights (side, &profile->series[id], profile->series + profile->n_series);
 }
 
 void
@@ -186,14 +209,17 @@ ember_joint_init (EmberJoint *joint)
   add_tasks (joint, &joint->sides[EMBER_AFTER], renamed, &tasks);
   add_tasks (joint, &joint->sides[EMBER_BEFORE], renamed, &tasks);
 
+  gboolean with_waits = ember_metric_has_waits (before, joint->sides[EMBER_BEFORE].metric) ||
+                        ember_metric_has_waits (after, joint->sides[EMBER_AFTER].metric);
   for (EmberSide side = 0; side < EMBER_N_SIDES; side++) {
-    add_samples (joint, &joint->sides[side], profile->n_stacks);
+    add_samples (joint, &joint->sides[side], profile->n_stacks, with_waits);
     add_stacks (joint, &joint->sides[side], names);
   }
 
   EmberMetric metric = after->metrics[joint->sides[EMBER_AFTER].metric];
+  metric.plus_waits = with_waits;
   for (metric.column = 0; metric.column < 2; metric.column++)
-    for (metric.series = 0; metric.series < EMBER_N_SIDES; metric.series++)
+    for (metric.series = 0; metric.series < profile->n_series; metric.series += with_waits ? 2 : 1)
       ember_profile_add_metric (profile, &metric);
 
   ember_profile_freeze (profile);

@@ -1,4 +1,5 @@
-/* Two profiles as one, with a series for each side. Private to this folder. */
+/* Two profiles as one, with a series for each side's samples, followed by one for its waits where
+ * those are compared. Of waits, only the spans and stacks are kept. Private to this folder. */
 #pragma once
 
 #include "analysis/compare/comparison.h"

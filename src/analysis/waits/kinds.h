@@ -26,15 +26,19 @@ const char *ember_wait_kind_get_name (EmberWaitKind kind);
 /* Translated, for a legend or a cell: "Lock", "Poll or network". */
 const char *ember_wait_kind_get_title (EmberWaitKind kind);
 
+enum {
+  EMBER_STACK_EXITS = 1 << 0,
+  EMBER_STACK_IS_BARE_FUTEX = 1 << 1,
+};
+
 /* Never changes, and any thread may read it. It is worked out once for each stack, so ask an
  * analyzer or a call tree for theirs. Fields are private, but for the profile. */
 typedef struct {
   EmberProfile *profile;
   const EmberSeries *waits;
   guint8 *kind_of_stack;
-  guint8 *stack_exits;
+  guint8 *stack_flags;
   EmberFunctionId *function_of_stack;
-  guint8 *role_of_function;
 } EmberWaitKinds;
 
 /* @profile is frozen and named, and has waits. */
@@ -53,7 +57,7 @@ ember_wait_kinds_get (const EmberWaitKinds *kinds, gsize row)
     return EMBER_WAIT_KIND_RUNNABLE;
   /* A stripped libc does not name the function that joins. */
   if (kind == EMBER_WAIT_KIND_LOCK && waits->waker_stack[row] != EMBER_NONE &&
-      kinds->stack_exits[waits->waker_stack[row]])
+      (kinds->stack_flags[waits->waker_stack[row]] & EMBER_STACK_EXITS) != 0)
     return EMBER_WAIT_KIND_JOIN;
   return kind;
 }
@@ -67,9 +71,11 @@ ember_wait_kinds_get_function (const EmberWaitKinds *kinds, EmberStackId stack)
   return kinds->function_of_stack[stack];
 }
 
-/* The same choice, a call at a time from the root inwards: whether @callee takes over from
- * @chosen, which is EMBER_NONE at first. */
-gboolean ember_wait_kinds_prefers (const EmberWaitKinds *kinds, EmberFunctionId chosen,
-                                   EmberFunctionId callee);
+/* Whether a wait is called one for a lock only because nothing says what its futex is for. */
+static inline gboolean
+ember_wait_kinds_is_guess (const EmberWaitKinds *kinds, gsize row)
+{
+  return (kinds->stack_flags[kinds->waits->stack[row]] & EMBER_STACK_IS_BARE_FUTEX) != 0;
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberWaitKinds, ember_wait_kinds_unref)

@@ -60,7 +60,9 @@ static const Rule user_rules[] = {
   { EMBER_WAIT_KIND_LOCK,
     "pthread_mutex_lock* pthread_mutex_timedlock pthread_mutex_clocklock* pthread_mutex_cond_lock "
     "pthread_rwlock_* lll_lock_wait* mtx_lock mtx_timedlock flock lockf g_mutex_lock* "
-    "runtime.lock2 take_gil" },
+    "runtime.lock2 std::sys::sync::mutex::* std::sys::sync::rwlock::* "
+    "std::sys::unix::locks::futex_mutex::* std::sys::unix::locks::futex_rwlock::* "
+    "parking_lot::raw_mutex::* parking_lot::raw_rwlock::*" },
   { EMBER_WAIT_KIND_CONDITION,
     "pthread_cond_wait* pthread_cond_timedwait pthread_cond_clockwait pthread_barrier_wait "
     "cnd_wait cnd_timedwait sem_wait* sem_timedwait sem_clockwait g_cond_wait* uv_cond_wait "

@@ -1,7 +1,10 @@
 analysis_sources += files(
+  'charges.c',
+  'holdups.c',
   'kinds.c',
   'known-functions.c',
   'overlap.c',
+  'roles.c',
   'sentences.c',
   'wakers.c',
 )

@@ -169,6 +169,26 @@ ember_describe_waker (const EmberProfile *profile, const EmberWakerRow *row)
 }
 
 char *
+ember_describe_waker_in_full (const EmberProfile *profile, const EmberWakerRow *row)
+{
+  EmberWakerRow bare = *row;
+
+  bare.n_activities = 0;
+  g_autofree char *first = ember_describe_waker (profile, &bare);
+  GString *text = g_string_new (first);
+  for (guint i = 0; i < row->n_activities; i++) {
+    g_autofree char *activity = ember_describe_activity (profile, &row->activities[i]);
+
+    g_string_append_c (text, '\n');
+    /* Translators: a percentage, and such as "asleep in “flush_log”". */
+    g_string_append_printf (text, _ ("For %s of the wait, it was %s."),
+                            ember_format_share (row->activities[i].time_ns, row->time_ns).text,
+                            activity);
+  }
+  return g_string_free (text, FALSE);
+}
+
+char *
 ember_describe_waker_row (const EmberProfile *profile, const EmberWakerRow *row)
 {
   EmberFigure time = ember_format_weight (row->time_ns, EMBER_UNIT_NANOSECONDS);

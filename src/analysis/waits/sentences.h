@@ -11,6 +11,8 @@ char *ember_describe_wait (const EmberWaitKinds *kinds, gsize row);
 char *ember_describe_waker_row (const EmberProfile *profile, const EmberWakerRow *row);
 /* Only its second sentence, or NULL where nothing is known of a waker. */
 char *ember_describe_waker (const EmberProfile *profile, const EmberWakerRow *row);
+/* For a waker that is a thread: where it was at the wake, and a line for each activity. */
+char *ember_describe_waker_in_full (const EmberProfile *profile, const EmberWakerRow *row);
 
 /* "asleep in “flush_log”", "running in “parse”" */
 char *ember_describe_activity (const EmberProfile *profile, const EmberActivity *activity);

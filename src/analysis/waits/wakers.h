@@ -34,6 +34,12 @@ typedef struct {
   guint n_activities;
 } EmberWakerRow;
 
+static inline gboolean
+ember_waker_row_has_thread (const EmberWakerRow *row)
+{
+  return row->by == EMBER_WAKER_THREAD || row->by == EMBER_WAKER_HOLDER;
+}
+
 /* The one row that a @row of the profile's waits would make, short of what takes a search: the
  * activities, and the holder of a CPU. */
 EmberWakerRow ember_waker_row_for_wait (const EmberWaitKinds *kinds, gsize row);

@@ -36,6 +36,7 @@ static const View views[] = {
   { "processes", ember_view_processes, FUNCTION_ALLOWED },
   { "threads", ember_view_threads, FUNCTION_ALLOWED },
   { "cpus", ember_view_cpus, FUNCTION_ALLOWED },
+  { "wakers", ember_view_wakers, FUNCTION_ALLOWED },
 };
 
 typedef struct {
@@ -111,8 +112,8 @@ parse (Options *options, char **argv, GError **error)
 {
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &options->view_name,
-      N_ ("functions (the default), tree, callers, callees, lines, modules, processes, threads or "
-          "cpus"),
+      N_ ("functions (the default), tree, callers, callees, lines, modules, processes, threads, "
+          "cpus or wakers"),
       N_ ("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &options->function, N_ ("Report on this function"),
       N_ ("NAME") },
@@ -173,6 +174,9 @@ print_text (const Options *options, EmberViewRequest request)
   if (print_section (view, &request)) {
     for (gsize i = 0; in_detail && i < G_N_ELEMENTS (details); i++)
       print_section (details[i], &request);
+  } else if (ember_metric_is_waits (request.tree->profile, request.tree->query->metric) &&
+             request.tree->total[EMBER_ROOT_NODE] == 0) {
+    printf ("\n%s\n", _ ("No waits pass the filters."));
   } else if (request.tree->profile_weight == 0) {
     printf ("\n%s\n", _ ("There are no samples."));
   } else if (request.functions == NULL ||
@@ -199,10 +203,27 @@ warn_about_elision (const EmberCallTree *tree)
         ember_format_share (weight, tree->total[EMBER_ROOT_NODE]).text);
 }
 
+/* Only waits have wakers, so --metric has no say there. */
+static EmberQuery *
+resolve_query (const Options *options, EmberProfile *profile, GError **error)
+{
+  EmberQueryOptions query = options->query;
+  EmberMetricId wait = ember_find_wait_metric (profile);
+
+  if (options->view->make == ember_view_wakers) {
+    if (wait == EMBER_NONE) {
+      ember_failure (error, _ ("The capture holds no waits, and so no wakers."));
+      return NULL;
+    }
+    query.metric = (char *) profile->metrics[wait].name;
+  }
+  return ember_query_options_resolve (&query, profile, error);
+}
+
 static gboolean
 report (const Options *options, EmberProfile *profile, GError **error)
 {
-  g_autoptr (EmberQuery) filters = ember_query_options_resolve (&options->query, profile, error);
+  g_autoptr (EmberQuery) filters = resolve_query (options, profile, error);
 
   if (filters == NULL)
     return FALSE;

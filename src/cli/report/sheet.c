@@ -96,8 +96,8 @@ start_table (const EmberSheet *sheet)
 }
 
 /* The name comes last, so that a long one needs no shortening. */
-void
-ember_sheet_print_text (const EmberSheet *sheet, FILE *out)
+static void
+print_table (const EmberSheet *sheet, FILE *out)
 {
   g_autoptr (EmberTable) table = start_table (sheet);
   g_autoptr (GArray) branches = g_array_new (FALSE, FALSE, sizeof (Branch));
@@ -127,6 +127,12 @@ ember_sheet_print_text (const EmberSheet *sheet, FILE *out)
     ember_table_add (table, text->str);
   }
   ember_table_print (table, "", out);
+}
+
+void
+ember_sheet_print_text (const EmberSheet *sheet, FILE *out)
+{
+  (sheet->print_rows != NULL ? sheet->print_rows : print_table) (sheet, out);
   if (sheet->n_left_out > 0)
     ember_print_line (out,
                       ngettext ("… and %s lighter row; --limit 0 lists all.",

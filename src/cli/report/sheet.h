@@ -5,7 +5,7 @@
 
 #include "analysis/call-tree.h"
 
-#define EMBER_SHEET_MAX_COLUMNS 3
+#define EMBER_SHEET_MAX_COLUMNS 9
 
 /* Beside the name, self and total that every row has. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
   guint8 is_last_child;
 } EmberSheetRow;
 
-typedef struct {
+typedef struct _EmberSheet {
   const EmberCallTree *tree; /* borrowed; its root is the denominator */
   const char *heading;       /* of the names */
   EmberSheetColumn columns[EMBER_SHEET_MAX_COLUMNS + 1];
@@ -42,6 +42,7 @@ typedef struct {
   GArray *rows;
   guint n_left_out;
   GStringChunk *strings; /* for names that are not the profile's */
+  void (*print_rows) (const struct _EmberSheet *sheet, FILE *out); /* as text; NULL for a table */
 } EmberSheet;
 
 EmberSheet *ember_sheet_new (const EmberCallTree *tree, const char *heading);

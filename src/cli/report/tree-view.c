@@ -77,7 +77,7 @@ ember_view_tree (const EmberViewRequest *request)
     const EmberNode *node = &tree->nodes[next.node];
     EmberSheetRow row = {
       .name = ember_call_tree_get_name (tree, next.node),
-      .self = tree->self[next.node],
+      .self = tree->charged[next.node],
       .total = tree->total[next.node],
       .depth = node->depth - 1,
       .inlined = node->inlined,

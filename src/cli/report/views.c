@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/samples.h"
 #include "analysis/sites.h"
 
 /* Cuts @rows to the request's limit. */
@@ -51,6 +52,24 @@ list_functions (const EmberViewRequest *request, const char *heading, GArray *co
   return fill (sheet, request, costs, describe_function);
 }
 
+/* @rows are the EmberCostRows that the sheet was filled from. */
+static void
+add_wait_kinds (EmberSheet *sheet, const EmberFunctionCosts *costs, const GArray *rows)
+{
+  guint column = 0;
+
+  while (sheet->columns[column].key != NULL)
+    column++;
+  sheet->columns[column] = (EmberSheetColumn){ "wait_kind", _ ("Wait"), FALSE };
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    EmberWaitKind kind =
+        ember_function_costs_get_kind (costs, g_array_index (rows, EmberCostRow, i).id);
+
+    if (kind != EMBER_N_WAIT_KINDS)
+      ember_sheet_row (sheet, i)->cells[column].text = ember_wait_kind_get_name (kind);
+  }
+}
+
 EmberSheet *
 ember_view_functions (const EmberViewRequest *request)
 {
@@ -63,7 +82,12 @@ ember_view_functions (const EmberViewRequest *request)
     if (request->functions == NULL || ember_id_set_contains (request->functions, row.id))
       g_array_index (rows, EmberCostRow, n_kept++) = row;
   }
-  return list_functions (request, _ ("Function"), g_array_set_size (rows, n_kept));
+
+  g_autoptr (GArray) kept = g_array_set_size (rows, n_kept);
+  EmberSheet *sheet = list_functions (request, _ ("Function"), g_array_ref (kept));
+  if (ember_metric_has_waits (request->tree->profile, request->tree->query->metric))
+    add_wait_kinds (sheet, costs, kept);
+  return sheet;
 }
 
 EmberSheet *

@@ -17,6 +17,7 @@ EmberView ember_view_lines;
 EmberView ember_view_processes;
 EmberView ember_view_threads;
 EmberView ember_view_cpus;
+EmberView ember_view_wakers; /* of a tree of waits */
 
 /* These take no functions. */
 EmberView ember_view_tree;

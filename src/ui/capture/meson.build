@@ -3,5 +3,6 @@ ui_sources += files(
   'chip-strip.c',
   'filter-bar.c',
   'metric-switcher.c',
+  'summary-bar.c',
   'workspace.c',
 )

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/samples.h"
 #include "ui/app/widgets.h"
 #include "ui/model/wording.h"
 
@@ -15,6 +16,10 @@ make_button (const EmberProfile *profile, EmberMetricId id)
   GtkWidget *button = gtk_toggle_button_new_with_label (title);
   GtkLabel *label = GTK_LABEL (gtk_button_get_child (GTK_BUTTON (button)));
 
+  if (ember_metric_has_waits (profile, id))
+    gtk_widget_set_tooltip_text (button, profile->metrics[id].plus_waits
+                                             ? _ ("Time running and waiting, added up over threads")
+                                             : _ ("Time off the CPU, added up over threads"));
   if (g_utf8_strlen (title, -1) > MAX_CHARACTERS) {
     gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_MIDDLE);
     gtk_label_set_width_chars (label, MAX_CHARACTERS);
@@ -27,12 +32,13 @@ make_button (const EmberProfile *profile, EmberMetricId id)
 }
 
 static GtkWidget *
-make_menu (const EmberProfile *profile)
+make_menu (const EmberProfile *profile, const EmberMetricId *ids, guint n)
 {
   g_autoptr (GMenu) menu = g_menu_new ();
   GtkWidget *button;
 
-  for (EmberMetricId id = MAX_BUTTONS; id < profile->n_metrics; id++) {
+  for (guint i = 0; i < n; i++) {
+    EmberMetricId id = ids[i];
     g_autoptr (GString) label = g_string_new (ember_metric_get_title (&profile->metrics[id]));
     g_autoptr (GMenuItem) item = NULL;
 
@@ -49,6 +55,28 @@ make_menu (const EmberProfile *profile)
   return button;
 }
 
+/* The default first, then those of time in the order CPU, Wall, Waiting, then the rest. */
+static EmberMetricId *
+order_metrics (const EmberProfile *profile)
+{
+  const EmberMetricId first[] = { 0, ember_profile_find_metric (profile, EMBER_METRIC_CPU),
+                                  ember_profile_find_metric (profile, EMBER_METRIC_WALL),
+                                  ember_profile_find_metric (profile, EMBER_METRIC_WAIT) };
+  g_autofree guint8 *placed = g_new0 (guint8, profile->n_metrics);
+  EmberMetricId *ids = g_new0 (EmberMetricId, profile->n_metrics);
+  guint n = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (first) + profile->n_metrics; i++) {
+    EmberMetricId id = i < G_N_ELEMENTS (first) ? first[i] : i - (guint) G_N_ELEMENTS (first);
+
+    if (id != EMBER_NONE && !placed[id]) {
+      placed[id] = TRUE;
+      ids[n++] = id;
+    }
+  }
+  return ids;
+}
+
 GtkWidget *
 ember_metric_switcher_new (const EmberProfile *profile)
 {
@@ -57,11 +85,13 @@ ember_metric_switcher_new (const EmberProfile *profile)
   if (profile->n_metrics < 2)
     return NULL;
 
+  g_autofree EmberMetricId *ids = order_metrics (profile);
   box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
   gtk_widget_add_css_class (box, "linked");
-  for (EmberMetricId id = 0; id < MIN (profile->n_metrics, MAX_BUTTONS); id++)
-    gtk_box_append (GTK_BOX (box), make_button (profile, id));
+  for (guint i = 0; i < MIN (profile->n_metrics, MAX_BUTTONS); i++)
+    gtk_box_append (GTK_BOX (box), make_button (profile, ids[i]));
   if (profile->n_metrics > MAX_BUTTONS)
-    gtk_box_append (GTK_BOX (box), make_menu (profile));
+    gtk_box_append (GTK_BOX (box),
+                    make_menu (profile, ids + MAX_BUTTONS, profile->n_metrics - MAX_BUTTONS));
   return box;
 }

@@ -5,6 +5,7 @@
 
 #include "ui/app/widgets.h"
 #include "ui/capture/filter-bar.h"
+#include "ui/capture/summary-bar.h"
 #include "ui/flame/flame-graph.h"
 #include "ui/flame/flame-legend.h"
 #include "ui/heat-map/heat-map.h"
@@ -29,6 +30,7 @@ struct _EmberWorkspace {
   GtkBox *switcher;
   AdwBin *legend;
   GtkStack *views;
+  EmberSummaryBar *summary_bar;
   EmberFilterBar *filter_bar;
   EmberSourcePane *source_pane;
 
@@ -269,6 +271,8 @@ ember_workspace_new (EmberViewState *state, GActionMap *actions)
 
   self->filter_bar = EMBER_FILTER_BAR (ember_filter_bar_new (state));
   gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->filter_bar));
+  self->summary_bar = ember_summary_bar_new (state);
+  gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (self->summary_bar));
   add_timeline (self);
   add_centre_views (self);
   self->source_pane = ember_source_pane_new (state, actions, self->centre);
@@ -283,5 +287,8 @@ ember_workspace_new (EmberViewState *state, GActionMap *actions)
 void
 ember_workspace_set_document (EmberWorkspace *self, EmberDocument *document)
 {
+  g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
+
   ember_source_pane_set_document (self->source_pane, document);
+  ember_summary_bar_show (self->summary_bar, profile);
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/format.h"
 #include "analysis/layout/node-match.h"
+#include "analysis/samples.h"
 
 #define LONGEST_HEADING 1500
 
@@ -32,6 +33,12 @@ ember_subject_of_function (const EmberCallTree *tree, EmberFunctionId function)
   return describe_function (tree, &tree->profile->names->functions[function]);
 }
 
+void
+ember_subject_set_wait_kind (EmberSubject *subject, EmberWaitKind kind)
+{
+  subject->wait_kind = kind != EMBER_N_WAIT_KINDS ? ember_wait_kind_get_title (kind) : NULL;
+}
+
 EmberSubject
 ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node)
 {
@@ -40,8 +47,13 @@ ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node)
   subject.name = ember_call_tree_get_name (tree, node);
   subject.kind = tree->nodes[node].kind;
   subject.inlined = tree->nodes[node].inlined;
-  subject.self = tree->self[node];
+  subject.self = tree->charged[node];
   subject.total = tree->total[node];
+  if (tree->main_kinds != NULL) {
+    subject.waited = tree->waited[node];
+    subject.runnable = tree->runnable[node];
+    ember_subject_set_wait_kind (&subject, tree->main_kinds[node]);
+  }
   return subject;
 }
 
@@ -104,6 +116,17 @@ ember_subject_describe_place (const EmberSubject *subject)
   return g_strdup (subject->function->module_name);
 }
 
+static char *
+describe_waits (const EmberSubject *subject)
+{
+  if (subject->waited == 0)
+    return NULL;
+  return g_strdup_printf (
+      _ ("Blocked: %s\nRunnable, without a CPU: %s"),
+      ember_format_weight (subject->waited - subject->runnable, subject->unit).text,
+      ember_format_weight (subject->runnable, subject->unit).text);
+}
+
 void
 ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
 {
@@ -114,7 +137,10 @@ ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
                               ? g_strdup_printf (_ ("Total: %s\nSelf: %s"), total, self)
                               : g_strdup_printf (_ ("Total: %s"), total);
 
-  ember_tooltip_fill (tooltip, subject->name, place, body);
+  g_autofree char *waits = describe_waits (subject);
+  g_autofree char *all = g_strjoin ("\n", body, waits, NULL);
+
+  ember_tooltip_fill (tooltip, subject->name, place, all);
 }
 
 void
@@ -166,6 +192,9 @@ ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
     ember_empty_notice_show (notice, _ ("No Samples Left"),
                              _ ("The transforms and filters leave out every sample. Remove one, or "
                                 "undo with Ctrl+Z."));
+  else if (ember_metric_is_waits (tree->profile, tree->query->metric))
+    ember_empty_notice_show (notice, _ ("No Waits Here"),
+                             _ ("No thread that passes the filters left its CPU."));
   else if (tree->profile_weight > 0)
     ember_empty_notice_show (notice, _ ("No Samples Here"),
                              _ ("Nothing that passes the filters was sampled. Widen the range, or "

@@ -17,6 +17,9 @@ typedef struct {
   guint64 self;
   guint64 total;
   guint64 whole;
+  guint64 waited;        /* of a node: the part of its total that is waits */
+  guint64 runnable;      /* the part of that which is for a CPU */
+  const char *wait_kind; /* the title of what most of its self cost waited for, or NULL */
   EmberUnit unit;
   gboolean compared; /* the two below hold its costs, and the weights above are only widths */
   EmberChange self_change;
@@ -27,6 +30,8 @@ EmberSubject ember_subject_of_node (const EmberCallTree *tree, EmberNodeId node)
 /* Gives @subject, which is of @node, its changes. Does nothing without a @comparison. */
 void ember_subject_compare (EmberSubject *subject, const EmberComparison *comparison,
                             EmberNodeId node);
+/* @kind may be EMBER_N_WAIT_KINDS, for none. */
+void ember_subject_set_wait_kind (EmberSubject *subject, EmberWaitKind kind);
 /* Without costs. */
 EmberSubject ember_subject_of_function (const EmberCallTree *tree, EmberFunctionId function);
 

@@ -110,7 +110,8 @@ paint_label (GtkSnapshot *snapshot, PangoLayout *text, const EmberSubject *subje
 
   double used =
       ember_paint_text (snapshot, text, subject->name, rect, flags | EMBER_TEXT_SYMBOL, color);
-  const char *note = subject->inlined                      ? _ ("inlined")
+  const char *note = subject->wait_kind != NULL            ? subject->wait_kind
+                     : subject->inlined                    ? _ ("inlined")
                      : subject->kind == EMBER_NODE_PROCESS ? _ ("process")
                      : subject->kind == EMBER_NODE_THREAD  ? _ ("thread")
                                                            : NULL;
@@ -167,6 +168,28 @@ ember_frame_paint_marks (GtkSnapshot *snapshot, PangoLayout *text, const EmberFr
                  ember_color_fade (ink, look->faded ? 0.62F : 0.92F));
 }
 
+/* From the right, a frame is hatched for its time runnable and then, where it has running time to
+ * tell that from, underlined for its time blocked. */
+static void
+paint_waits (GtkSnapshot *snapshot, const EmberFrameLook *look, EmberRect rect, gboolean of_wall)
+{
+  const EmberSubject *subject = &look->subject;
+  GdkRGBA ink = ember_palette_get ()->text;
+  float strength = look->faded ? 0.4F : 1;
+  EmberRect part = rect;
+
+  part.width = rect.width * (double) subject->runnable / (double) subject->total;
+  part.x = rect.x + rect.width - part.width;
+  if (part.width >= 1)
+    ember_paint_hatch (snapshot, part, ember_color_fade (ink, 0.16F * strength));
+
+  part.width =
+      rect.width * (double) (subject->waited - subject->runnable) / (double) subject->total;
+  part = (EmberRect){ part.x - part.width, rect.y + rect.height - 2, part.width, 2 };
+  if (of_wall && part.width >= 1)
+    ember_paint_fill (snapshot, part, 0, ember_color_fade (ink, 0.45F * strength));
+}
+
 static void
 paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *text,
              const EmberFlameBox *box)
@@ -190,6 +213,8 @@ paint_frame (const EmberFlameScene *scene, GtkSnapshot *snapshot, PangoLayout *t
                               look.faded ? 0.6F : 0);
   else
     ember_frame_paint_box (snapshot, &look, rect);
+  if (look.subject.waited > 0)
+    paint_waits (snapshot, &look, rect, tree->profile->metrics[tree->query->metric].plus_waits);
   ember_frame_paint_marks (snapshot, text, &look, rect);
 }
 

@@ -14,6 +14,7 @@ struct _EmberCostBar {
 
   GtkLabel *label;
   GtkLabel *figure;
+  GtkLabel *detail;
   float share;
 };
 
@@ -56,6 +57,7 @@ ember_cost_bar_class_init (EmberCostBarClass *klass)
 static void
 ember_cost_bar_init (EmberCostBar *self)
 {
+  GtkBox *lines = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 2));
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
 
   self->label = GTK_LABEL (ember_label_new (NULL, PANGO_ELLIPSIZE_MIDDLE, NULL));
@@ -63,7 +65,12 @@ ember_cost_bar_init (EmberCostBar *self)
   gtk_widget_set_hexpand (GTK_WIDGET (self->label), TRUE);
   gtk_box_append (box, GTK_WIDGET (self->label));
   gtk_box_append (box, GTK_WIDGET (self->figure));
-  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), GTK_WIDGET (box));
+  self->detail = GTK_LABEL (ember_label_new (NULL, PANGO_ELLIPSIZE_NONE, "detail"));
+  g_object_set (self->detail, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
+                NULL);
+  gtk_box_append (lines, GTK_WIDGET (box));
+  gtk_box_append (lines, GTK_WIDGET (self->detail));
+  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), GTK_WIDGET (lines));
   gtk_widget_set_focus_on_click (GTK_WIDGET (self), FALSE);
   ember_palette_watch (GTK_WIDGET (self));
 }
@@ -72,11 +79,14 @@ static void
 fill_bar (EmberCostBar *bar, const EmberSection *section, const EmberSectionRow *row)
 {
   EmberFigure figure = ember_format_weight (row->weight, section->unit);
-  g_autofree char *name = g_strdup_printf ("%s, %s", row->label, figure.text);
+  g_autofree char *name = row->detail != NULL ? g_strdup (row->detail)
+                                              : g_strdup_printf ("%s, %s", row->label, figure.text);
 
   bar->share = (float) row->weight / (float) section->whole;
   gtk_label_set_text (bar->label, row->label);
   gtk_label_set_text (bar->figure, figure.text);
+  gtk_label_set_text (bar->detail, row->detail);
+  gtk_widget_set_visible (GTK_WIDGET (bar->detail), row->detail != NULL);
   gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (bar), row->id != EMBER_NONE);
   gtk_widget_set_tooltip_text (GTK_WIDGET (bar), row->tooltip);
   ember_widget_set_accessible_name (GTK_WIDGET (bar), name);

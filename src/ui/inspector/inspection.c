@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/samples.h"
+#include "analysis/waits/sentences.h"
 #include "ui/model/wording.h"
 
 static void
@@ -11,6 +13,7 @@ row_clear (gpointer data)
   EmberSectionRow *row = data;
 
   g_free (row->label);
+  g_free (row->detail);
   g_free (row->tooltip);
 }
 
@@ -96,6 +99,57 @@ add_threads (EmberSection *section, const EmberCallTree *tree, const EmberIdSet 
   }
 }
 
+/* A row of less than one part in so many of the waiting would only push the rest out of sight. */
+#define WAIT_PARTS 200
+
+static void
+add_wakers (EmberSection *section, const EmberProfile *profile, const GArray *wakers)
+{
+  for (guint i = 0; i < wakers->len; i++) {
+    const EmberWakerRow *waker = &g_array_index (wakers, EmberWakerRow, i);
+    gboolean leads_on = ember_waker_row_has_thread (waker);
+    EmberSectionRow *row =
+        waker->by != EMBER_WAKER_UNKNOWN && waker->time_ns >= section->whole / WAIT_PARTS
+            ? add_row (section, leads_on ? i : EMBER_NONE, waker->time_ns)
+            : NULL;
+
+    if (row == NULL)
+      continue;
+    row->label = leads_on ? ember_describe_thread (profile, waker->who)
+                          : g_strdup (ember_waker_row_get_name (profile, waker));
+    row->detail = ember_describe_waker_row (profile, waker);
+    row->tooltip = leads_on ? ember_describe_waker_in_full (profile, waker) : NULL;
+  }
+}
+
+static int
+compare_weights (gconstpointer a, gconstpointer b)
+{
+  guint64 weight_a = ((const EmberSectionRow *) a)->weight;
+  guint64 weight_b = ((const EmberSectionRow *) b)->weight;
+
+  return weight_a > weight_b ? -1 : weight_a < weight_b;
+}
+
+static void
+add_states (EmberSection *section, const GArray *wakers)
+{
+  /* The last is for running. */
+  guint64 times_ns[EMBER_N_WAIT_KINDS + 1] = { [EMBER_N_WAIT_KINDS] = section->whole };
+
+  for (guint i = 0; i < wakers->len; i++) {
+    const EmberWakerRow *waker = &g_array_index (wakers, EmberWakerRow, i);
+
+    times_ns[waker->kind] += waker->time_ns;
+    times_ns[EMBER_N_WAIT_KINDS] -= waker->time_ns;
+  }
+  for (EmberWaitKind kind = 0; kind <= EMBER_N_WAIT_KINDS; kind++)
+    if (times_ns[kind] > section->whole / WAIT_PARTS)
+      add_row (section, EMBER_NONE, times_ns[kind])->label =
+          g_strdup (kind < EMBER_N_WAIT_KINDS ? ember_wait_kind_get_title (kind) : _ ("Running"));
+  g_array_sort (section->rows, compare_weights);
+}
+
 static char *
 describe_place (const EmberNames *names, const EmberFunction *function)
 {
@@ -126,6 +180,12 @@ ember_inspection_new (EmberFunctionCosts *costs, EmberFunctionId function)
     sections[i].unit = ember_tree_get_unit (tree);
   }
 
+  if (tree->n_waits > 0) {
+    self->wakers = ember_find_wakers (tree, function != EMBER_NONE ? &just_this : NULL, NULL);
+    add_wakers (&sections[EMBER_SECTION_WAKERS], tree->profile, self->wakers);
+    add_states (&sections[EMBER_SECTION_STATES], self->wakers);
+  }
+
   if (function == EMBER_NONE) {
     EmberSection *hottest = &sections[EMBER_SECTION_HOTTEST];
 
@@ -153,6 +213,7 @@ ember_inspection_free (EmberInspection *inspection)
   for (guint i = 0; i < EMBER_N_SECTIONS; i++)
     g_array_unref (inspection->sections[i].rows);
   ember_function_costs_unref (inspection->costs);
+  g_clear_pointer (&inspection->wakers, g_array_unref);
   g_free (inspection->place);
   g_free (inspection);
 }

@@ -5,6 +5,8 @@
 
 typedef enum {
   EMBER_SECTION_HOTTEST, /* only while nothing is selected */
+  EMBER_SECTION_WAKERS,  /* this and the next only for a metric with waits */
+  EMBER_SECTION_STATES,
   EMBER_SECTION_CALLERS,
   EMBER_SECTION_CALLEES,
   EMBER_SECTION_LINES,
@@ -16,9 +18,10 @@ typedef enum {
 
 typedef struct {
   char *label;
+  char *detail; /* a sentence below the label, or NULL */
   char *tooltip;
   guint64 weight;
-  guint32 id; /* a function, a thread or a line's own row, by the section's kind; or EMBER_NONE */
+  guint32 id; /* a function, a thread, a waker or a line's own row, by section; or EMBER_NONE */
   const char *path; /* of a line */
   guint32 line;
 } EmberSectionRow;
@@ -34,6 +37,7 @@ typedef struct {
   EmberFunctionCosts *costs;
   EmberFunctionId function; /* or EMBER_NONE */
   char *place;              /* "indexer · terms.c:48" */
+  GArray *wakers;           /* EmberWakerRow, or NULL */
   EmberSection sections[EMBER_N_SECTIONS];
 } EmberInspection;
 

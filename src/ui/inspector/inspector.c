@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/samples.h"
+#include "analysis/waits/wakers.h"
 #include "ui/app/widgets.h"
 #include "ui/inspector/cost-list.h"
 #include "ui/model/derive.h"
@@ -51,6 +53,12 @@ show_summary (EmberInspector *self, const EmberInspection *inspection)
              costs->total[inspection->function], costs->tree);
   show_card (self->self_card, self->self_weight, self->self_share, _ ("Self"),
              costs->self[inspection->function], costs->tree);
+  gtk_widget_set_tooltip_text (
+      self->self_card,
+      ember_metric_has_waits (costs->tree->profile, costs->tree->query->metric)
+          ? _ ("In this function itself. A wait counts for the innermost function of your code, "
+               "not for the library and the kernel that carried it out.")
+          : _ ("In this function’s own code"));
 }
 
 static const char *
@@ -127,6 +135,34 @@ on_thread_chosen (EmberInspector *self, guint thread)
   ember_view_state_set_query (self->state, query);
 }
 
+/* Goes to the waker's thread, and to where it spent the time. The range stays. */
+static void
+on_waker_chosen (EmberInspector *self, guint index)
+{
+  const EmberWakerRow *waker = &g_array_index (self->shown->wakers, EmberWakerRow, index);
+  const EmberProfile *profile = self->shown->costs->tree->profile;
+  const EmberQuery *now = ember_view_state_get_query (self->state);
+  const EmberActivity *activity = waker->n_activities > 0 ? &waker->activities[0] : NULL;
+  EmberFunctionId function = activity != NULL && activity->function != EMBER_NONE
+                                 ? activity->function
+                                 : waker->waker_function;
+  EmberMetricId wall = ember_profile_find_metric (profile, EMBER_METRIC_WALL);
+  gboolean ran = activity == NULL || activity->running;
+
+  g_autoptr (EmberQuery) all = ember_query_without_filters (now);
+  g_autoptr (EmberQuery) whole = ember_query_without_stack_filters (all);
+  g_autoptr (EmberQuery) then = ember_query_with_range (whole, now->from_ns, now->to_ns);
+  g_autoptr (EmberQuery) there = ember_query_with_threads (then, &waker->who, 1);
+  g_autoptr (EmberQuery) query =
+      ember_query_with_metric (there, ran && wall != EMBER_NONE ? wall : now->metric);
+
+  ember_view_state_set_query (self->state, query);
+  if (function != EMBER_NONE)
+    ember_view_state_select_from (self->state, profile, function);
+  else
+    ember_view_state_select (self->state, EMBER_NONE);
+}
+
 static void
 on_line_chosen (EmberInspector *self, guint index)
 {
@@ -179,6 +215,8 @@ ember_inspector_init (EmberInspector *self)
     guint n_folded;
   } sections[EMBER_N_SECTIONS] = {
     [EMBER_SECTION_HOTTEST] = { N_ ("Hottest Functions by Self"), 8 },
+    [EMBER_SECTION_WAKERS] = { N_ ("Wakers"), 2 },
+    [EMBER_SECTION_STATES] = { N_ ("Time by State"), 4 },
     [EMBER_SECTION_CALLERS] = { N_ ("Callers"), 4 },
     [EMBER_SECTION_CALLEES] = { N_ ("Callees"), 4 },
     [EMBER_SECTION_LINES] = { N_ ("Hottest Lines"), 4 },
@@ -193,9 +231,10 @@ ember_inspector_init (EmberInspector *self)
     gtk_box_insert_child_after (self->content, GTK_WIDGET (self->lists[i]), last);
     last = GTK_WIDGET (self->lists[i]);
     g_signal_connect_swapped (last, "chosen",
-                              G_CALLBACK (i == EMBER_SECTION_THREADS ? on_thread_chosen
-                                          : i == EMBER_SECTION_LINES ? on_line_chosen
-                                                                     : on_function_chosen),
+                              G_CALLBACK (i == EMBER_SECTION_THREADS  ? on_thread_chosen
+                                          : i == EMBER_SECTION_WAKERS ? on_waker_chosen
+                                          : i == EMBER_SECTION_LINES  ? on_line_chosen
+                                                                      : on_function_chosen),
                               self);
   }
 }

@@ -118,6 +118,19 @@ ember_query_without_filters (const EmberQuery *query)
   return ember_query_with_cpus (any_thread, NULL, 0);
 }
 
+EmberQuery *
+ember_query_without_stack_filters (const EmberQuery *query)
+{
+  g_autofree EmberTransform *kept = g_new0 (EmberTransform, query->n_transforms + 1);
+  guint n_kept = 0;
+
+  for (guint i = 0; i < query->n_transforms; i++)
+    if (query->transforms[i].kind != EMBER_TRANSFORM_FOCUS &&
+        query->transforms[i].kind != EMBER_TRANSFORM_DROP)
+      kept[n_kept++] = query->transforms[i];
+  return ember_query_with_transforms (query, kept, n_kept);
+}
+
 EmberUnit
 ember_tree_get_unit (const EmberCallTree *tree)
 {

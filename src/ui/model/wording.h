@@ -27,5 +27,7 @@ char *ember_describe_weight (const EmberMetric *metric, guint64 weight);
 /* Whether @query leaves samples out, and @query without what does so. */
 gboolean ember_query_is_filtered (const EmberQuery *query);
 EmberQuery *ember_query_without_filters (const EmberQuery *query);
+/* @query without any focus or drop. */
+EmberQuery *ember_query_without_stack_filters (const EmberQuery *query);
 
 EmberUnit ember_tree_get_unit (const EmberCallTree *tree);

@@ -110,7 +110,8 @@ is_alarming (const EmberQuality *quality)
   for (guint i = 0; i < quality->n_flaws; i++)
     if (quality->flaws[i].kind == EMBER_FLAW_LOST || quality->flaws[i].kind == EMBER_FLAW_THROTTLED)
       return TRUE;
-  return quality->all.weight - quality->complete.weight > quality->all.weight / NOTABLE_PART ||
+  return quality->truncated.weight + quality->stackless.weight >
+             quality->all.weight / NOTABLE_PART ||
          quality->n_frames - quality->n_named_frames > quality->n_frames / NOTABLE_PART;
 }
 

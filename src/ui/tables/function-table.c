@@ -71,6 +71,8 @@ describe_row (gpointer owner, guint position, EmberTableRow *row)
   *row = (EmberTableRow){ .subject = ember_subject_of_function (shown->costs->tree, cost->id) };
   row->subject.self = cost->self;
   row->subject.total = cost->total;
+  ember_subject_set_wait_kind (&row->subject,
+                               ember_function_costs_get_kind (shown->costs, cost->id));
   if (shown->comparison != NULL) {
     const EmberFunctionChange *change =
         ember_comparison_find_function (shown->comparison, cost->id);

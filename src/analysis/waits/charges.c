@@ -1,0 +1,85 @@
+#include "analysis/waits/charges.h"
+
+#include <string.h>
+
+#include "analysis/shape.h"
+
+void
+ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk)
+{
+  const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk->series_id);
+
+  if (charger->charges == NULL) {
+    charger->charges = g_array_new (FALSE, FALSE, sizeof (EmberCharge));
+    charger->latest = g_new0 (struct EmberLatestCharges, tree->n_nodes);
+  }
+  for (guint i = 0; i < walk->len; i++) {
+    EmberCharge charge = { node_of_row[walk->rows[i]],
+                           tree->wait_kinds != NULL
+                               ? ember_wait_kinds_get (tree->wait_kinds, walk->rows[i])
+                               : EMBER_WAIT_KIND_UNKNOWN,
+                           walk->weights[i] };
+    guint32 *latest =
+        &charger->latest[charge.node].plus_one[charge.kind == EMBER_WAIT_KIND_RUNNABLE];
+
+    if (*latest > 0 &&
+        g_array_index (charger->charges, EmberCharge, *latest - 1).kind == charge.kind)
+      g_array_index (charger->charges, EmberCharge, *latest - 1).time_ns += charge.time_ns;
+    else
+      *latest = g_array_append_val (charger->charges, charge)->len;
+  }
+}
+
+void
+ember_charger_finish (EmberCharger *charger, EmberCallTree *tree)
+{
+  const EmberNodeId *charged_nodes = ember_call_tree_get_shape (tree)->charged_nodes;
+
+  if (charger->charges == NULL)
+    return;
+  tree->charges = g_steal_pointer (&charger->charges);
+  tree->charged = g_memdup2 (tree->self, tree->n_nodes * sizeof *tree->self);
+  tree->waited = g_new0 (guint64, tree->n_nodes);
+  tree->runnable = g_new0 (guint64, tree->n_nodes);
+  for (guint i = 0; i < tree->charges->len; i++) {
+    const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
+
+    tree->charged[charge->node] -= charge->time_ns;
+    tree->charged[charged_nodes[charge->node]] += charge->time_ns;
+    tree->waited[charge->node] += charge->time_ns;
+    if (charge->kind == EMBER_WAIT_KIND_RUNNABLE)
+      tree->runnable[charge->node] += charge->time_ns;
+  }
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->waited);
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->runnable);
+  tree->main_kinds = ember_find_main_kinds (tree, FALSE, tree->charged, tree->n_nodes);
+}
+
+void
+ember_charger_clear (EmberCharger *charger)
+{
+  g_clear_pointer (&charger->charges, g_array_unref);
+  g_clear_pointer (&charger->latest, g_free);
+}
+
+guint8 *
+ember_find_main_kinds (const EmberCallTree *tree, gboolean by_function, const guint64 *charged,
+                       guint32 n)
+{
+  const EmberNodeId *charged_nodes = ember_call_tree_get_shape (tree)->charged_nodes;
+  g_autofree guint64 *sums = g_new0 (guint64, tree->charges->len + 1);
+  guint8 *kinds = memset (g_malloc (MAX (n, 1)), EMBER_N_WAIT_KINDS, n);
+  g_auto (EmberPairIndex) index = { 0 };
+
+  for (guint i = 0; i < tree->charges->len && tree->wait_kinds != NULL; i++) {
+    const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
+    EmberNodeId node = charged_nodes[charge->node];
+    guint32 id = by_function ? tree->nodes[node].subject : node;
+    guint64 *sum = &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
+
+    *sum += charge->time_ns;
+    if (*sum > charged[id] / 2)
+      kinds[id] = (guint8) charge->kind;
+  }
+  return kinds;
+}

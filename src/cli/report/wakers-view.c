@@ -1,0 +1,97 @@
+#include "analysis/format.h"
+#include "analysis/waits/sentences.h"
+#include "cli/output.h"
+#include "cli/report/views.h"
+
+enum {
+  KIND,
+  FUNCTION,
+  BY,
+  TID,
+  WAKER_FUNCTION,
+  WAKER_STATE,
+  WAKER_STATE_FUNCTION,
+  WAKER_STATE_NS,
+  DESCRIPTION,
+  N_COLUMNS
+};
+
+G_STATIC_ASSERT (N_COLUMNS <= EMBER_SHEET_MAX_COLUMNS);
+
+static const char *
+get_function_name (const EmberProfile *profile, EmberFunctionId function)
+{
+  return function != EMBER_NONE ? profile->names->functions[function].name : NULL;
+}
+
+static void
+add_row (EmberSheet *sheet, const EmberWakerRow *waker)
+{
+  static const char *const names[] = {
+    [EMBER_WAKER_UNKNOWN] = "unknown",   [EMBER_WAKER_THREAD] = "thread",
+    [EMBER_WAKER_OUTSIDER] = "outsider", [EMBER_WAKER_INTERRUPT] = "interrupt",
+    [EMBER_WAKER_NOBODY] = "nobody",     [EMBER_WAKER_HOLDER] = "cpu_holder",
+  };
+  const EmberProfile *profile = sheet->tree->profile;
+  g_autofree char *description = ember_describe_waker_row (profile, waker);
+  EmberSheetRow row = { .name = ember_waker_row_get_name (profile, waker),
+                        .self = waker->time_ns,
+                        .total = waker->time_ns };
+
+  row.cells[KIND].text = ember_wait_kind_get_name (waker->kind);
+  row.cells[FUNCTION].text = get_function_name (profile, waker->function);
+  row.cells[BY].text = names[waker->by];
+  row.cells[TID].number =
+      ember_waker_row_has_thread (waker) ? profile->threads[waker->who].tid : -1;
+  row.cells[WAKER_FUNCTION].text = get_function_name (profile, waker->waker_function);
+  row.cells[WAKER_STATE_NS].number = -1;
+  row.cells[DESCRIPTION].text = g_string_chunk_insert (sheet->strings, description);
+  if (waker->n_activities > 0) {
+    const EmberActivity *activity = &waker->activities[0];
+
+    row.cells[WAKER_STATE].text =
+        activity->running ? "running" : ember_wait_kind_get_name (activity->kind);
+    row.cells[WAKER_STATE_FUNCTION].text = get_function_name (profile, activity->function);
+    row.cells[WAKER_STATE_NS].number = (gint64) activity->time_ns;
+  }
+  g_array_append_val (sheet->rows, row);
+}
+
+/* Sentences say it better than eight columns would. */
+static void
+print_text (const EmberSheet *sheet, FILE *out)
+{
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    const EmberSheetRow *row = ember_sheet_row (sheet, i);
+    g_autofree char *lead = g_strdup_printf (
+        "%6s  ", ember_format_share (row->total, sheet->tree->total[EMBER_ROOT_NODE]).text);
+
+    ember_print_paragraph (out, lead, row->cells[DESCRIPTION].text);
+  }
+}
+
+EmberSheet *
+ember_view_wakers (const EmberViewRequest *request)
+{
+  static const EmberSheetColumn columns[N_COLUMNS] = {
+    [KIND] = { "kind", NULL, FALSE },
+    [FUNCTION] = { "function", NULL, FALSE },
+    [BY] = { "by", NULL, FALSE },
+    [TID] = { "tid", NULL, TRUE },
+    [WAKER_FUNCTION] = { "waker_function", NULL, FALSE },
+    [WAKER_STATE] = { "waker_state", NULL, FALSE },
+    [WAKER_STATE_FUNCTION] = { "waker_state_function", NULL, FALSE },
+    [WAKER_STATE_NS] = { "waker_state_ns", NULL, TRUE },
+    [DESCRIPTION] = { "description", NULL, FALSE },
+  };
+  EmberSheet *sheet = ember_sheet_new (request->tree, NULL);
+  g_autoptr (GArray) wakers = ember_find_wakers (request->tree, request->functions, NULL);
+  guint n_rows = request->limit > 0 ? MIN (request->limit, wakers->len) : wakers->len;
+
+  memcpy (sheet->columns, columns, sizeof columns);
+  sheet->print_rows = print_text;
+  sheet->n_left_out = wakers->len - n_rows;
+  for (guint i = 0; i < n_rows; i++)
+    add_row (sheet, &g_array_index (wakers, EmberWakerRow, i));
+  return sheet;
+}
