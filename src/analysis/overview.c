@@ -58,16 +58,23 @@ describe_main_waker (const EmberCallTree *tree, const EmberHoldups *holdups)
   EmberFunctionId function = holdups->function;
   g_autoptr (GArray) rows = ember_find_wakers (tree, &(EmberIdSet){ &function, 1 }, NULL);
 
+  const EmberWakerRow *first = NULL;
+  guint64 time_ns = 0;
+
   for (guint i = 0; i < rows->len; i++) {
     const EmberWakerRow *row = &g_array_index (rows, EmberWakerRow, i);
 
     if (row->function != function || row->kind != holdups->kind)
       continue;
-    if (row->who == EMBER_NONE || row->time_ns <= holdups->largest_ns / 2)
-      break;
-    return ember_describe_waker (tree->profile, row);
+    if (first == NULL && row->head == EMBER_NONE)
+      first = row;
+    if (row->head != EMBER_NONE ||
+        (first != NULL && row->by == first->by && row->who == first->who))
+      time_ns += row->time_ns;
   }
-  return NULL;
+  if (first == NULL || first->who == EMBER_NONE || time_ns <= holdups->largest_ns / 2)
+    return NULL;
+  return ember_describe_waker (tree->profile, first);
 }
 
 static void

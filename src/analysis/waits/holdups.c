@@ -38,17 +38,18 @@ rank_wait (const Survey *survey, gsize row)
 {
   const EmberSeries *waits = survey->kinds->waits;
   EmberWaitKind kind = ember_wait_kinds_get (survey->kinds, row);
+  EmberWake wake = ember_wait_kinds_get_wake (survey->kinds, row);
   gboolean works = survey->running_ns[waits->thread[row]] >= survey->most_running_ns / WORKER_PARTS;
 
   if (kind == EMBER_WAIT_KIND_RUNNABLE || kind == EMBER_WAIT_KIND_DISK ||
       (kind == EMBER_WAIT_KIND_LOCK && !ember_wait_kinds_is_guess (survey->kinds, row)))
     return RANK_ALWAYS;
-  if (kind == EMBER_WAIT_KIND_JOIN || kind == EMBER_WAIT_KIND_CHILD ||
-      waits->wake[row] == EMBER_WAKE_THREAD || (waits->wake[row] == EMBER_WAKE_NOT_YET && !works))
+  if (kind == EMBER_WAIT_KIND_JOIN || kind == EMBER_WAIT_KIND_CHILD || wake == EMBER_WAKE_THREAD ||
+      (wake == EMBER_WAKE_NOT_YET && !works))
     return RANK_IDLE;
   /* Pools wait for work with a timeout too. */
   if (kind == EMBER_WAIT_KIND_CONDITION || kind == EMBER_WAIT_KIND_LOCK)
-    return waits->wake[row] == EMBER_WAKE_INTERRUPT ? RANK_BACKGROUND : RANK_IDLE;
+    return wake == EMBER_WAKE_INTERRUPT ? RANK_BACKGROUND : RANK_IDLE;
   return works ? RANK_ALWAYS : RANK_BACKGROUND;
 }
 

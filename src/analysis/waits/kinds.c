@@ -56,6 +56,10 @@ follow_clue (Verdict verdict, EmberFunctionRole function)
     return verdict;
   case EMBER_CLUE_EXIT:
     return (Verdict){ verdict.kind, verdict.flags | EMBER_STACK_EXITS };
+  case EMBER_CLUE_SEND:
+    return (Verdict){ verdict.kind, verdict.flags | EMBER_STACK_SENDS };
+  case EMBER_CLUE_INTERRUPTED:
+    return (Verdict){ verdict.kind, verdict.flags | EMBER_STACK_IS_INTERRUPTED };
   case EMBER_CLUE_FUTEX:
     if (verdict.kind == EMBER_WAIT_KIND_LOCK || verdict.kind == EMBER_WAIT_KIND_CONDITION ||
         verdict.kind == EMBER_WAIT_KIND_JOIN)
@@ -65,7 +69,7 @@ follow_clue (Verdict verdict, EmberFunctionRole function)
     return verdict.kind != EMBER_WAIT_KIND_UNKNOWN ? verdict
                                                    : (Verdict){ EMBER_WAIT_KIND_IO, verdict.flags };
   default:
-    return (Verdict){ function.clue, verdict.flags & EMBER_STACK_EXITS };
+    return (Verdict){ function.clue, verdict.flags & ~(guint) EMBER_STACK_IS_BARE_FUTEX };
   }
 }
 

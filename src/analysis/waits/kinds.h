@@ -29,6 +29,8 @@ const char *ember_wait_kind_get_title (EmberWaitKind kind);
 enum {
   EMBER_STACK_EXITS = 1 << 0,
   EMBER_STACK_IS_BARE_FUTEX = 1 << 1,
+  EMBER_STACK_SENDS = 1 << 2,
+  EMBER_STACK_IS_INTERRUPTED = 1 << 3,
 };
 
 /* Never changes, and any thread may read it. It is worked out once for each stack, so ask an
@@ -60,6 +62,21 @@ ember_wait_kinds_get (const EmberWaitKinds *kinds, gsize row)
       (kinds->stack_flags[waits->waker_stack[row]] & EMBER_STACK_EXITS) != 0)
     return EMBER_WAIT_KIND_JOIN;
   return kind;
+}
+
+/* As recorded, except that a packet which a thread sends to this machine counts as its doing,
+ * though a soft interrupt delivers it. */
+static inline EmberWake
+ember_wait_kinds_get_wake (const EmberWaitKinds *kinds, gsize row)
+{
+  const EmberSeries *waits = kinds->waits;
+
+  if (waits->wake[row] == EMBER_WAKE_INTERRUPT && waits->waker[row] < kinds->profile->n_threads &&
+      waits->waker_stack[row] != EMBER_NONE &&
+      (kinds->stack_flags[waits->waker_stack[row]] &
+       (EMBER_STACK_SENDS | EMBER_STACK_IS_INTERRUPTED)) == EMBER_STACK_SENDS)
+    return EMBER_WAKE_THREAD;
+  return waits->wake[row];
 }
 
 /* The function that a person would say @stack is "in": the innermost of the program's own code,

@@ -17,6 +17,8 @@ static const Rule kernel_rules[] = {
     "cond_resched context_switch switch_to finish_task_switch prepare_task_switch perf_* trace_* "
     "traceiter_*" },
   { EMBER_CLUE_EXIT, "mm_release exit_mm_release" },
+  { EMBER_CLUE_SEND, "dev_queue_xmit ip_finish_output* ip6_finish_output*" },
+  { EMBER_CLUE_INTERRUPTED, "irq_exit*" },
   { EMBER_CLUE_FUTEX, "sys_futex* do_futex futex_wait* futex_do_wait" },
   { EMBER_WAIT_KIND_LOCK,
     "futex_lock_pi mutex_lock* rt_mutex_slowlock* rwsem_down_* down_read* down_write* "

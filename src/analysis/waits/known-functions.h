@@ -8,7 +8,9 @@
 enum {
   EMBER_CLUE_FUTEX = EMBER_N_WAIT_KINDS, /* its callers know what for; if not, a lock */
   EMBER_CLUE_EXIT,                       /* the thread is ending */
-  EMBER_CLUE_SCHEDULER,                  /* every wait ends here, so it says nothing */
+  EMBER_CLUE_SEND,        /* it sends a packet, which on the loopback device it then delivers too */
+  EMBER_CLUE_INTERRUPTED, /* what follows was none of its doing */
+  EMBER_CLUE_SCHEDULER,   /* every wait ends here, so it says nothing */
 };
 
 /* These return an EmberWaitKind or one of the above. */

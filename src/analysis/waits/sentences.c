@@ -138,6 +138,15 @@ describe_thread (const EmberProfile *profile, const EmberWakerRow *row, const ch
     return g_strdup_printf (_ ("Woken by %s."), where);
   }
 
+  if (row->head != EMBER_NONE) {
+    g_autofree char *head = ember_name_for_sentence (profile->threads[row->head].name);
+    g_autofree char *doing = ember_describe_activity (profile, &row->head_activity);
+
+    /* Translators: two threads, and such as "asleep in “flush_log”". */
+    return g_strdup_printf (_ ("Woken by %s, which had queued for it too, behind “%s”, %s."),
+                            quoted, head, doing);
+  }
+
   g_autofree char *activity = ember_describe_activity (profile, &row->activities[0]);
   /* Translators: a thread, a percentage, and such as "asleep in “flush_log”". */
   return g_strdup_printf (_ ("Woken by %s, which had spent %s of that time %s."), quoted,

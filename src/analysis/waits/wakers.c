@@ -23,13 +23,14 @@ ember_waker_row_for_wait (const EmberWaitKinds *kinds, gsize row)
     .kind = ember_wait_kinds_get (kinds, row),
     .who = EMBER_NONE,
     .waker_function = EMBER_NONE,
+    .head = EMBER_NONE,
     .time_ns = waits->weights[0][row],
   };
 
   /* Whoever woke a runnable thread is not why it waits. */
   if (result.kind == EMBER_WAIT_KIND_RUNNABLE)
     return result;
-  result.by = by_wake[waits->wake[row]];
+  result.by = by_wake[ember_wait_kinds_get_wake (kinds, row)];
   if (result.by == EMBER_WAKER_THREAD || result.by == EMBER_WAKER_OUTSIDER)
     result.who = waits->waker[row];
   if (result.by == EMBER_WAKER_THREAD && waits->waker_stack[row] != EMBER_NONE)
@@ -304,6 +305,38 @@ explain (Groups *results, Groups *waits, const EmberWaitKinds *kinds, GCancellab
   ember_row_index_clear (&search.slices_by_cpu);
 }
 
+static gboolean
+was_queued (const EmberWakerRow *row)
+{
+  return row->kind == EMBER_WAIT_KIND_LOCK && row->n_activities > 0 &&
+         !row->activities[0].running && row->activities[0].kind == row->kind &&
+         row->activities[0].function == row->function;
+}
+
+/* A lock is handed from one waiter to the next, so most are woken by one who only queued too. The
+ * head of the queue is the heaviest waker of the same waits that did not. @rows are in order. */
+static void
+find_heads (GArray *rows)
+{
+  g_auto (EmberPairIndex) heads = { 0 };
+
+  for (guint i = 0; i < rows->len; i++) {
+    const EmberWakerRow *row = &g_array_index (rows, EmberWakerRow, i);
+
+    if (row->n_activities > 0 && !was_queued (row))
+      ember_pair_index_intern (&heads, row->function, row->kind, i);
+  }
+  for (guint i = 0; i < rows->len && heads.n_used > 0; i++) {
+    EmberWakerRow *row = &g_array_index (rows, EmberWakerRow, i);
+    guint32 found = ember_pair_index_probe (&heads, row->function, row->kind)->id_plus_one;
+
+    if (found > 0 && was_queued (row)) {
+      row->head = g_array_index (rows, EmberWakerRow, found - 1).who;
+      row->head_activity = g_array_index (rows, EmberWakerRow, found - 1).activities[0];
+    }
+  }
+}
+
 GArray *
 ember_find_wakers (const EmberCallTree *tree, const EmberIdSet *functions,
                    GCancellable *cancellable)
@@ -322,5 +355,6 @@ ember_find_wakers (const EmberCallTree *tree, const EmberIdSet *functions,
   g_array_sort (results.groups, compare_groups);
   for (guint i = 0; i < results.groups->len; i++)
     g_array_append_val (rows, g_array_index (results.groups, Group, i).row);
+  find_heads (rows);
   return rows;
 }

@@ -32,6 +32,11 @@ typedef struct {
   guint64 time_ns;
   EmberActivity activities[EMBER_MAX_ACTIVITIES]; /* longest first */
   guint n_activities;
+
+  /* Where the waker had only queued for the same lock: the thread that most held that queue up, and
+   * what it mostly did meanwhile. Or else EMBER_NONE. */
+  EmberThreadId head;
+  EmberActivity head_activity;
 } EmberWakerRow;
 
 static inline gboolean

@@ -5,7 +5,7 @@
 
 #include "analysis/call-tree.h"
 
-#define EMBER_SHEET_MAX_COLUMNS 9
+#define EMBER_SHEET_MAX_COLUMNS 10
 
 /* Beside the name, self and total that every row has. */
 typedef struct {

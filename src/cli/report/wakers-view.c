@@ -12,6 +12,7 @@ enum {
   WAKER_STATE,
   WAKER_STATE_FUNCTION,
   WAKER_STATE_NS,
+  QUEUED_BEHIND,
   DESCRIPTION,
   N_COLUMNS
 };
@@ -45,6 +46,8 @@ add_row (EmberSheet *sheet, const EmberWakerRow *waker)
       ember_waker_row_has_thread (waker) ? profile->threads[waker->who].tid : -1;
   row.cells[WAKER_FUNCTION].text = get_function_name (profile, waker->waker_function);
   row.cells[WAKER_STATE_NS].number = -1;
+  row.cells[QUEUED_BEHIND].text =
+      waker->head != EMBER_NONE ? profile->threads[waker->head].name : NULL;
   row.cells[DESCRIPTION].text = g_string_chunk_insert (sheet->strings, description);
   if (waker->n_activities > 0) {
     const EmberActivity *activity = &waker->activities[0];
@@ -82,6 +85,7 @@ ember_view_wakers (const EmberViewRequest *request)
     [WAKER_STATE] = { "waker_state", NULL, FALSE },
     [WAKER_STATE_FUNCTION] = { "waker_state_function", NULL, FALSE },
     [WAKER_STATE_NS] = { "waker_state_ns", NULL, TRUE },
+    [QUEUED_BEHIND] = { "queued_behind", NULL, FALSE },
     [DESCRIPTION] = { "description", NULL, FALSE },
   };
   EmberSheet *sheet = ember_sheet_new (request->tree, NULL);

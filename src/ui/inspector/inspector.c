@@ -135,14 +135,18 @@ on_thread_chosen (EmberInspector *self, guint thread)
   ember_view_state_set_query (self->state, query);
 }
 
-/* Goes to the waker's thread, and to where it spent the time. The range stays. */
+/* Goes to the waker's thread, or the one that it queued behind, and to where it spent the time. The
+ * range stays. */
 static void
 on_waker_chosen (EmberInspector *self, guint index)
 {
   const EmberWakerRow *waker = &g_array_index (self->shown->wakers, EmberWakerRow, index);
   const EmberProfile *profile = self->shown->costs->tree->profile;
   const EmberQuery *now = ember_view_state_get_query (self->state);
-  const EmberActivity *activity = waker->n_activities > 0 ? &waker->activities[0] : NULL;
+  const EmberActivity *activity = waker->head != EMBER_NONE ? &waker->head_activity
+                                  : waker->n_activities > 0 ? &waker->activities[0]
+                                                            : NULL;
+  EmberThreadId thread = waker->head != EMBER_NONE ? waker->head : waker->who;
   EmberFunctionId function = activity != NULL && activity->function != EMBER_NONE
                                  ? activity->function
                                  : waker->waker_function;
@@ -152,7 +156,7 @@ on_waker_chosen (EmberInspector *self, guint index)
   g_autoptr (EmberQuery) all = ember_query_without_filters (now);
   g_autoptr (EmberQuery) whole = ember_query_without_stack_filters (all);
   g_autoptr (EmberQuery) then = ember_query_with_range (whole, now->from_ns, now->to_ns);
-  g_autoptr (EmberQuery) there = ember_query_with_threads (then, &waker->who, 1);
+  g_autoptr (EmberQuery) there = ember_query_with_threads (then, &thread, 1);
   g_autoptr (EmberQuery) query =
       ember_query_with_metric (there, ran && wall != EMBER_NONE ? wall : now->metric);
 

@@ -122,17 +122,20 @@ show_name (EmberTableCell *self, const EmberTableRow *row)
   g_autofree char *name = ember_name_shorten (subject->name, strlen (subject->name) > LONG_NAME
                                                                  ? EMBER_NAME_NO_ARGUMENTS
                                                                  : EMBER_NAME_WHOLE);
-  g_autofree char *text = subject->inlined ? g_strconcat (name, " · ", _ ("inlined"), NULL) : NULL;
+  const char *note = subject->wait_kind != NULL ? subject->wait_kind
+                     : subject->inlined         ? _ ("inlined")
+                                                : NULL;
+  g_autofree char *text = g_strjoin (" · ", name, note, NULL);
   g_autoptr (PangoAttrList) attributes = NULL;
 
-  if (subject->inlined) {
+  if (note != NULL) {
     PangoAttribute *dim = pango_attr_foreground_alpha_new (G_MAXUINT16 / 2);
 
     dim->start_index = (guint) strlen (name);
     attributes = pango_attr_list_new ();
     pango_attr_list_insert (attributes, dim);
   }
-  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), subject->inlined ? text : name);
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), text);
   gtk_inscription_set_attributes (GTK_INSCRIPTION (self->text), attributes);
   set_class (self->text, "unnamed", subject->unnamed || subject->truncated);
   set_class (GTK_WIDGET (self), "matched", row->matched);
