@@ -54,6 +54,7 @@ ember_session_free (EmberSession *session)
     ember_target_free (session->any_wakings);
   for (EmberRingSet set = 0; set < EMBER_N_RING_SETS; set++)
     ember_rings_close (&session->rings[set]);
+  ember_slots_clear (&session->slots);
   free (session->any_waking_ids);
   free (session);
 }

@@ -12,16 +12,28 @@
  * it does not keep step with a loop. */
 #define THINNED_PERIOD 127
 
+#define BURST_STACK_BYTES 32768
+
+void
+ember_slots_clear (EmberSlots *slots)
+{
+  while (slots->n_anchors > 0)
+    close (slots->anchors[--slots->n_anchors]);
+}
+
 /* A PMU serves only the CPUs of its core type, and refuses the others with ENOENT. */
 static int
-probe (EmberSlot *slot, const EmberRings *rings)
+probe (EmberSlots *slots, EmberSlot *slot, const EmberRings *rings)
 {
   uint32_t n_absent = 0;
 
   for (uint32_t i = 0; i < rings->n; i++) {
     int fd = ember_attr_open (&slot->attr, 0, rings->at[i].cpu, -1);
 
-    if (fd >= 0)
+    if (fd >= 0 && i == 0 && slot->attr.type == PERF_TYPE_TRACEPOINT &&
+        slots->n_anchors < EMBER_MAX_SLOTS)
+      slots->anchors[slots->n_anchors++] = fd;
+    else if (fd >= 0)
       close (fd);
     else if (fd == -ENOENT)
       n_absent++;
@@ -36,7 +48,7 @@ static int
 add (EmberSlots *slots, uint32_t number, struct perf_event_attr attr, const EmberRings *rings)
 {
   EmberSlot slot = { .attr = attr, .is_used = true };
-  int error = number < EMBER_MAX_SLOTS ? probe (&slot, rings) : E2BIG;
+  int error = number < EMBER_MAX_SLOTS ? probe (slots, &slot, rings) : E2BIG;
 
   if (error == 0) {
     slots->at[number] = slot;
@@ -160,6 +172,9 @@ ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool onl
 
   if (period == 0 && spec->frequency_hz == 0 && attr.type == PERF_TYPE_TRACEPOINT)
     period = 1;
+  /* Every occurrence can mean bursts, and each sample takes its whole copy's room in the ring. */
+  if (period == 1)
+    attr.sample_stack_user = MIN (attr.sample_stack_user, BURST_STACK_BYTES);
   if (period != 0)
     ember_attr_set_period (&attr, period);
   else if (spec->frequency_hz != 0)
@@ -203,22 +218,24 @@ int
 ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inherit,
                          const EmberRings *rings)
 {
-  EmberSlots tried = *slots;
+  const struct perf_event_attr lone_timer = slots->at[EMBER_SLOT_TIMER].attr;
+  EmberSlot *member = &slots->at[slots->n];
   struct perf_event_attr attr = ember_attr_counter (&slots->sampling);
   int error = apply (slots, spec, &attr);
 
   attr.precise_ip = 0;
-  if (error != 0 || (error = add (&tried, slots->n, attr, rings)) != 0)
+  if (error != 0 || (error = add (slots, slots->n, attr, rings)) != 0)
     return error;
 
-  EmberSlot *member = &tried.at[slots->n];
   member->is_member = true;
   member->attr.disabled = 0; /* it follows its leader */
-  tried.at[EMBER_SLOT_TIMER].attr.sample_type |= PERF_SAMPLE_READ;
-  tried.at[EMBER_SLOT_TIMER].attr.read_format |= PERF_FORMAT_GROUP;
-  error = member->is_partial ? ENOTSUP : try_group (&tried, inherit);
-  if (error == 0)
-    *slots = tried;
+  slots->at[EMBER_SLOT_TIMER].attr.sample_type |= PERF_SAMPLE_READ;
+  slots->at[EMBER_SLOT_TIMER].attr.read_format |= PERF_FORMAT_GROUP;
+  error = member->is_partial ? ENOTSUP : try_group (slots, inherit);
+  if (error != 0) {
+    slots->at[EMBER_SLOT_TIMER].attr = lone_timer;
+    slots->at[--slots->n] = (EmberSlot){ 0 };
+  }
   return error;
 }
 

@@ -15,7 +15,12 @@ typedef struct {
   EmberSampling sampling;
   EmberSlot at[EMBER_MAX_SLOTS];
   uint32_t n; /* none from here on is used */
+  /* Closing the last event of a tracepoint takes the kernel some 50 ms, so a trial is kept open. */
+  int anchors[EMBER_MAX_SLOTS];
+  uint32_t n_anchors;
 } EmberSlots;
+
+void ember_slots_clear (EmberSlots *slots);
 
 /* Each of these tries its events on the CPUs of @rings, and returns 0 or an errno. */
 

@@ -8,6 +8,9 @@
 /* Two reads of running events are never of the same moment, so less than this is no sharing. */
 #define WHOLE_SHARE 0.98
 
+/* So many escape any recording, between a thread's last sample and its end. */
+#define FEW_EVENTS 50
+
 typedef struct {
   EmberEvent *event;
   gboolean is_counter; /* it was asked for with each sample */
@@ -236,6 +239,14 @@ ember_choices_settle (EmberChoices *choices, EmberIngest *ingest)
   ember_ingest_scale (ingest, choices->timer, group_factor);
 }
 
+static gboolean
+is_far (guint64 shown, guint64 counted)
+{
+  guint64 difference = MAX (shown, counted) - MIN (shown, counted);
+
+  return difference > counted / 10 && (difference > FEW_EVENTS || shown == 0);
+}
+
 void
 ember_choices_review (EmberChoices *choices, EmberIngest *ingest)
 {
@@ -253,10 +264,15 @@ ember_choices_review (EmberChoices *choices, EmberIngest *ingest)
                     _ ("“%s” never got a hardware counter, so nothing is known of it. Record fewer "
                        "events, or end other profilers."),
                     total->name);
-    } else if (ABS ((double) counted - (double) shown) > (double) counted / 10) {
+    } else if (is_far (shown, counted) && profile->n_gaps > 0) {
+      ember_warn (profile,
+                  _ ("“%s” counted %.0f in all, and its samples show %.0f, because many were lost. "
+                     "Sample it less often, as with “%s/period=100/”."),
+                  total->name, (double) counted, (double) shown, total->name);
+    } else if (is_far (shown, counted)) {
       ember_warn (profile,
                   _ ("“%s” counted %.0f in all, and its samples show %.0f. What comes after a "
-                     "thread’s last sample, or among lost samples, has no stack."),
+                     "thread’s last sample has no stack."),
                   total->name, (double) counted, (double) shown);
     } else if ((double) total->running_ns < (double) total->enabled_ns * WHOLE_SHARE) {
       ember_warn (profile,

@@ -392,7 +392,7 @@ flush_until (EmberSampler *sampler, guint64 time_ns, gboolean is_end)
   check_files (sampler);
   ember_choices_settle (sampler->choices, sampler->ingest);
   if (sampler->waiting != NULL)
-    ember_waiting_flush (sampler->waiting);
+    ember_waiting_flush (sampler->waiting, is_end);
   ember_ingest_flush (sampler->ingest, time_ns, is_end);
 
   gsize percent = sampler->peak_bytes * 100 / sampler->ring_bytes;

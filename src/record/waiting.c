@@ -176,9 +176,13 @@ ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOr
 }
 
 void
-ember_waiting_flush (EmberWaiting *waiting)
+ember_waiting_flush (EmberWaiting *waiting, gboolean is_end)
 {
-  if (ember_profile_get_diagnostic (waiting->profile, EMBER_DIAGNOSTIC_THINNED) > 0)
+  guint64 thinned_ns = ember_profile_get_diagnostic (waiting->profile, EMBER_DIAGNOSTIC_THINNED);
+
+  /* Most programs have a burst now and then, which only the recorder's health need show. */
+  if (thinned_ns > EMBER_NS_PER_S ||
+      (is_end && thinned_ns > (ember_now_ns () - waiting->start_ns) / 10))
     ember_warn (waiting->profile,
                 _ ("At times threads switched too often to take a whole stack each time. Every "
                    "wait still has its true length and its innermost functions; their outer "

@@ -25,4 +25,4 @@ void ember_waiting_begin (EmberWaiting *waiting);
 void ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOrder *order);
 
 /* Before each commit. */
-void ember_waiting_flush (EmberWaiting *waiting);
+void ember_waiting_flush (EmberWaiting *waiting, gboolean is_end);
