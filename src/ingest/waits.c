@@ -250,6 +250,9 @@ write_so_far (EmberWaits *waits, Thread *thread, gint64 time_ns)
   if (thread->phase != WAITING ||
       waits->profile->threads[thread->wait.thread].end_ns != EMBER_STILL_RUNNING)
     return;
+  /* Had that waking been for this wait, the thread would most likely have run by now. */
+  if (thread->woken_ns < thread->left_ns && time_ns - thread->left_ns > LEAVING_NS)
+    forget_waking (thread);
   if (thread->woken_ns >= thread->left_ns && thread->woken_ns <= time_ns)
     write_blocked_part (waits, thread);
   write_until (waits, thread, (EmberWaking){ EMBER_WAKE_NOT_YET, EMBER_NONE, EMBER_NONE }, time_ns);

@@ -33,7 +33,8 @@ ember_echoes_is_echo (EmberEchoes *echoes, const EmberPerfRecord *record)
   /* A sample without an address is of the one event that sees every waking. */
   if (record->kind == EMBER_PERF_EXIT || record->kind == EMBER_PERF_LOST ||
       record->kind == EMBER_PERF_THROTTLE || record->kind == EMBER_PERF_UNTHROTTLE ||
-      record->cpu > G_MAXUINT16 || (record->kind == EMBER_PERF_SAMPLE && record->sample.ip == 0))
+      record->cpu > G_MAXUINT16 ||
+      (record->kind == EMBER_PERF_SAMPLE && record->sample.ip == 0 && record->sample.raw_size > 0))
     return FALSE;
 
   GArray *ids = g_hash_table_lookup (echoes->threads, tid);

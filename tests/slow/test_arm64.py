@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 from support import arm64
-from support.emberline import assert_split, folded, info, report, run, share
+from support.emberline import assert_split, folded, info, query, report, rows, share
 
 pytestmark = pytest.mark.skipif(not arm64.AVAILABLE, reason="./dev test --slow installs what this needs")
 
@@ -14,8 +14,13 @@ def out(tmp_path_factory):
         emberline record -o split.ember -- split 1000
         emberline record -o system.ember -a -- sh -c 'sleep 0.5; split 600'
         emberline record -o short.ember -- sh -c 'for i in 1 2 3 4 5 6 7 8 9 10; do split 10; done; split 100; sleep 0.2'
+        emberline record -o ipc.ember --counters ipc -- split 600
+        emberline record -o ipc-system.ember -a --counters ipc -- split 600
+        emberline record -o shared.ember -F 200 -e instructions,r8,r8:u,r11,r11:u,cycles:u,instructions:u,r08,r008,r0008 -- split 1500
+        emberline record -o pipe.ember -- waits pipe > pipe.txt
+        (sleep 1.5; echo) | emberline record -o outsider.ember -- cat
     """
-    return arm64.run_guest(tmp_path_factory.mktemp("arm64"), ["split"], script)
+    return arm64.run_guest(tmp_path_factory.mktemp("arm64"), ["split", "waits"], script)
 
 
 def test_cycles_give_whole_stacks_and_true_times(out):
@@ -35,6 +40,40 @@ def test_the_whole_system_leaves_out_idle_cycles(out):
 
 
 def test_short_processes_are_not_inflated_while_the_period_settles(out):
-    sql = "SELECT sum(duration_ns) FROM slices"
-    on_cpu = int(run("query", out / "short.ember", sql).stdout.split()[1])
+    on_cpu = int(query(out / "short.ember", "SELECT sum(duration_ns) FROM slices")[0][0])
     assert 0.9 * on_cpu < report(out / "short.ember")["total"] <= on_cpu
+
+
+@pytest.mark.parametrize("name, is_read_with_samples", [("ipc", False), ("ipc-system", True)])
+def test_instructions_per_cycle_per_function(out, name, is_read_with_samples):
+    """The emulator takes two cycles for an instruction. Its kernel reads no groups with inherit."""
+    capture = out / f"{name}.ember"
+    cycles, instructions = (rows(capture, "--metric", metric) for metric in ["cycles", "instructions"])
+    for function in ["half", "third", "fifth"]:
+        assert instructions[function]["total"] / cycles[function]["total"] == approx(0.5, rel=0.05)
+    assert ("sampled on their own" in " ".join(info(capture)["warnings"])) != is_read_with_samples
+
+
+def test_samples_on_shared_counters_are_scaled(out):
+    capture = out / "shared.ember"
+    [[raw, value]] = query(capture, "SELECT raw, value FROM totals WHERE name = 'instructions'")
+    assert int(raw) < 0.9 * int(value)
+    assert int(value) == approx(1.5e9 / 2, rel=0.05)
+    assert report(capture, "--metric", "instructions")["total"] == approx(int(value), rel=0.05)
+    assert report(capture, "--metric", "cpu")["total"] == approx(1.5e9, rel=0.05)
+    assert "“instructions” had a hardware counter for" in " ".join(info(capture)["warnings"])
+
+
+def test_waits_and_wakers(out):
+    truths = {name: int(ns) for name, ns in map(str.split, (out / "pipe.txt").read_text().splitlines())}
+    found = rows(out / "pipe.ember", "--metric", "wait")
+    assert {name: found[name]["total"] for name in truths} == approx(truths, rel=0.05)
+    sql = "SELECT count(waker_stack_id) FROM waits WHERE waker_name = 'producer' AND state = 'blocked'"
+    assert int(query(out / "pipe.ember", sql)[0][0]) >= 19
+
+
+def test_a_stranger_that_wakes_a_thread_gives_no_stack(out):
+    """This kernel tells the woken thread's events of the waking, with the waker's stack."""
+    assert query(out / "outsider.ember", "SELECT name FROM processes") == [["cat"]]
+    sql = "SELECT woken_by, waker_stack_id FROM waits ORDER BY duration_ns DESC LIMIT 1"
+    assert query(out / "outsider.ember", sql) == [["outsider", ""]]

@@ -1,5 +1,6 @@
 """Runs the built command line, and builds programs for it to record."""
 
+import csv
 import json
 import os
 import subprocess
@@ -43,6 +44,11 @@ def report(capture, *args):
 def rows(capture, *args):
     """The rows of a report by name; of two with one name, the heavier."""
     return {row["name"]: row for row in reversed(report(capture, *args)["rows"])}
+
+
+def query(capture, sql):
+    """The rows of an SQL query, as lists of text, without the header."""
+    return list(csv.reader(run("query", capture, sql).stdout.splitlines()))[1:]
 
 
 def folded(capture, *args):

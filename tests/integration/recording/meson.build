@@ -1,3 +1,3 @@
-foreach name : ['accuracy', 'binaries', 'faults', 'helper', 'privilege', 'targets']
+foreach name : ['accuracy', 'binaries', 'events', 'faults', 'helper', 'privilege', 'targets', 'waits']
   python_tests += 'integration/recording/test_@0@.py'.format(name)
 endforeach

@@ -153,7 +153,7 @@ is_echo (EmberEchoes *echoes, EmberPerfKind kind, guint32 cpu, guint64 id)
 static void
 test_a_thread_with_two_events_counts_once (void)
 {
-  g_autoptr (EmberEchoes) echoes = ember_echoes_new ();
+  g_autoptr (EmberEchoes) echoes = ember_echoes_new (1);
 
   g_assert_false (is_echo (echoes, EMBER_PERF_SAMPLE, 0, 1));
   g_assert_true (is_echo (echoes, EMBER_PERF_SAMPLE, 0, 2));
