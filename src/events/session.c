@@ -177,6 +177,8 @@ add_events (EmberSession *session, const EmberRequest *request, EmberReply *repl
 
   session->step = EMBER_STEP_EVENT;
   reply->slot = session->slots.n;
+  if (request->op == EMBER_OP_ADD_HANDOVERS)
+    return ember_slots_add_handovers (&session->slots, session->rings);
   if (request->op == EMBER_OP_ADD_SAMPLED)
     return ember_slots_add_sampled (&session->slots, &request->spec, only_own, session->rings);
   return ember_slots_add_counter (&session->slots, &request->spec,
@@ -376,7 +378,7 @@ count_lost (EmberSession *session, uint32_t ring, EmberReply *reply)
   for (uint32_t slot = 0; error == 0 && slot < slots->n; slot++) {
     EmberReading reading = { 0 };
 
-    if (slot <= EMBER_SLOT_TIMER || slot >= EMBER_SLOT_FIRST_CHOSEN)
+    if (slot <= EMBER_SLOT_TIMER || (slot >= EMBER_SLOT_FIRST_CHOSEN && !slots->at[slot].is_member))
       error = ember_targets_read (session->targets, slots, slot, ring, &reading, NULL);
     *(slot == EMBER_SLOT_SIDEBAND ? &reply->lost_others : &reply->lost_samples) += reading.n_lost;
   }
@@ -462,6 +464,7 @@ serve (EmberSession *session, const EmberRequest *request, EmberReply *reply, in
     return get_ring (session, request->ring, reply, fd);
   case EMBER_OP_ADD_SAMPLED:
   case EMBER_OP_ADD_COUNTER:
+  case EMBER_OP_ADD_HANDOVERS:
   case EMBER_OP_ADD_SWITCHES:
   case EMBER_OP_ADD_WAKINGS:
     return add_events (session, request, reply);

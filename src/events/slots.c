@@ -214,6 +214,13 @@ try_group (const EmberSlots *slots, bool inherit)
   return error;
 }
 
+static void
+join_timer (EmberSlot *slot)
+{
+  slot->is_member = true;
+  slot->attr.disabled = 0; /* it follows its leader */
+}
+
 int
 ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inherit,
                          const EmberRings *rings)
@@ -227,8 +234,7 @@ ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inh
   if (error != 0 || (error = add (slots, slots->n, attr, rings)) != 0)
     return error;
 
-  member->is_member = true;
-  member->attr.disabled = 0; /* it follows its leader */
+  join_timer (member);
   slots->at[EMBER_SLOT_TIMER].attr.sample_type |= PERF_SAMPLE_READ;
   slots->at[EMBER_SLOT_TIMER].attr.read_format |= PERF_FORMAT_GROUP;
   error = member->is_partial ? ENOTSUP : try_group (slots, inherit);
@@ -236,6 +242,22 @@ ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inh
     slots->at[EMBER_SLOT_TIMER].attr = lone_timer;
     slots->at[--slots->n] = (EmberSlot){ 0 };
   }
+  return error;
+}
+
+int
+ember_slots_add_handovers (EmberSlots *slots, const EmberRings *rings)
+{
+  struct perf_event_attr attr = ember_attr_counter (&slots->sampling);
+
+  attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+  attr.sample_period = 1;
+  attr.sample_type |= PERF_SAMPLE_READ;
+  attr.read_format |= PERF_FORMAT_GROUP;
+
+  int error = add (slots, slots->n, attr, rings);
+  if (error == 0)
+    join_timer (&slots->at[slots->n - 1]);
   return error;
 }
 

@@ -38,6 +38,7 @@ int ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool
 /* Fails where the kernel cannot read it with each sample, or the counters would not all fit. */
 int ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inherit,
                              const EmberRings *rings);
+int ember_slots_add_handovers (EmberSlots *slots, const EmberRings *rings);
 
 /* Whether a slot's events run while waits are thinned, or while they are not. */
 bool ember_slot_is_on (uint32_t slot, bool thinned);

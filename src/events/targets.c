@@ -70,7 +70,7 @@ ember_target_connect (const EmberTarget *target, const EmberSlots *slots, const 
     for (uint32_t slot = 0; slot < target->n_slots; slot++) {
       int fd = get_fd (target, ring, slot);
 
-      if (fd < 0 || slots->at[slot].is_member)
+      if (fd < 0 || (slots->at[slot].is_member && slots->at[slot].attr.sample_period == 0))
         continue;
       if (ioctl (fd, PERF_EVENT_IOC_SET_OUTPUT, sets[get_ring_set (slot)].at[ring].fd) != 0)
         return errno;

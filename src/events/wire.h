@@ -40,7 +40,7 @@ typedef enum {
 } EmberSlotNumber;
 
 #define EMBER_MAX_CHOSEN 24
-#define EMBER_MAX_SLOTS (EMBER_SLOT_FIRST_CHOSEN + EMBER_MAX_CHOSEN)
+#define EMBER_MAX_SLOTS (EMBER_SLOT_FIRST_CHOSEN + EMBER_MAX_CHOSEN + 1) /* and the handovers */
 
 #define EMBER_WAKING_TRACEPOINT "sched:sched_waking"
 
@@ -87,6 +87,9 @@ typedef enum {
   EMBER_OP_SET_PACE,
   /* → a descriptor for a file of the records of wakings since the last time, if there are any */
   EMBER_OP_TAKE_WAKINGS,
+  /* → slot, which reads the timer's group at each switch. For the whole system, whose counters do
+   * not follow threads. After the counters, and before the target. */
+  EMBER_OP_ADD_HANDOVERS,
   /* From here on: those of counting without samples, which need no OPEN. */
   EMBER_OP_FIRST_COUNTING = 64,
   /* spec, tid (-1: all), cpu (-1: any), EmberCountFlags, and the handles leader and ring, or 0

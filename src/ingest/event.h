@@ -16,6 +16,9 @@ typedef enum {
   EMBER_ROLE_WAKING,
   /* The same, without a stack and from any thread, also one that is not recorded. */
   EMBER_ROLE_WAKING_ANYWHERE,
+  /* A thread is leaving a CPU whose counters stay there. Its readings are those of the event before
+   * this one, and what they have risen by is kept for that thread's next sample. */
+  EMBER_ROLE_HANDOVER,
 } EmberIngestRole;
 
 typedef struct {

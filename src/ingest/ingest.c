@@ -195,6 +195,8 @@ add_sample (EmberIngest *ingest, const EmberPerfRecord *record)
 
   EmberTask *task = event->role != EMBER_ROLE_WAKING_ANYWHERE ? see_thread (ingest, record) : NULL;
   EmberStackId stack = add_to_metrics (ingest, event, record, task);
+  if (event->role == EMBER_ROLE_HANDOVER)
+    ember_meters_hand_over (ingest->meters, record, task != NULL ? task->id : EMBER_NONE);
   if (ingest->waits == NULL)
     return;
 

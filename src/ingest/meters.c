@@ -10,6 +10,7 @@ typedef struct {
   /* A row for each counter, by its id and its thread: the number of losses, then its readings. */
   EmberPairIndex places;
   GArray *last_readings;
+  GArray *owed; /* a row of readings for each thread, which its next sample gets */
 } Meter;
 
 typedef struct {
@@ -32,6 +33,7 @@ meter_clear (gpointer data)
   g_free (meter->reading_metrics);
   ember_pair_index_clear (&meter->places);
   g_array_unref (meter->last_readings);
+  g_array_unref (meter->owed);
 }
 
 EmberMeters *
@@ -76,6 +78,7 @@ ember_meters_add_event (EmberMeters *meters, const EmberIngestEvent *event)
     .time_metric = EMBER_NONE,
     .reading_metrics = g_new (EmberMetricId, event->n_readings),
     .last_readings = g_array_new (FALSE, TRUE, sizeof (guint64)),
+    .owed = g_array_new (FALSE, TRUE, sizeof (guint64)),
   };
 
   if (event->role == EMBER_ROLE_TIMER) {
@@ -124,36 +127,62 @@ append (EmberMeters *meters, EmberMetricId metric, const EmberSighting *at, cons
                          at->time_ns, at->thread, at->cpu, at->stack, weights);
 }
 
-static void
-add_readings (EmberMeters *meters, Meter *meter, const EmberPerfRecord *record,
-              const EmberSighting *at)
+/* Adds to what is owed to @thread what the readings have risen by, and returns that. */
+static guint64 *
+take_readings (EmberMeters *meters, Meter *meter, const EmberPerfRecord *record,
+               EmberThreadId thread)
 {
   const EmberPerfSample *sample = &record->sample;
-  guint n = MIN (meter->event.n_readings, sample->n_readings);
-  guint row_length = meter->event.n_readings + 1;
-  guint n_rows = meter->last_readings->len / row_length;
-  guint64 id = sample->reading_id_at != 0 ? sample->readings[sample->reading_id_at] : record->id;
+  guint n = meter->event.n_readings;
+  guint n_rows = meter->last_readings->len / (n + 1);
+  guint64 id = meter->event.is_inherited ? record->id : record->cpu;
   guint row = ember_pair_index_intern (
-      &meter->places, meter->event.is_inherited ? (guint32) record->tid : 0, id, n_rows);
+      &meter->places, meter->event.is_inherited ? (guint32) record->tid : 0,
+      sample->reading_id_at != 0 ? sample->readings[sample->reading_id_at] : id, n_rows);
+  guint debtor = thread + 1; /* so that EMBER_NONE has a row too */
 
   if (row == n_rows)
-    g_array_set_size (meter->last_readings, (n_rows + 1) * row_length);
+    g_array_set_size (meter->last_readings, (n_rows + 1) * (n + 1));
+  if ((debtor + 1) * n > meter->owed->len)
+    g_array_set_size (meter->owed, (debtor + 1) * n);
 
-  guint64 *n_losses = &g_array_index (meter->last_readings, guint64, (gsize) row * row_length);
+  guint64 *owed = &g_array_index (meter->owed, guint64, (gsize) debtor * n);
+  guint64 *n_losses = &g_array_index (meter->last_readings, guint64, (gsize) row * (n + 1));
   guint64 *last = n_losses + 1;
   /* A count that falls is that of a new thread with an old tid. */
   gboolean has_restarted = sample->readings[0] < last[0];
 
-  for (guint i = 0; i < n; i++) {
+  for (guint i = 0; i < MIN (n, sample->n_readings); i++) {
     guint64 value = sample->readings[(gsize) i * sample->reading_stride];
-    guint64 rise = has_restarted || value < last[i] ? value : value - last[i];
 
-    if (rise > 0 && *n_losses == meters->n_losses)
-      append (meters, meter->reading_metrics[i], at,
-              &(guint64){ tally (meters, meter->reading_metrics[i], rise) });
+    if (*n_losses == meters->n_losses)
+      owed[i] += has_restarted || value < last[i] ? value : value - last[i];
     last[i] = value;
   }
   *n_losses = meters->n_losses;
+  return owed;
+}
+
+static void
+add_readings (EmberMeters *meters, Meter *meter, const EmberPerfRecord *record,
+              const EmberSighting *at)
+{
+  guint64 *owed = take_readings (meters, meter, record, at->thread);
+
+  for (guint i = 0; i < meter->event.n_readings; i++) {
+    if (owed[i] > 0)
+      append (meters, meter->reading_metrics[i], at,
+              &(guint64){ tally (meters, meter->reading_metrics[i], owed[i]) });
+    owed[i] = 0;
+  }
+}
+
+void
+ember_meters_hand_over (EmberMeters *meters, const EmberPerfRecord *record, EmberThreadId thread)
+{
+  if (record->sample.n_readings > 0)
+    take_readings (meters, &g_array_index (meters->meters, Meter, record->event - 1), record,
+                   thread);
 }
 
 void

@@ -26,6 +26,10 @@ const EmberIngestEvent *ember_meters_get_event (const EmberMeters *meters, guint
 void ember_meters_add (EmberMeters *meters, const EmberPerfRecord *record,
                        const EmberSighting *sighting);
 
+/* For EMBER_ROLE_HANDOVER. @thread is EMBER_NONE for idle. */
+void ember_meters_hand_over (EmberMeters *meters, const EmberPerfRecord *record,
+                             EmberThreadId thread);
+
 /* Samples were lost, so what the next ones have risen by is not theirs alone. */
 void ember_meters_lose (EmberMeters *meters);
 

@@ -25,7 +25,8 @@ struct _EmberChoices {
   EmberAccess *access;
   EmberProfile *profile;
   gboolean whole_system;
-  guint32 timer; /* its number for ingest */
+  guint32 handovers; /* their slot, or 0 */
+  guint32 timer;     /* its number for ingest */
 };
 
 static Choice *
@@ -127,6 +128,7 @@ ember_choices_open (EmberChoices *choices, EmberAccess *access, gboolean whole_s
                     EmberProfile *profile, GError **error)
 {
   g_autoptr (GString) apart = g_string_new (NULL);
+  gboolean has_members = FALSE;
 
   choices->access = access;
   choices->profile = profile;
@@ -142,10 +144,22 @@ ember_choices_open (EmberChoices *choices, EmberAccess *access, gboolean whole_s
       return refuse (choice, reply.error, error);
     if (choice->is_counter && !choice->is_member)
       g_string_append_printf (apart, "%s%s", apart->len > 0 ? ", " : "", choice->event->name);
+    has_members |= choice->is_member;
     choice->slot = reply.slot;
     choice->total = ember_profile_add_total (profile, &(EmberTotal){ .name = choice->event->name });
   }
 
+  if (whole_system && has_members) {
+    EmberReply reply =
+        ember_access_call (access, (EmberRequest){ .op = EMBER_OP_ADD_HANDOVERS }, NULL);
+
+    choices->handovers = reply.error == 0 ? reply.slot : 0;
+    if (reply.error != 0)
+      ember_warn (profile,
+                  _ ("Counters could not be read at switches, so some counts are charged to the "
+                     "next thread on a CPU: %s."),
+                  g_strerror (reply.error));
+  }
   if (apart->len > 0)
     ember_warn (
         profile,
@@ -198,6 +212,9 @@ ember_choices_declare (EmberChoices *choices, EmberSlotMap *map, EmberIngest *in
 
   declare_sampled (choices, map, ingest, FALSE);
   choices->timer = ember_slot_map_declare (map, EMBER_SLOT_TIMER, ingest, timer);
+  if (choices->handovers != 0)
+    ember_slot_map_declare (map, choices->handovers, ingest,
+                            (EmberIngestEvent){ .role = EMBER_ROLE_HANDOVER });
   declare_sampled (choices, map, ingest, TRUE);
 }
 

@@ -38,15 +38,16 @@ def test_sampling_on_several_events(capture, pages):
     assert share(folded(capture), lambda frames: "run_toucher" in frames) > 0.95
 
 
-@pytest.mark.parametrize("scope", [[], ["-a"]])
-def test_counters_go_to_the_sampled_stack(capture, pages, scope):
-    record(capture, *scope, "--counters", "page-faults,context-switches", "--", pages)
+def test_counters_go_to_the_sampled_stack(capture, pages):
+    record(capture, "--counters", "page-faults,context-switches", "--", pages)
     assert info(capture)["metrics"][0]["name"] == "cpu"
-    if scope:  # others' faults may come between two samples of one CPU
-        [[pid]] = query(capture, f"SELECT pid FROM processes WHERE command_line = '{pages}'")
-        assert rows(capture, "--metric", "page-faults", "--process", pid)["touch_pages"]["total"] == approx(20000, rel=0.05)
-    else:
-        assert_faults(capture)
+    assert_faults(capture)
+
+
+def test_on_the_whole_system_counts_stay_with_their_thread(capture, pages, split):
+    record(capture, "-a", "--counters", "page-faults", "--", "taskset", "1", "sh", "-c", f"{split} 300 & {pages}; wait")
+    [[pid]] = query(capture, f"SELECT pid FROM processes WHERE command_line = '{pages}'")
+    assert_faults(capture, "--process", pid)
 
 
 def test_totals_agree_with_perf_stat(capture, pages):
