@@ -73,7 +73,7 @@ ember_describe_cause (const EmberProfile *profile, EmberWaitKind kind, EmberFunc
 }
 
 char *
-ember_describe_activity (const EmberProfile *profile, const EmberActivity *activity)
+ember_describe_activity (const EmberProfile *profile, const EmberPastime *activity)
 {
   if (activity->running)
     return place_in (profile, _ ("running"), activity->function);

@@ -15,7 +15,7 @@ char *ember_describe_waker (const EmberProfile *profile, const EmberWakerRow *ro
 char *ember_describe_waker_in_full (const EmberProfile *profile, const EmberWakerRow *row);
 
 /* "asleep in “flush_log”", "running in “parse”" */
-char *ember_describe_activity (const EmberProfile *profile, const EmberActivity *activity);
+char *ember_describe_activity (const EmberProfile *profile, const EmberPastime *activity);
 /* "for a lock in “commit”", to follow "waited". It leaves out what is not known, so may be "". */
 char *ember_describe_cause (const EmberProfile *profile, EmberWaitKind kind,
                             EmberFunctionId function);

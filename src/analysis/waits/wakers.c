@@ -131,7 +131,7 @@ typedef struct {
 } Tally;
 
 static void
-count (Tally *tally, EmberActivity activity)
+count (Tally *tally, EmberPastime activity)
 {
   guint n = tally->activities->len;
 
@@ -142,13 +142,13 @@ count (Tally *tally, EmberActivity activity)
   if (place == n)
     g_array_append_val (tally->activities, activity);
   else
-    g_array_index (tally->activities, EmberActivity, place).time_ns += activity.time_ns;
+    g_array_index (tally->activities, EmberPastime, place).time_ns += activity.time_ns;
 }
 
 static int
 compare_activities (gconstpointer a, gconstpointer b)
 {
-  return EMBER_COMPARE (((const EmberActivity *) b)->time_ns, ((const EmberActivity *) a)->time_ns);
+  return EMBER_COMPARE (((const EmberPastime *) b)->time_ns, ((const EmberPastime *) a)->time_ns);
 }
 
 /* Returns the activities, longest first. */
@@ -171,7 +171,7 @@ find_where_it_ran (Search *search, EmberThreadId thread, const GArray *stretches
     ember_row_index_init (&search->samples_by_thread, samples->time_ns, samples->len,
                           samples->thread, NULL, search->kinds->profile->n_threads);
 
-  Tally tally = { .activities = g_array_new (FALSE, FALSE, sizeof (EmberActivity)) };
+  Tally tally = { .activities = g_array_new (FALSE, FALSE, sizeof (EmberPastime)) };
   for (guint i = 0; i < stretches->len; i++) {
     const EmberStretch *stretch = &g_array_index (stretches, EmberStretch, i);
 
@@ -179,14 +179,14 @@ find_where_it_ran (Search *search, EmberThreadId thread, const GArray *stretches
          rows.next < rows.end; rows.next++, search->n_steps++) {
       gint64 time_ns = samples->time_ns[*rows.next];
       count (&tally,
-             (EmberActivity){ .function = ember_wait_kinds_get_function (
-                                  search->kinds, samples->stack[*rows.next]),
-                              .time_ns = ember_stretch_weigh (stretch, time_ns, time_ns + 1) });
+             (EmberPastime){ .function = ember_wait_kinds_get_function (search->kinds,
+                                                                        samples->stack[*rows.next]),
+                             .time_ns = ember_stretch_weigh (stretch, time_ns, time_ns + 1) });
     }
   }
 
   g_autoptr (GArray) places = finish_tally (&tally);
-  return places->len > 0 ? g_array_index (places, EmberActivity, 0).function : EMBER_NONE;
+  return places->len > 0 ? g_array_index (places, EmberPastime, 0).function : EMBER_NONE;
 }
 
 static void
@@ -195,7 +195,7 @@ find_activities (Search *search, EmberWakerRow *row, const GArray *stretches)
   const EmberWaitKinds *kinds = search->kinds;
   const EmberSeries *waits = kinds->waits;
   const EmberThread *waker = &kinds->profile->threads[row->who];
-  Tally tally = { .activities = g_array_new (FALSE, FALSE, sizeof (EmberActivity)) };
+  Tally tally = { .activities = g_array_new (FALSE, FALSE, sizeof (EmberPastime)) };
   guint64 alive_ns = 0;
   guint64 waiting_ns = 0;
 
@@ -214,23 +214,23 @@ find_activities (Search *search, EmberWakerRow *row, const GArray *stretches)
 
       waiting_ns += time_ns;
       count (&tally,
-             (EmberActivity){ FALSE, ember_wait_kinds_get (kinds, *rows.next),
-                              ember_wait_kinds_get_function (kinds, waits->stack[*rows.next]),
-                              time_ns });
+             (EmberPastime){ FALSE, ember_wait_kinds_get (kinds, *rows.next),
+                             ember_wait_kinds_get_function (kinds, waits->stack[*rows.next]),
+                             time_ns });
     }
   }
   if (alive_ns > waiting_ns)
     g_array_append_vals (
         tally.activities,
-        &(EmberActivity){ .running = TRUE,
-                          .function = find_where_it_ran (search, row->who, stretches),
-                          .time_ns = alive_ns - waiting_ns },
+        &(EmberPastime){ .running = TRUE,
+                         .function = find_where_it_ran (search, row->who, stretches),
+                         .time_ns = alive_ns - waiting_ns },
         1);
 
   g_autoptr (GArray) activities = finish_tally (&tally);
   row->n_activities = MIN (activities->len, EMBER_MAX_ACTIVITIES);
   for (guint i = 0; i < row->n_activities; i++)
-    row->activities[i] = g_array_index (activities, EmberActivity, i);
+    row->activities[i] = g_array_index (activities, EmberPastime, i);
 }
 
 /* Moves time from @row, whose @who is a CPU, to a group for each thread that ran there. */

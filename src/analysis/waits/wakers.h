@@ -18,7 +18,7 @@ typedef struct {
   EmberWaitKind kind;       /* unless running */
   EmberFunctionId function; /* where; if running, where mostly, or EMBER_NONE without samples */
   guint64 time_ns;          /* counts once for each wait at that time, as the row's does */
-} EmberActivity;
+} EmberPastime;
 
 #define EMBER_MAX_ACTIVITIES 3
 
@@ -30,13 +30,13 @@ typedef struct {
   guint32 who;
   EmberFunctionId waker_function; /* at the wake, or EMBER_NONE */
   guint64 time_ns;
-  EmberActivity activities[EMBER_MAX_ACTIVITIES]; /* longest first */
+  EmberPastime activities[EMBER_MAX_ACTIVITIES]; /* longest first */
   guint n_activities;
 
   /* Where the waker had only queued for the same lock: the thread that most held that queue up, and
    * what it mostly did meanwhile. Or else EMBER_NONE. */
   EmberThreadId head;
-  EmberActivity head_activity;
+  EmberPastime head_activity;
 } EmberWakerRow;
 
 static inline gboolean

@@ -50,7 +50,7 @@ add_row (EmberSheet *sheet, const EmberWakerRow *waker)
       waker->head != EMBER_NONE ? profile->threads[waker->head].name : NULL;
   row.cells[DESCRIPTION].text = g_string_chunk_insert (sheet->strings, description);
   if (waker->n_activities > 0) {
-    const EmberActivity *activity = &waker->activities[0];
+    const EmberPastime *activity = &waker->activities[0];
 
     row.cells[WAKER_STATE].text =
         activity->running ? "running" : ember_wait_kind_get_name (activity->kind);

@@ -143,9 +143,9 @@ on_waker_chosen (EmberInspector *self, guint index)
   const EmberWakerRow *waker = &g_array_index (self->shown->wakers, EmberWakerRow, index);
   const EmberProfile *profile = self->shown->costs->tree->profile;
   const EmberQuery *now = ember_view_state_get_query (self->state);
-  const EmberActivity *activity = waker->head != EMBER_NONE ? &waker->head_activity
-                                  : waker->n_activities > 0 ? &waker->activities[0]
-                                                            : NULL;
+  const EmberPastime *activity = waker->head != EMBER_NONE ? &waker->head_activity
+                                 : waker->n_activities > 0 ? &waker->activities[0]
+                                                           : NULL;
   EmberThreadId thread = waker->head != EMBER_NONE ? waker->head : waker->who;
   EmberFunctionId function = activity != NULL && activity->function != EMBER_NONE
                                  ? activity->function
