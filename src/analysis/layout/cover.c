@@ -4,51 +4,46 @@
 
 #define ROWS_PER_CHECKPOINT 32
 
-/* A place in a track. Each slice accounts for the time from its start to that of the next. */
+/* A place in a cover. Each span accounts for the time from its start to that of the next. */
 typedef struct {
-  const EmberCover *track;
-  const EmberCoverSource *source;
+  const EmberCovers *covers;
+  const EmberCover *cover;
   guint32 at;
-  gint64 before_ns[EMBER_N_CHANNELS]; /* of the slices before that one */
+  gint64 before_ns[EMBER_N_CHANNELS]; /* of the spans before that one */
 } Cursor;
-
-static inline guint
-count_channels (const EmberCover *track)
-{
-  return track->by_process ? EMBER_N_CHANNELS : EMBER_N_STATES;
-}
 
 static inline gint64
 start_of (const Cursor *cursor, guint32 at)
 {
-  return cursor->source->slices->start_ns[cursor->track->rows[at]];
+  return cursor->covers->start_ns[cursor->cover->rows[at]];
 }
 
 static inline gint64 *
-checkpoint (const EmberCover *track, guint32 index)
+checkpoint (const EmberCovers *self, const EmberCover *cover, gsize index)
 {
-  return &track->checkpoints[(gsize) index * (count_channels (track) + 1)];
+  return &cover->checkpoints[index * (self->n_channels + 1)];
 }
 
-/* Adds what the slice @at accounts for up to @time_ns. */
-static inline void
-account (const EmberCover *track, const EmberCoverSource *source, guint32 at, gint64 time_ns,
-         gint64 *sums_ns)
+static inline guint32
+count_checkpoints (const EmberCover *cover)
 {
-  const EmberSlices *slices = source->slices;
-  guint32 row = track->rows[at];
-  gint64 start_ns = slices->start_ns[row];
-  gint64 on_ns = MAX (0, MIN (time_ns - start_ns, slices->duration_ns[row]));
+  return cover->checkpoints != NULL ? (cover->len - 1) / ROWS_PER_CHECKPOINT + 1 : 0;
+}
 
-  if (track->by_process) {
-    sums_ns[source->thread_channel[slices->thread[row]]] += on_ns;
-    return;
-  }
+/* Adds what @row accounts for up to @time_ns. */
+static inline void
+account (const EmberCovers *self, guint32 row, gint64 time_ns, gint64 *sums_ns)
+{
+  const EmberSlices *slices = self->slices;
+  gint64 start_ns = self->start_ns[row];
+  gint64 on_ns = MAX (0, MIN (time_ns - start_ns, self->duration_ns[row]));
 
-  sums_ns[source->cpu_passes[slices->cpu[row]] ? EMBER_STATE_RUNNING : EMBER_STATE_FILTERED] +=
-      on_ns;
-  if (slices->end[row] == EMBER_SLICE_PREEMPTED || slices->end[row] == EMBER_SLICE_BLOCKED) {
-    gint64 until_ns = MIN (time_ns, source->profile->threads[slices->thread[row]].end_ns);
+  sums_ns[self->channels[self->sort == EMBER_COVER_WAITS    ? row
+                         : self->sort == EMBER_COVER_COLORS ? slices->thread[row]
+                                                            : slices->cpu[row]]] += on_ns;
+  if (self->sort == EMBER_COVER_STATES &&
+      (slices->end[row] == EMBER_SLICE_PREEMPTED || slices->end[row] == EMBER_SLICE_BLOCKED)) {
+    gint64 until_ns = MIN (time_ns, self->profile->threads[slices->thread[row]].end_ns);
     gboolean blocked = slices->end[row] == EMBER_SLICE_BLOCKED;
 
     if (until_ns > start_ns + on_ns)
@@ -56,82 +51,174 @@ account (const EmberCover *track, const EmberCoverSource *source, guint32 at, gi
   }
 }
 
-static inline void
-step (Cursor *cursor)
-{
-  account (cursor->track, cursor->source, cursor->at, start_of (cursor, cursor->at + 1),
-           cursor->before_ns);
-  cursor->at++;
-}
-
-/* Moves on to the last slice that starts by @time_ns. */
+/* Moves on to the last checkpoint by @time_ns, unless the cursor is past it. */
 static void
-seek (Cursor *cursor, gint64 time_ns)
+leap (Cursor *cursor, gint64 time_ns)
 {
-  guint32 len = cursor->track->len;
-  guint32 low = cursor->at / ROWS_PER_CHECKPOINT + 1;
-  guint32 high = (len - 1) / ROWS_PER_CHECKPOINT;
+  const EmberCovers *self = cursor->covers;
+  gsize low = cursor->at / ROWS_PER_CHECKPOINT + 1;
+  gsize after = ember_times_find_after (cursor->cover->checkpoints, self->n_channels + 1, low,
+                                        count_checkpoints (cursor->cover), time_ns);
 
-  if (low <= high && *checkpoint (cursor->track, low) <= time_ns) {
-    while (low < high) {
-      guint32 middle = high - (high - low) / 2;
-      if (*checkpoint (cursor->track, middle) <= time_ns)
-        low = middle;
-      else
-        high = middle - 1;
-    }
-    cursor->at = low * ROWS_PER_CHECKPOINT;
-    memcpy (cursor->before_ns, checkpoint (cursor->track, low) + 1,
-            count_channels (cursor->track) * sizeof (gint64));
+  if (after > low) {
+    cursor->at = (guint32) (after - 1) * ROWS_PER_CHECKPOINT;
+    memcpy (cursor->before_ns, checkpoint (self, cursor->cover, after - 1) + 1,
+            self->n_channels * sizeof (gint64));
   }
-  while (cursor->at + 1 < len && start_of (cursor, cursor->at + 1) <= time_ns)
-    step (cursor);
 }
 
-void
-ember_cover_init (EmberCover *track, guint32 *rows, guint32 n, gboolean by_process)
+/* The sums up to @time_ns from the checkpoints around it, if those are near enough. */
+static gboolean
+interpolate (const Cursor *cursor, gint64 time_ns, gint64 slack_ns, gint64 *sums_ns)
 {
-  *track = (EmberCover){ .rows = rows, .by_process = by_process };
-  if (n > ROWS_PER_CHECKPOINT)
-    track->checkpoints =
-        g_new0 (gint64, (gsize) (n / ROWS_PER_CHECKPOINT + 2) * (count_channels (track) + 1));
+  gsize index = cursor->at / ROWS_PER_CHECKPOINT;
+
+  if (index == 0 || index + 1 >= count_checkpoints (cursor->cover))
+    return FALSE;
+
+  const gint64 *before = checkpoint (cursor->covers, cursor->cover, index);
+  const gint64 *after = checkpoint (cursor->covers, cursor->cover, index + 1);
+  if (after[0] - before[0] > slack_ns)
+    return FALSE;
+
+  double share = (double) (time_ns - before[0]) / (double) (after[0] - before[0]);
+  for (guint i = 1; i <= cursor->covers->n_channels; i++)
+    sums_ns[i - 1] = before[i] + (gint64) ((double) (after[i] - before[i]) * share);
+  return TRUE;
 }
 
-/* The sums grow in the next checkpoint, while the slice before is still in the cache. */
-void
-ember_cover_append (EmberCover *track, const EmberCoverSource *source, guint32 row)
+/* Moves on to the last span that starts by @time_ns, and gives the sums up to then. */
+static void
+walk (Cursor *cursor, gint64 time_ns, gint64 *sums_ns)
 {
-  guint32 at = track->len++;
+  const EmberCover *cover = cursor->cover;
 
-  track->rows[at] = row;
-  if (at == 0 || track->checkpoints == NULL)
+  for (; cursor->at + 1 < cover->len && start_of (cursor, cursor->at + 1) <= time_ns; cursor->at++)
+    account (cursor->covers, cover->rows[cursor->at], start_of (cursor, cursor->at + 1),
+             cursor->before_ns);
+  memcpy (sums_ns, cursor->before_ns, sizeof cursor->before_ns);
+  account (cursor->covers, cover->rows[cursor->at], time_ns, sums_ns);
+}
+
+/* The sums grow in the next checkpoint, while the span before is still in the cache. */
+static void
+append (const EmberCovers *self, EmberCover *cover, guint32 row)
+{
+  guint32 at = cover->len++;
+
+  cover->rows[at] = row;
+  if (at == 0 || cover->checkpoints == NULL)
     return;
 
   guint32 next = (at - 1) / ROWS_PER_CHECKPOINT + 1;
-  gint64 *saved = checkpoint (track, next);
+  gint64 *saved = checkpoint (self, cover, next);
 
-  saved[0] = source->slices->start_ns[row];
-  account (track, source, at - 1, saved[0], saved + 1);
+  saved[0] = self->start_ns[row];
+  account (self, cover->rows[at - 1], saved[0], saved + 1);
   if (at % ROWS_PER_CHECKPOINT == 0)
-    memcpy (checkpoint (track, next + 1), saved, (count_channels (track) + 1) * sizeof *saved);
+    memcpy (checkpoint (self, cover, next + 1), saved, (self->n_channels + 1) * sizeof *saved);
+}
+
+/* Counts the rows of each cover, or once there is room appends them. */
+static void
+deal (EmberCovers *self, const guint32 *by_thread, const guint32 *by_cpu)
+{
+  const EmberSeries *waits =
+      self->slices == NULL ? &self->profile->series[self->profile->waits] : NULL;
+  const EmberThreadId *threads = waits != NULL ? waits->thread : self->slices->thread;
+  const EmberCpu *cpus = waits != NULL ? waits->cpu : self->slices->cpu;
+  guint32 n = (guint32) MIN (waits != NULL ? waits->len : self->slices->len, G_MAXUINT32);
+
+  for (guint32 row = 0; row < n; row++) {
+    guint32 first = by_thread != NULL ? by_thread[threads[row]] : threads[row];
+    guint32 offset = by_cpu != NULL ? by_cpu[cpus[row]] : 0;
+
+    if (first == EMBER_NONE || offset == EMBER_NONE ||
+        (waits != NULL && self->channels[row] == EMBER_NO_CHANNEL))
+      continue;
+    if (self->rows != NULL)
+      append (self, &self->covers[first + offset], row);
+    else
+      self->covers[first + offset].len++;
+  }
+}
+
+EmberCovers *
+ember_covers_new (const EmberCovers *plan, const guint32 *by_thread, const guint32 *by_cpu)
+{
+  static const guint n_channels[] = {
+    [EMBER_COVER_COLORS] = EMBER_N_CHANNELS,
+    [EMBER_COVER_RUNS] = EMBER_STATE_FILTERED + 1,
+    [EMBER_COVER_STATES] = EMBER_STATE_WAITING + 1,
+    [EMBER_COVER_WAITS] = EMBER_N_STATES,
+  };
+  EmberCovers *self = g_atomic_rc_box_new (EmberCovers);
+  gsize n_rows = 0;
+
+  *self = *plan;
+  if (self->slices != NULL) {
+    self->start_ns = self->slices->start_ns;
+    self->duration_ns = self->slices->duration_ns;
+  } else {
+    self->start_ns = self->profile->series[self->profile->waits].time_ns;
+    self->duration_ns = (const gint64 *) self->profile->series[self->profile->waits].weights[0];
+  }
+  self->n_channels = n_channels[self->sort];
+  self->covers = g_new0 (EmberCover, self->n_covers + 1);
+  if (self->n_covers == 0)
+    return self;
+
+  deal (self, by_thread, by_cpu);
+  for (gsize i = 0; i < self->n_covers; i++)
+    n_rows += self->covers[i].len;
+  self->rows = g_new (guint32, n_rows + 1);
+  for (gsize i = self->n_covers; i-- > 0;) {
+    guint32 n = self->covers[i].len;
+
+    n_rows -= n;
+    self->covers[i] = (EmberCover){ .rows = self->rows + n_rows };
+    if (n > ROWS_PER_CHECKPOINT)
+      self->covers[i].checkpoints =
+          g_new0 (gint64, (gsize) (n / ROWS_PER_CHECKPOINT + 2) * (self->n_channels + 1));
+  }
+  deal (self, by_thread, by_cpu);
+  return self;
+}
+
+EmberCovers *
+ember_covers_ref (EmberCovers *covers)
+{
+  return g_atomic_rc_box_acquire (covers);
+}
+
+static void
+covers_clear (gpointer data)
+{
+  EmberCovers *self = data;
+
+  for (gsize i = 0; i < self->n_covers; i++)
+    g_free (self->covers[i].checkpoints);
+  g_free (self->covers);
+  g_free (self->rows);
+  g_free (self->channels);
 }
 
 void
-ember_cover_clear (EmberCover *track)
+ember_covers_unref (EmberCovers *covers)
 {
-  g_clear_pointer (&track->checkpoints, g_free);
+  g_atomic_rc_box_release_full (covers, covers_clear);
 }
 
 /* The thread of the longest of the last few slices between two moments, or EMBER_NONE. */
 static EmberThreadId
 find_owner (const Cursor *cursor, gint64 from_ns, gint64 to_ns)
 {
-  const EmberSlices *slices = cursor->source->slices;
+  const EmberSlices *slices = cursor->covers->slices;
   EmberThreadId owner = EMBER_NONE;
   gint64 longest_ns = 0;
 
   for (guint32 back = 0; back <= MIN (cursor->at, 7); back++) {
-    guint32 row = cursor->track->rows[cursor->at - back];
+    guint32 row = cursor->cover->rows[cursor->at - back];
     gint64 start_ns = slices->start_ns[row];
     gint64 inside_ns =
         MIN (to_ns - start_ns, slices->duration_ns[row]) - MAX (from_ns - start_ns, 0);
@@ -147,28 +234,39 @@ find_owner (const Cursor *cursor, gint64 from_ns, gint64 to_ns)
 }
 
 void
-ember_cover_measure (const EmberCover *track, const EmberCoverSource *source,
-                     const gint64 *edges_ns, EmberBin *bins, guint n_bins)
+ember_covers_measure (const EmberCovers *covers, gsize cover, const gint64 *edges_ns,
+                      gint64 slack_ns, EmberBin *bins, guint n_bins)
 {
-  Cursor cursor = { .track = track, .source = source };
+  Cursor cursor = { .covers = covers, .cover = &covers->covers[cover] };
   gint64 previous_ns[EMBER_N_CHANNELS] = { 0 };
+  gint64 sums_ns[EMBER_N_CHANNELS] = { 0 };
 
-  if (track->len == 0)
-    return;
-  for (guint edge = 0; edge <= n_bins; edge++) {
-    gint64 sums_ns[EMBER_N_CHANNELS];
+  for (guint edge = 0; edge <= n_bins && cursor.cover->len > 0; edge++) {
+    leap (&cursor, edges_ns[edge]);
 
-    seek (&cursor, edges_ns[edge]);
-    memcpy (sums_ns, cursor.before_ns, sizeof sums_ns);
-    account (track, source, cursor.at, edges_ns[edge], sums_ns);
+    gboolean rough = interpolate (&cursor, edges_ns[edge], slack_ns, sums_ns);
+    if (!rough)
+      walk (&cursor, edges_ns[edge], sums_ns);
     if (edge > 0) {
       EmberBin *bin = &bins[edge - 1];
 
-      for (guint channel = 0; channel < count_channels (track); channel++)
+      for (guint channel = 0; channel < covers->n_channels; channel++)
         bin->time_ns[channel] += sums_ns[channel] - previous_ns[channel];
-      if (track->by_process)
-        bin->owner = find_owner (&cursor, edges_ns[edge - 1], edges_ns[edge]);
+      if (covers->sort == EMBER_COVER_COLORS)
+        bin->owner = rough ? covers->slices->thread[cursor.cover->rows[cursor.at]]
+                           : find_owner (&cursor, edges_ns[edge - 1], edges_ns[edge]);
     }
     memcpy (previous_ns, sums_ns, sizeof sums_ns);
   }
+}
+
+guint32
+ember_covers_count_by (const EmberCovers *covers, gsize cover, gint64 time_ns)
+{
+  Cursor cursor = { .covers = covers, .cover = &covers->covers[cover] };
+
+  leap (&cursor, time_ns);
+  while (cursor.at < cursor.cover->len && start_of (&cursor, cursor.at) <= time_ns)
+    cursor.at++;
+  return cursor.at;
 }

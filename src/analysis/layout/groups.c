@@ -18,6 +18,12 @@ compare_costs (const void *a, const void *b, void *data)
   return (id_a > id_b) - (id_a < id_b);
 }
 
+static void
+add_cost (gint64 *sum, gint64 cost)
+{
+  *sum += MIN (cost, G_MAXINT64 - *sum);
+}
+
 /* The ids below @n, costliest first. */
 static guint32 *
 rank (gint64 *cost, guint32 n)
@@ -49,8 +55,8 @@ find_namesakes (const EmberProfile *profile)
 }
 
 static void
-assign_colors (EmberGroups *self, const EmberProfile *profile, const EmberProcessId *namesake,
-               const EmberGroups *earlier)
+assign_colors (EmberGroups *self, const EmberProfile *profile, const EmberThreadRecord *records,
+               const EmberProcessId *namesake, const EmberGroups *earlier)
 {
   g_autofree gint64 *cost = g_new0 (gint64, profile->n_processes + 1);
   gboolean taken[EMBER_N_COLORS] = { FALSE };
@@ -58,7 +64,7 @@ assign_colors (EmberGroups *self, const EmberProfile *profile, const EmberProces
 
   memset (color, SHARED_COLOR, profile->n_processes);
   for (EmberThreadId i = 0; i < profile->n_threads; i++)
-    cost[namesake[profile->threads[i].process]] += self->thread_busy_ns[i];
+    add_cost (&cost[namesake[profile->threads[i].process]], records[i].busy_ns);
 
   g_autofree guint32 *names = rank (cost, profile->n_processes);
   guint32 n = 0;
@@ -98,7 +104,7 @@ form_groups (EmberGroups *self, const EmberProfile *profile, const EmberProcessI
   for (EmberProcessId i = 0; i < n; i++)
     leader[i] = n_namesakes[namesake[i]] >= MANY_PROCESSES ? namesake[i] : i;
   for (EmberThreadId i = 0; i < profile->n_threads; i++) {
-    cost[leader[profile->threads[i].process]] += self->thread_busy_ns[i];
+    add_cost (&cost[leader[profile->threads[i].process]], self->thread_cost[i]);
     n_threads[leader[profile->threads[i].process]]++;
   }
 
@@ -115,12 +121,12 @@ form_groups (EmberGroups *self, const EmberProfile *profile, const EmberProcessI
       .process = process,
       .n_processes = n_namesakes[process] >= MANY_PROCESSES ? n_namesakes[process] : 1,
       .threads = self->threads + first,
-      .busy_ns = cost[process],
+      .cost = cost[process],
     };
     first += n_threads[process];
   }
 
-  g_autofree guint32 *threads = rank (self->thread_busy_ns, profile->n_threads);
+  g_autofree guint32 *threads = rank (self->thread_cost, profile->n_threads);
   self->thread_group = g_new0 (guint32, profile->n_threads + 1);
   for (guint32 i = 0; i < profile->n_threads; i++) {
     guint32 index = place[leader[profile->threads[threads[i]].process]];
@@ -132,19 +138,17 @@ form_groups (EmberGroups *self, const EmberProfile *profile, const EmberProcessI
 }
 
 EmberGroups *
-ember_groups_new (const EmberProfile *profile, const EmberSlices *slices,
-                  const EmberGroups *earlier)
+ember_groups_new (const EmberProfile *profile, const EmberThreadRecord *records,
+                  gint64 *thread_cost, const EmberGroups *earlier)
 {
   EmberGroups *self = g_new0 (EmberGroups, 1);
   g_autofree EmberProcessId *namesake = find_namesakes (profile);
 
   self->n_processes = profile->n_processes;
-  self->thread_busy_ns = g_new0 (gint64, profile->n_threads + 1);
-  for (gsize row = 0; row < slices->len; row++) {
-    self->thread_busy_ns[slices->thread[row]] += slices->duration_ns[row];
-    self->busy_ns += slices->duration_ns[row];
-  }
-  assign_colors (self, profile, namesake, earlier);
+  self->thread_cost = thread_cost;
+  for (EmberThreadId i = 0; i < profile->n_threads; i++)
+    self->most_thread_cost = MAX (self->most_thread_cost, thread_cost[i]);
+  assign_colors (self, profile, records, namesake, earlier);
   form_groups (self, profile, namesake);
   return self;
 }
@@ -153,7 +157,7 @@ void
 ember_groups_free (EmberGroups *groups)
 {
   g_free (groups->groups);
-  g_free (groups->thread_busy_ns);
+  g_free (groups->thread_cost);
   g_free (groups->thread_group);
   g_free (groups->process_color);
   g_free (groups->threads);

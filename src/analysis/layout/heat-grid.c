@@ -37,29 +37,59 @@ widen (const EmberCallTree *tree)
   return ember_query_with_range (tree->top_down->query, 0, G_MAXINT64);
 }
 
+/* Adds a wait to the cells at its ends. Those between get it in the end, from the count in @n_more
+ * of how many more waits cover a cell than the one before: a long wait costs no more than a short.
+ */
 static void
-add_samples (EmberHeatGrid *self, const guint8 *on_stack)
+add_span (const EmberHeatShape *shape, guint64 *cells, gint64 *n_more, gint64 start_ns,
+          guint64 length_ns)
 {
+  gint64 last_cell = (gint64) shape->n_cells - 1;
+  gint64 end_ns = start_ns + (gint64) MIN (length_ns, EMBER_MAX_TIME_NS);
+  gint64 first = CLAMP (start_ns / shape->cell_ns, 0, last_cell);
+  gint64 last = CLAMP (end_ns / shape->cell_ns, first, last_cell);
+
+  if (first == last) {
+    cells[first] += length_ns;
+    return;
+  }
+  cells[first] += (guint64) ((first + 1) * shape->cell_ns - start_ns);
+  cells[last] += (guint64) (end_ns - last * shape->cell_ns);
+  n_more[first + 1]++;
+  n_more[last]--;
+}
+
+/* With @on_stack, only of the samples that end at a flagged node. Returns their sum. */
+static guint64
+fill_cells (const EmberHeatGrid *self, const guint8 *on_stack, guint64 *cells)
+{
+  const EmberHeatShape *shape = &self->shape;
   g_autoptr (EmberQuery) query = widen (self->tree);
+  g_autofree gint64 *n_more = g_new0 (gint64, shape->n_cells + 1);
   g_auto (EmberSampleWalk) walk;
+  guint64 total = 0;
 
   ember_sample_walk_init_for_tree (&walk, self->tree, query);
   while (ember_sample_walk_next (&walk)) {
     const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (self->tree, walk.series_id);
 
     for (guint i = 0; i < walk.len; i++) {
-      gint64 cell = walk.series->time_ns[walk.rows[i]] / self->shape.cell_ns;
+      gint64 time_ns = walk.series->time_ns[walk.rows[i]];
 
-      cell = CLAMP (cell, 0, (gint64) self->shape.n_cells - 1);
-      self->weights[cell] += walk.weights[i];
-      self->total += walk.weights[i];
-      self->heaviest = MAX (self->heaviest, self->weights[cell]);
-      if (on_stack != NULL && on_stack[nodes[walk.rows[i]]]) {
-        self->marked[cell] += walk.weights[i];
-        self->total_marked += walk.weights[i];
-      }
+      if (on_stack != NULL && !on_stack[nodes[walk.rows[i]]])
+        continue;
+      total += walk.weights[i];
+      if (walk.series->holds_waits)
+        add_span (shape, cells, n_more, time_ns, walk.weights[i]);
+      else
+        cells[CLAMP (time_ns / shape->cell_ns, 0, (gint64) shape->n_cells - 1)] += walk.weights[i];
     }
   }
+  for (guint i = 0; i < shape->n_cells; i++) {
+    cells[i] += (guint64) n_more[i] * (guint64) shape->cell_ns;
+    n_more[i + 1] += n_more[i];
+  }
+  return total;
 }
 
 EmberHeatGrid *
@@ -70,8 +100,7 @@ ember_heat_grid_new (EmberCallTree *tree, const guint8 *marks, guint most_column
   g_autofree guint8 *on_stack = marks != NULL ? ember_call_tree_mark_below (tree, marks) : NULL;
 
   self->tree = ember_call_tree_ref (tree);
-  self->period_ns = ember_series_estimate_period (
-      &profile->series[profile->metrics[tree->query->metric].series], profile->n_threads);
+  self->period_ns = ember_metric_estimate_period (profile, tree->query->metric);
   self->shape =
       ember_heat_shape_choose (profile->duration_ns, self->period_ns, most_columns, most_rows);
 
@@ -79,7 +108,11 @@ ember_heat_grid_new (EmberCallTree *tree, const guint8 *marks, guint most_column
   self->weights = g_new0 (guint64, n_cells);
   self->marked = marks != NULL ? g_new0 (guint64, n_cells) : NULL;
   self->lost = g_new0 (guint8, n_cells);
-  add_samples (self, on_stack);
+  self->total = fill_cells (self, NULL, self->weights);
+  if (marks != NULL)
+    self->total_marked = fill_cells (self, on_stack, self->marked);
+  for (guint i = 0; i < n_cells; i++)
+    self->heaviest = MAX (self->heaviest, self->weights[i]);
   ember_gaps_mark (profile, EMBER_NO_CPU, 0, n_cells * self->shape.cell_ns, self->lost, n_cells);
   return self;
 }

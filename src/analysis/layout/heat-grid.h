@@ -22,7 +22,7 @@ typedef struct {
   EmberCallTree *tree;
   gint64 period_ns;
   EmberHeatShape shape;
-  guint64 *weights; /* by cell */
+  guint64 *weights; /* by cell; a wait is spread over those that it covers */
   guint64 *marked;  /* by cell: of the samples with a marked function on the stack; or NULL */
   guint8 *lost;     /* by cell: whether records were lost there */
   guint64 heaviest;

@@ -1,11 +1,24 @@
 #include "analysis/layout/lanes.h"
 
+#include "analysis/layout/mark-rows.h"
+
 #define CPUS_WITHOUT_HEADING 8
 #define CPUS_UNFOLDED 16
 #define THREADS_UNFOLDED 12
 #define GROUPS_UNFOLDED 3
-/* Idle is less than this fraction of the costliest of its sort. */
-#define IDLE_DIVISOR 200
+#define GROUPS_SHOWN 12
+/* Where waits were recorded, so few threads or groups are shown however idle they are. */
+#define FEW 5
+#define MARK_GROUPS_SHOWN 3
+#define MARK_ROWS_UNFOLDED 3
+#define PLOTS_UNFOLDED 6
+
+typedef struct {
+  GArray *lanes;
+  const EmberActivity *activity;
+  GHashTable *folds;
+  EmberLanePart part;
+} Lister;
 
 GHashTable *
 ember_folds_new (void)
@@ -21,231 +34,270 @@ ember_folds_toggle (GHashTable *folds, const EmberLane *lane)
 }
 
 static EmberLane
-make_lane (const EmberActivity *activity, EmberLaneKind kind, guint32 id, guint8 level)
+make_lane (const Lister *self, EmberLaneKind kind, guint32 id, guint8 level)
 {
-  gboolean of_group = kind == EMBER_LANE_GROUP || kind == EMBER_LANE_MORE_THREADS;
-  guint32 lasting_id = of_group ? activity->groups->groups[id].process : id;
+  guint32 lasting_id = id;
 
-  return (EmberLane){
-    .kind = kind, .id = id, .key = ((guint64) kind + 1) << 32 | lasting_id, .level = level
-  };
+  if (kind == EMBER_LANE_GROUP || kind == EMBER_LANE_MORE_THREADS)
+    lasting_id = self->activity->groups->groups[id].process;
+  if (kind == EMBER_LANE_MARKS) {
+    const EmberMarkRow *row = &g_array_index (self->activity->mark_rows, EmberMarkRow, id);
+
+    lasting_id = row->first_kind << 5 | row->place;
+  }
+  return (EmberLane){ .kind = kind,
+                      .id = id,
+                      .key = ((guint64) kind + 1) << 32 | lasting_id,
+                      .part = self->part,
+                      .level = level };
+}
+
+static void
+add_lane (const Lister *self, EmberLaneKind kind, guint32 id, guint8 level)
+{
+  EmberLane lane = make_lane (self, kind, id, level);
+
+  g_array_append_val (self->lanes, lane);
 }
 
 /* Returns whether it is unfolded. */
 static gboolean
-add_fold (GArray *lanes, GHashTable *folds, EmberLane lane, gboolean at_first)
+add_fold (const Lister *self, EmberLane lane, guint32 n_more, gboolean at_first)
 {
-  gpointer unfolded = GINT_TO_POINTER (at_first);
   gpointer by_hand;
 
-  if (g_hash_table_lookup_extended (folds, &lane.key, NULL, &by_hand))
-    unfolded = by_hand;
   lane.foldable = TRUE;
-  lane.unfolded = unfolded != NULL;
-  g_array_append_val (lanes, lane);
+  lane.n_more = n_more;
+  lane.unfolded = g_hash_table_lookup_extended (self->folds, &lane.key, NULL, &by_hand)
+                      ? by_hand != NULL
+                      : at_first != FALSE;
+  g_array_append_val (self->lanes, lane);
   return lane.unfolded;
 }
 
 static void
-add_cpus (GArray *lanes, const EmberActivity *activity, GHashTable *folds)
+add_cpus (const Lister *self)
 {
-  guint32 n = activity->profile->n_cpus;
+  guint32 n = self->activity->profile->n_cpus;
   gboolean headed = n > CPUS_WITHOUT_HEADING;
 
   if (headed &&
-      !add_fold (lanes, folds, make_lane (activity, EMBER_LANE_ALL_CPUS, 0, 0), n <= CPUS_UNFOLDED))
+      !add_fold (self, make_lane (self, EMBER_LANE_ALL_CPUS, 0, 0), 0, n <= CPUS_UNFOLDED))
     return;
-  for (guint32 i = 0; i < n; i++) {
-    EmberLane lane = make_lane (activity, EMBER_LANE_CPU, i, (guint8) headed);
-    g_array_append_val (lanes, lane);
-  }
+  for (guint32 i = 0; i < n; i++)
+    add_lane (self, EMBER_LANE_CPU, i, (guint8) headed);
 }
 
 static void
-add_group (GArray *lanes, const EmberActivity *activity, GHashTable *folds, guint32 index)
+add_marks (const Lister *self)
 {
-  const EmberGroup *group = &activity->groups->groups[index];
-  const gint64 *busy_ns = activity->groups->thread_busy_ns;
-  EmberLane heading = make_lane (activity, EMBER_LANE_GROUP, index, 0);
-  gboolean may_fold = TRUE;
+  const GArray *rows = self->activity->mark_rows;
+  guint32 n_groups = 0, n_added = 0;
 
-  if (group->n_threads == 1) {
-    g_array_append_val (lanes, heading);
-    return;
+  for (guint i = 0; i < rows->len; i++)
+    n_groups += g_array_index (rows, EmberMarkRow, i).place == 0;
+  for (guint32 first = 0, n; first < rows->len; first += n, n_added++) {
+    gboolean unfolded = TRUE;
+
+    if (n_added == MARK_GROUPS_SHOWN && n_groups > n_added + 1 &&
+        !add_fold (self, make_lane (self, EMBER_LANE_MORE_MARKS, 0, 0), n_groups - n_added, FALSE))
+      return;
+    n = g_array_index (rows, EmberMarkRow, first).n_rows;
+    if (n > 1)
+      unfolded = add_fold (self, make_lane (self, EMBER_LANE_MARKS, first, 0), n - 1,
+                           n <= MARK_ROWS_UNFOLDED);
+    else
+      add_lane (self, EMBER_LANE_MARKS, first, 0);
+    for (guint32 i = 1; i < n && unfolded; i++)
+      add_lane (self, EMBER_LANE_MARKS, first + i, 1);
   }
-  if (!add_fold (lanes, folds, heading, group->n_processes == 1 && index < GROUPS_UNFOLDED))
-    return;
+}
+
+/* One of a few that a filter names is never folded away: a click on a wait may lead to it. */
+static gboolean
+is_pinned (const Lister *self, EmberThreadId thread)
+{
+  const EmberIdSet *chosen = &self->activity->query->threads;
+
+  return chosen->len <= FEW && ember_id_set_contains (chosen, thread);
+}
+
+static void
+add_pinned (const Lister *self, const EmberGroup *group, guint32 first)
+{
+  for (guint32 i = first; i < group->n_threads; i++)
+    if (is_pinned (self, group->threads[i]))
+      add_lane (self, EMBER_LANE_THREAD, group->threads[i], 1);
+}
+
+static gboolean
+are_few (const Lister *self, guint32 n)
+{
+  return self->activity->waits != NULL && n <= FEW;
+}
+
+static void
+add_threads (const Lister *self, guint32 index)
+{
+  const EmberGroup *group = &self->activity->groups->groups[index];
+  const gint64 *cost = self->activity->groups->thread_cost;
+  gboolean may_fold = !are_few (self, group->n_threads);
 
   for (guint32 i = 0; i < group->n_threads; i++) {
-    EmberLane lane = make_lane (activity, EMBER_LANE_THREAD, group->threads[i], 1);
     gboolean lesser = i >= THREADS_UNFOLDED ||
-                      busy_ns[group->threads[i]] < busy_ns[group->threads[0]] / IDLE_DIVISOR;
+                      cost[group->threads[i]] < cost[group->threads[0]] / EMBER_IDLE_DIVISOR;
 
     /* Folding a single lane would save nothing. */
     if (may_fold && lesser && i + 1 < group->n_threads) {
-      EmberLane more = make_lane (activity, EMBER_LANE_MORE_THREADS, index, 1);
-
-      more.n_more = group->n_threads - i;
-      if (!add_fold (lanes, folds, more, FALSE))
+      if (!add_fold (self, make_lane (self, EMBER_LANE_MORE_THREADS, index, 1),
+                     group->n_threads - i, FALSE)) {
+        add_pinned (self, group, i);
         return;
+      }
       may_fold = FALSE;
     }
-    g_array_append_val (lanes, lane);
+    add_lane (self, EMBER_LANE_THREAD, group->threads[i], 1);
   }
+}
+
+/* @memory is the group's plot, or EMBER_NONE. Returns whether that got a lane. */
+static gboolean
+add_group (const Lister *self, guint32 index, guint32 memory)
+{
+  const EmberGroup *group = &self->activity->groups->groups[index];
+  gboolean prominent = index < GROUPS_UNFOLDED;
+
+  if (group->n_threads == 1)
+    add_lane (self, EMBER_LANE_GROUP, index, 0);
+  else if (add_fold (self, make_lane (self, EMBER_LANE_GROUP, index, 0), 0,
+                     group->n_processes == 1 && prominent))
+    add_threads (self, index);
+  else
+    add_pinned (self, group, 0);
+
+  if (memory == EMBER_NONE || !prominent ||
+      group->cost < self->activity->groups->groups[0].cost / 10)
+    return FALSE;
+  add_lane (self, EMBER_LANE_TRACK, memory, 1);
+  return TRUE;
+}
+
+static guint32
+find_memory (const Lister *self, guint32 group)
+{
+  const GPtrArray *plots = self->activity->tracks;
+
+  for (guint32 i = 0; i < plots->len && group < GROUPS_UNFOLDED; i++) {
+    const EmberPlot *plot = plots->pdata[i];
+
+    if (plot->section == EMBER_SECTION_MEMORY &&
+        plot->leader == self->activity->groups->groups[group].process)
+      return i;
+  }
+  return EMBER_NONE;
+}
+
+static gboolean
+has_pinned (const Lister *self, const EmberGroup *group)
+{
+  for (guint32 i = 0; i < group->n_threads; i++)
+    if (is_pinned (self, group->threads[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Flags in @shown the tracks that get a lane here. */
+static void
+add_groups (const Lister *self, guint8 *shown)
+{
+  const EmberGroups *groups = self->activity->groups;
+  gboolean may_fold = !are_few (self, groups->n_groups);
+  gboolean unfolded = TRUE;
+
+  for (guint32 i = 0; i < groups->n_groups; i++) {
+    gboolean lesser =
+        i >= GROUPS_SHOWN || groups->groups[i].cost < groups->most_thread_cost / EMBER_IDLE_DIVISOR;
+    guint32 memory = find_memory (self, i);
+
+    if (may_fold && lesser && i + 1 < groups->n_groups) {
+      guint32 n_more = 0;
+
+      for (guint32 rest = i; rest < groups->n_groups; rest++)
+        n_more += groups->groups[rest].n_processes;
+      unfolded = add_fold (self, make_lane (self, EMBER_LANE_MORE_GROUPS, 0, 0), n_more, FALSE);
+      may_fold = FALSE;
+    }
+    if ((unfolded || has_pinned (self, &groups->groups[i])) && add_group (self, i, memory))
+      shown[memory] = TRUE;
+  }
+}
+
+static gboolean
+is_in_section (const EmberPlot *plot, EmberSection section)
+{
+  return (plot->section == EMBER_SECTION_MEMORY ? EMBER_SECTION_PROCESSES : plot->section) ==
+         section;
+}
+
+/* Of the plots that are not @shown yet. */
+static guint32
+count_section (const Lister *self, EmberSection section, const guint8 *shown)
+{
+  const GPtrArray *plots = self->activity->tracks;
+  guint32 n = 0;
+
+  for (guint32 i = 0; i < plots->len; i++)
+    n += !shown[i] && is_in_section (plots->pdata[i], section);
+  return section == EMBER_SECTION_EVENTS ? self->activity->rates->len : n;
+}
+
+static void
+add_section (const Lister *self, EmberSection section, const guint8 *shown)
+{
+  const GPtrArray *plots = self->activity->tracks;
+  guint32 n = count_section (self, section, shown);
+  gboolean headed = section >= EMBER_SECTION_PROCESSES || n > PLOTS_UNFOLDED;
+
+  if (n == 0 ||
+      (headed && !add_fold (self, make_lane (self, EMBER_LANE_SECTION, section, 0), n,
+                            section == EMBER_SECTION_EVENTS || section == EMBER_SECTION_MACHINE)))
+    return;
+  for (guint32 i = 0; i < n && section == EMBER_SECTION_EVENTS; i++)
+    add_lane (self, EMBER_LANE_RATE, i, (guint8) headed);
+  for (guint32 i = 0; i < plots->len; i++)
+    if (!shown[i] && is_in_section (plots->pdata[i], section))
+      add_lane (self, EMBER_LANE_TRACK, i, (guint8) headed);
+}
+
+static void
+add_plots (const Lister *self, const guint8 *shown)
+{
+  guint32 n_more = 0;
+
+  for (EmberSection section = EMBER_SECTION_EVENTS; section < EMBER_N_SECTIONS; section++) {
+    if (section < EMBER_SECTION_PROCESSES)
+      add_section (self, section, shown);
+    else
+      n_more += count_section (self, section, shown);
+  }
+  if (n_more > 0 && add_fold (self, make_lane (self, EMBER_LANE_MORE_PLOTS, 0, 0), n_more, FALSE))
+    for (EmberSection section = EMBER_SECTION_PROCESSES; section < EMBER_N_SECTIONS; section++)
+      add_section (self, section, shown);
 }
 
 GArray *
 ember_lanes_list (const EmberActivity *activity, GHashTable *folds)
 {
-  GArray *lanes = g_array_new (FALSE, FALSE, sizeof (EmberLane));
-  const EmberGroups *groups = activity->groups;
-  gboolean may_fold = TRUE;
+  Lister lister = { g_array_new (FALSE, FALSE, sizeof (EmberLane)), activity, folds,
+                    EMBER_PART_CPUS };
+  g_autofree guint8 *shown = g_malloc0 (activity->tracks->len + 1);
 
-  add_cpus (lanes, activity, folds);
-  for (guint32 i = 0; i < groups->n_groups; i++) {
-    if (may_fold && groups->groups[i].busy_ns < groups->groups[0].busy_ns / IDLE_DIVISOR &&
-        i + 1 < groups->n_groups) {
-      EmberLane more = make_lane (activity, EMBER_LANE_MORE_GROUPS, 0, 0);
-
-      for (guint32 rest = i; rest < groups->n_groups; rest++)
-        more.n_more += groups->groups[rest].n_processes;
-      if (!add_fold (lanes, folds, more, FALSE))
-        break;
-      may_fold = FALSE;
-    }
-    add_group (lanes, activity, folds, i);
-  }
-  return lanes;
-}
-
-/* The threads of a group's or a thread's lane; none for any other. */
-static const EmberThreadId *
-get_threads (const EmberLane *lane, const EmberActivity *activity, guint32 *n)
-{
-  if (lane->kind == EMBER_LANE_GROUP) {
-    *n = activity->groups->groups[lane->id].n_threads;
-    return activity->groups->groups[lane->id].threads;
-  }
-  *n = lane->kind == EMBER_LANE_THREAD;
-  return &lane->id;
-}
-
-EmberCpu
-ember_lane_get_cpu (const EmberLane *lane, const EmberActivity *activity)
-{
-  return lane->kind == EMBER_LANE_CPU ? activity->profile->cpus[lane->id] : EMBER_NO_CPU;
-}
-
-EmberThreadId
-ember_lane_get_thread (const EmberLane *lane, const EmberActivity *activity)
-{
-  guint32 n;
-  const EmberThreadId *threads = get_threads (lane, activity, &n);
-
-  return n == 1 ? threads[0] : EMBER_NONE;
-}
-
-static gboolean
-filters_threads (const EmberQuery *query)
-{
-  return query->threads.len > 0 || query->processes.len > 0;
-}
-
-EmberLaneStanding
-ember_lane_get_standing (const EmberLane *lane, const EmberActivity *activity,
-                         const EmberQuery *query)
-{
-  if (lane->kind == EMBER_LANE_CPU && query->cpus.len > 0)
-    return ember_query_passes_cpu (query, activity->profile->cpus[lane->id]) ? EMBER_LANE_CHOSEN
-                                                                             : EMBER_LANE_EXCLUDED;
-
-  guint32 n;
-  const EmberThreadId *threads = get_threads (lane, activity, &n);
-  if (n == 0 || !filters_threads (query))
-    return EMBER_LANE_PLAIN;
-
-  guint32 n_passing = 0;
-  for (guint32 i = 0; i < n; i++)
-    if (ember_query_passes_thread (query, activity->profile, threads[i]))
-      n_passing++;
-  return n_passing == n   ? EMBER_LANE_CHOSEN
-         : n_passing == 0 ? EMBER_LANE_EXCLUDED
-                          : EMBER_LANE_PLAIN;
-}
-
-static EmberQuery *
-with_tasks (const EmberQuery *query, const guint32 *processes, guint32 n_processes,
-            const guint32 *threads, guint32 n_threads)
-{
-  g_autoptr (EmberQuery) half = ember_query_with_processes (query, processes, n_processes);
-
-  return ember_query_with_threads (half, threads, n_threads);
-}
-
-static EmberQuery *
-toggle_cpu (const EmberQuery *query, guint32 cpu)
-{
-  g_autoptr (GArray) cpus = g_array_new (FALSE, FALSE, sizeof (guint32));
-
-  for (guint32 i = 0; i < query->cpus.len; i++)
-    if (query->cpus.ids[i] != cpu)
-      g_array_append_val (cpus, query->cpus.ids[i]);
-  if (cpus->len == query->cpus.len)
-    g_array_append_val (cpus, cpu);
-  return ember_query_with_cpus (query, (guint32 *) cpus->data, cpus->len);
-}
-
-static EmberQuery *
-toggle_threads (const EmberLane *lane, const EmberActivity *activity, const EmberQuery *query)
-{
-  const EmberProfile *profile = activity->profile;
-  gboolean joins = ember_lane_get_standing (lane, activity, query) != EMBER_LANE_CHOSEN;
-  g_autofree guint8 *chosen = g_malloc0 (profile->n_threads + 1);
-  g_autofree guint8 *lacks_one = g_malloc0 (profile->n_processes + 1);
-  guint32 n_own;
-  const EmberThreadId *own = get_threads (lane, activity, &n_own);
-
-  for (EmberThreadId i = 0; i < profile->n_threads && filters_threads (query); i++)
-    chosen[i] = (guint8) ember_query_passes_thread (query, profile, i);
-  for (guint32 i = 0; i < n_own; i++)
-    chosen[own[i]] = (guint8) joins;
-  for (EmberThreadId i = 0; i < profile->n_threads; i++)
-    lacks_one[profile->threads[i].process] |= !chosen[i];
-
-  /* Whole processes go by process, so that threads they start later pass too. */
-  g_autofree guint32 *threads = g_new (guint32, profile->n_threads + 1);
-  g_autofree guint32 *processes = g_new (guint32, profile->n_threads + 1);
-  gboolean whole = lane->kind == EMBER_LANE_GROUP;
-  guint32 n = 0;
-  for (EmberThreadId i = 0; i < profile->n_threads; i++) {
-    if (chosen[i]) {
-      whole = whole && !lacks_one[profile->threads[i].process];
-      processes[n] = profile->threads[i].process;
-      threads[n++] = i;
-    }
-  }
-  return with_tasks (query, processes, whole ? n : 0, threads, whole ? 0 : n);
-}
-
-static EmberQuery *
-toggle (const EmberLane *lane, const EmberActivity *activity, const EmberQuery *query)
-{
-  if (lane->kind == EMBER_LANE_CPU)
-    return toggle_cpu (query, activity->profile->cpus[lane->id]);
-  if (lane->kind == EMBER_LANE_GROUP || lane->kind == EMBER_LANE_THREAD)
-    return toggle_threads (lane, activity, query);
-  return ember_query_with_cpus (query, NULL, 0);
-}
-
-EmberQuery *
-ember_lane_choose (const EmberLane *lane, const EmberActivity *activity, const EmberQuery *query,
-                   gboolean add)
-{
-  if (add)
-    return toggle (lane, activity, query);
-
-  g_autoptr (EmberQuery) any_cpu = ember_query_with_cpus (query, NULL, 0);
-  g_autoptr (EmberQuery) none = with_tasks (any_cpu, NULL, 0, NULL, 0);
-  g_autoptr (EmberQuery) alone = toggle (lane, activity, none);
-  return ember_query_ref (ember_query_equal (alone, query) ? none : alone);
+  add_cpus (&lister);
+  lister.part = EMBER_PART_MARKS;
+  add_marks (&lister);
+  lister.part = EMBER_PART_THREADS;
+  add_groups (&lister, shown);
+  lister.part = EMBER_PART_PLOTS;
+  add_plots (&lister, shown);
+  return lister.lanes;
 }

@@ -2,12 +2,21 @@
 #pragma once
 
 #include "analysis/layout/activity.h"
+#include "analysis/layout/mark-rows.h"
+
+typedef enum {
+  EMBER_PART_CPUS,
+  EMBER_PART_MARKS,
+  EMBER_PART_THREADS,
+  EMBER_PART_PLOTS,
+} EmberLanePart;
 
 typedef struct {
   EmberLaneKind kind;
+  EmberLanePart part;
   guint32 id;
   guint64 key;    /* never 0, and the same for this lane in later profiles of the recording */
-  guint32 n_more; /* how many threads or groups an EMBER_LANE_MORE_* stands for */
+  guint32 n_more; /* how many threads, processes, groups, rows or plots it folds */
   guint8 level;   /* 1 under a heading */
   guint8 foldable;
   guint8 unfolded;
@@ -22,7 +31,31 @@ ember_lane_is_of_cpus (const EmberLane *lane)
 static inline gboolean
 ember_lane_has_activity (const EmberLane *lane)
 {
-  return lane->kind != EMBER_LANE_MORE_THREADS && lane->kind != EMBER_LANE_MORE_GROUPS;
+  return lane->kind <= EMBER_LANE_THREAD;
+}
+
+static inline gboolean
+ember_lane_is_only_a_fold (const EmberLane *lane)
+{
+  return lane->kind >= EMBER_LANE_MORE_THREADS;
+}
+
+/* Or NULL. */
+static inline const EmberPlot *
+ember_lane_get_plot (const EmberLane *lane, const EmberActivity *activity)
+{
+  return lane->kind == EMBER_LANE_TRACK  ? activity->tracks->pdata[lane->id]
+         : lane->kind == EMBER_LANE_RATE ? activity->rates->pdata[lane->id]
+                                         : NULL;
+}
+
+/* Or NULL. */
+static inline const EmberMarkRow *
+ember_lane_get_marks (const EmberLane *lane, const EmberActivity *activity)
+{
+  return lane->kind == EMBER_LANE_MARKS
+             ? &g_array_index (activity->mark_rows, EmberMarkRow, lane->id)
+             : NULL;
 }
 
 /* The lane's one CPU or EMBER_NO_CPU, and its one thread or EMBER_NONE. */
@@ -33,8 +66,9 @@ EmberThreadId ember_lane_get_thread (const EmberLane *lane, const EmberActivity 
 GHashTable *ember_folds_new (void);
 void ember_folds_toggle (GHashTable *folds, const EmberLane *lane);
 
-/* EmberLanes, from the top: CPUs, then groups with their threads. A group of one thread is one
- * lane. At first the idle threads and groups are folded, and so are groups of many processes. */
+/* EmberLanes, from the top: CPUs, marks, groups with their threads and memory, other plots. A group
+ * of one thread is one lane. At first the idle threads and groups are folded, and so are groups of
+ * many processes and the tracks of the machine. */
 GArray *ember_lanes_list (const EmberActivity *activity, GHashTable *folds);
 
 typedef enum {

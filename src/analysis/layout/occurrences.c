@@ -1,20 +1,8 @@
 #include "analysis/layout/occurrences.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/layout/sample-slices.h"
-#include "analysis/rows.h"
-#include "analysis/samples.h"
-
-/* Lanes are numbered: CPUs, threads, groups. */
-static gsize
-lane_number (const EmberProfile *profile, EmberLaneKind kind, guint32 id)
-{
-  if (kind == EMBER_LANE_CPU)
-    return id;
-  return (gsize) profile->n_cpus + (kind == EMBER_LANE_GROUP ? profile->n_threads : 0) + id;
-}
+#define THREADS_PER_BIN 8
 
 static EmberQuery *
 without_range (const EmberQuery *query)
@@ -22,56 +10,25 @@ without_range (const EmberQuery *query)
   return ember_query_with_range (query, 0, G_MAXINT64);
 }
 
-/* Advances each lane's entry in @next once per sample, and stores the times if there is room. */
-static void
-deal_samples (EmberOccurrences *self, const guint8 *on_stack, gsize *next)
+static EmberCovers *
+cover_waits (const EmberCallTree *tree, const EmberQuery *query, const guint8 *on_stack)
 {
-  const EmberProfile *profile = self->tree->profile;
-  g_autofree guint32 *cpu_index = ember_profile_index_cpus (profile);
-  g_autoptr (EmberQuery) query = without_range (self->tree->query);
+  const EmberProfile *profile = tree->profile;
+  gsize n_waits = profile->series[profile->waits].len;
+  const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (tree, profile->waits);
+  guint8 *channels = memset (g_malloc (n_waits + 1), EMBER_NO_CHANNEL, n_waits);
   g_auto (EmberSampleWalk) walk;
 
-  ember_sample_walk_init_for_tree (&walk, self->tree, query);
-  while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (self->tree, walk.series_id);
-
-    for (guint i = 0; i < walk.len; i++) {
-      gsize row = walk.rows[i];
-      EmberThreadId thread = walk.series->thread[row];
-
-      if (!on_stack[nodes[row]] || walk.weights[i] == 0)
-        continue;
-
-      gsize lanes[] = {
-        lane_number (profile, EMBER_LANE_THREAD, thread),
-        lane_number (profile, EMBER_LANE_GROUP, self->activity->groups->thread_group[thread]),
-        cpu_index[walk.series->cpu[row]],
-      };
-      for (guint j = 0; j < G_N_ELEMENTS (lanes) && lanes[j] != EMBER_NONE; j++) {
-        if (self->ticks != NULL)
-          self->ticks[next[lanes[j]]] = (guint32) (walk.series->time_ns[row] >> self->shift);
-        next[lanes[j]]++;
-      }
-    }
-  }
-}
-
-static int
-compare_ticks (const void *a, const void *b)
-{
-  return EMBER_COMPARE (*(const guint32 *) a, *(const guint32 *) b);
-}
-
-/* Only a metric of several series leaves them out of order. */
-static void
-sort_ticks (guint32 *ticks, gsize n)
-{
-  for (gsize i = 1; i < n; i++) {
-    if (ticks[i - 1] > ticks[i]) {
-      qsort (ticks, n, sizeof *ticks, compare_ticks);
-      return;
-    }
-  }
+  ember_sample_walk_init_for_tree (&walk, tree, query);
+  while (ember_sample_walk_next (&walk))
+    for (guint i = 0; i < walk.len && walk.series->holds_waits; i++)
+      if (on_stack[nodes[walk.rows[i]]])
+        channels[walk.rows[i]] = EMBER_STATE_WAITING;
+  return ember_covers_new (&(EmberCovers){ .sort = EMBER_COVER_WAITS,
+                                           .profile = profile,
+                                           .channels = channels,
+                                           .n_covers = profile->n_threads },
+                           NULL, NULL);
 }
 
 EmberOccurrences *
@@ -79,7 +36,7 @@ ember_occurrences_new (EmberActivity *activity, EmberCallTree *tree, EmberFuncti
 {
   EmberOccurrences *self = g_atomic_rc_box_new0 (EmberOccurrences);
   const EmberProfile *profile = tree->profile;
-  gsize n_lanes = lane_number (profile, EMBER_LANE_GROUP, activity->groups->n_groups);
+  g_autoptr (EmberQuery) query = without_range (tree->query);
   g_autofree guint8 *functions =
       ember_id_set_to_flags (&(EmberIdSet){ &function, 1 }, profile->names->n_functions);
   g_autofree guint8 *on_stack = ember_call_tree_mark_below (tree, functions);
@@ -87,21 +44,10 @@ ember_occurrences_new (EmberActivity *activity, EmberCallTree *tree, EmberFuncti
   self->activity = ember_activity_ref (activity);
   self->tree = ember_call_tree_ref (tree);
   self->function = function;
-  self->period_ns = ember_series_estimate_period (
-      &profile->series[profile->metrics[tree->query->metric].series], profile->n_threads);
-  while (profile->duration_ns >> self->shift > G_MAXUINT32)
-    self->shift++;
-
-  self->lane_start = g_new0 (gsize, n_lanes + 1);
-  deal_samples (self, on_stack, self->lane_start + 1);
-  for (gsize lane = 0; lane < n_lanes; lane++)
-    self->lane_start[lane + 1] += self->lane_start[lane];
-
-  g_autofree gsize *next = g_memdup2 (self->lane_start, (n_lanes + 1) * sizeof *next);
-  self->ticks = g_new0 (guint32, self->lane_start[n_lanes] + 1);
-  deal_samples (self, on_stack, next);
-  for (gsize lane = 0; lane < n_lanes; lane++)
-    sort_ticks (self->ticks + self->lane_start[lane], next[lane] - self->lane_start[lane]);
+  self->samples = ember_tally_new (profile, activity->groups, query, tree, on_stack);
+  if (profile->waits != EMBER_NONE &&
+      (activity->measure == EMBER_MEASURE_WAITING || activity->measure == EMBER_MEASURE_WALL))
+    self->waits = cover_waits (tree, query, on_stack);
   return self;
 }
 
@@ -127,10 +73,10 @@ occurrences_clear (gpointer data)
 {
   EmberOccurrences *self = data;
 
+  ember_tally_unref (self->samples);
+  g_clear_pointer (&self->waits, ember_covers_unref);
   ember_activity_unref (self->activity);
   ember_call_tree_unref (self->tree);
-  g_free (self->lane_start);
-  g_free (self->ticks);
 }
 
 void
@@ -139,49 +85,31 @@ ember_occurrences_unref (EmberOccurrences *occurrences)
   g_atomic_rc_box_release_full (occurrences, occurrences_clear);
 }
 
-/* The first place from @low on, and before @end, whose sample is at or after @time_ns. Gallops,
- * because the next bin's edge is near. */
-static gsize
-find_place (const EmberOccurrences *self, gsize low, gsize end, gint64 time_ns)
-{
-  gsize high = low;
-
-  for (gsize stride = 1; high < end && (gint64) self->ticks[high] << self->shift < time_ns;
-       stride *= 2) {
-    low = high + 1;
-    high = MIN (end, high + stride);
-  }
-  while (low < high) {
-    gsize middle = low + (high - low) / 2;
-    if ((gint64) self->ticks[middle] << self->shift < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 void
-ember_occurrences_count (const EmberOccurrences *occurrences, EmberLaneKind kind, guint32 id,
-                         gint64 from_ns, gint64 to_ns, guint32 *counts, guint n_bins)
+ember_occurrences_measure_waits (const EmberOccurrences *occurrences, EmberLaneKind kind,
+                                 guint32 id, gint64 from_ns, gint64 to_ns, gint64 *waited_ns,
+                                 guint n_bins)
 {
-  const EmberProfile *profile = occurrences->activity->profile;
+  guint32 n_threads, n_waiters = 0;
+  const EmberThreadId *threads =
+      ember_activity_get_threads (occurrences->activity, kind, &id, &n_threads);
 
-  memset (counts, 0, n_bins * sizeof *counts);
-  if (kind == EMBER_LANE_MORE_THREADS || kind == EMBER_LANE_MORE_GROUPS)
+  memset (waited_ns, 0, n_bins * sizeof *waited_ns);
+  if (occurrences->waits == NULL)
     return;
+  for (guint32 i = 0; i < n_threads; i++)
+    n_waiters += occurrences->waits->covers[threads[i]].len > 0;
 
-  gsize first = kind == EMBER_LANE_ALL_CPUS ? 0 : lane_number (profile, kind, id);
-  gsize n_lanes = kind == EMBER_LANE_ALL_CPUS ? profile->n_cpus : 1;
-  for (gsize lane = first; lane < first + n_lanes; lane++) {
-    gsize end = occurrences->lane_start[lane + 1];
-    gsize place = find_place (occurrences, occurrences->lane_start[lane], end, from_ns);
+  guint width = n_waiters / THREADS_PER_BIN + 1;
+  guint n = (n_bins + width - 1) / width;
+  g_autofree gint64 *edges_ns = g_new (gint64, n + 1);
+  g_autofree EmberBin *bins = g_new0 (EmberBin, n);
 
-    for (guint i = 0; i < n_bins && place < end; i++) {
-      gsize next =
-          find_place (occurrences, place, end, ember_bin_get_edge (from_ns, to_ns, i + 1, n_bins));
-      counts[i] += (guint32) (next - place);
-      place = next;
-    }
-  }
+  for (guint i = 0; i <= n; i++)
+    edges_ns[i] = ember_bin_get_edge (from_ns, to_ns, MIN (i * width, n_bins), n_bins);
+  for (guint32 i = 0; i < n_threads; i++)
+    ember_covers_measure (occurrences->waits, threads[i], edges_ns, 0, bins, n);
+  for (guint i = 0; i < n_bins; i++)
+    waited_ns[i] =
+        bins[i / width].time_ns[EMBER_STATE_WAITING] / MIN (width, n_bins - i / width * width);
 }

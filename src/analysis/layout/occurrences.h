@@ -1,23 +1,19 @@
-/* When one function was on the stack, lane by lane. Building visits every sample, so it belongs on
- * a worker. Never changes, and any thread may read it. */
+/* When one function was on the stack, lane by lane: in samples, in waits or in both, as the metric
+ * has them. Building visits every one, so it belongs on a worker. Never changes, and any thread may
+ * read it. */
 #pragma once
 
-#include "analysis/call-tree.h"
 #include "analysis/layout/activity.h"
 
 typedef struct {
   EmberActivity *activity;
   EmberCallTree *tree;
   EmberFunctionId function;
-  gint64 period_ns; /* what one sample usually stands for */
-
-  /* Private. Times lose their lowest bits where they would not fit in 32. */
-  gsize *lane_start;
-  guint32 *ticks;
-  guint shift;
+  EmberTally *samples;
+  EmberCovers *waits; /* private; or NULL */
 } EmberOccurrences;
 
-/* Of the samples that pass the query of @tree but for its range. Both are of one profile. */
+/* Of what passes the query of @tree but for its range. Both are of one profile and metric. */
 EmberOccurrences *ember_occurrences_new (EmberActivity *activity, EmberCallTree *tree,
                                          EmberFunctionId function);
 EmberOccurrences *ember_occurrences_ref (EmberOccurrences *occurrences);
@@ -28,8 +24,10 @@ gboolean ember_occurrences_is_current (const EmberOccurrences *occurrences,
                                        const EmberActivity *activity, const EmberCallTree *tree,
                                        EmberFunctionId function);
 
-/* The number of samples in each of @n_bins equal parts of a range. */
-void ember_occurrences_count (const EmberOccurrences *occurrences, EmberLaneKind kind, guint32 id,
-                              gint64 from_ns, gint64 to_ns, guint32 *counts, guint n_bins);
+/* The time that a lane's threads waited in the function, in each of @n_bins equal parts of a range.
+ * Where very many threads did, neighbouring bins share theirs evenly. */
+void ember_occurrences_measure_waits (const EmberOccurrences *occurrences, EmberLaneKind kind,
+                                      guint32 id, gint64 from_ns, gint64 to_ns, gint64 *waited_ns,
+                                      guint n_bins);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberOccurrences, ember_occurrences_unref)

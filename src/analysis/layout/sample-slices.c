@@ -1,7 +1,9 @@
 #include "analysis/layout/sample-slices.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "analysis/layout/states.h"
 #include "analysis/rows.h"
 
 #define N_INTERVALS 4096
@@ -37,6 +39,33 @@ ember_series_estimate_period (const EmberSeries *series, guint32 n_threads)
   return intervals_ns[n / 4];
 }
 
+EmberMetricId
+ember_profile_find_clock (const EmberProfile *profile)
+{
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++)
+    if (ember_profile_get_measure (profile, id) == EMBER_MEASURE_RUNNING)
+      return id;
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++) {
+    const char *name = profile->metrics[id].name;
+
+    if (g_str_equal (name, "samples") || strstr (name, "clock") != NULL ||
+        (strstr (name, "cycles") != NULL && strstr (name, "stall") == NULL))
+      return id;
+  }
+  return EMBER_NONE;
+}
+
+gint64
+ember_metric_estimate_period (const EmberProfile *profile, EmberMetricId metric)
+{
+  if (ember_profile_get_measure (profile, metric) == EMBER_MEASURE_WAITING)
+    metric = ember_profile_find_clock (profile);
+  if (metric >= profile->n_metrics)
+    return LONE_PERIOD_NS;
+  return ember_series_estimate_period (&profile->series[profile->metrics[metric].series],
+                                       profile->n_threads);
+}
+
 static void
 end_by (EmberSlices *slices, gsize slice_plus_one, gint64 time_ns)
 {
@@ -48,10 +77,12 @@ end_by (EmberSlices *slices, gsize slice_plus_one, gint64 time_ns)
 void
 ember_slices_estimate (EmberSlices *slices, const EmberProfile *profile)
 {
-  if (profile->n_metrics == 0)
+  EmberMetricId clock = ember_profile_find_clock (profile);
+
+  if (clock == EMBER_NONE)
     return;
 
-  const EmberMetric *metric = &profile->metrics[0];
+  const EmberMetric *metric = &profile->metrics[clock];
   const EmberSeries *series = &profile->series[metric->series];
   gint64 usual_ns = ember_series_estimate_period (series, profile->n_threads);
   /* The last slice of each, plus one. */

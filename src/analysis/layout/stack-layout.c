@@ -94,6 +94,7 @@ add_column (const Builder *self, guint column)
     EmberStackGrain grain = {
       column,
       sample->node,
+      sample->wait,
       picks ? 1.0F / EMBER_STACK_MOST_GRAINS
             : (float) get_overlap (sample, from_ns, to_ns) / (float) covered_ns,
     };

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
   guint column;
   EmberNodeId node;
-  float share; /* of the column's covered time */
+  guint32 wait; /* as in the sample */
+  float share;  /* of the column's covered time */
 } EmberStackGrain;
 
 typedef struct {

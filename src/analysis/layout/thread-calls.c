@@ -108,17 +108,16 @@ find_common_caller (const EmberNode *nodes, EmberNodeId a, EmberNodeId b)
   return a;
 }
 
+/* Adds the thread's samples and its waits to an array each, in order of time. Until they are
+ * joined, weight_before is a sample's own weight. */
 static void
-collect_samples (EmberThreadCalls *self)
+collect (const EmberThreadCalls *self, GArray *samples, GArray *waits)
 {
   const EmberCallTree *tree = self->tree;
   const EmberProfile *profile = tree->profile;
-  gint64 period_ns = ember_series_estimate_period (
-      &profile->series[profile->metrics[tree->query->metric].series], profile->n_threads);
-  GArray *samples = g_array_new (FALSE, FALSE, sizeof (EmberTimedSample));
+  gint64 period_ns = ember_metric_estimate_period (profile, tree->query->metric);
   g_autofree Run *runs = list_runs (&profile->slices, self->thread);
   const Run *run = runs;
-  EmberTimedSample sample = { .end_ns = tree->query->from_ns, .node = EMBER_ROOT_NODE };
   g_auto (EmberSampleWalk) walk;
 
   ember_sample_walk_init_for_tree (&walk, tree, tree->query);
@@ -127,27 +126,61 @@ collect_samples (EmberThreadCalls *self)
 
     for (guint i = 0; i < walk.len; i++) {
       gsize row = walk.rows[i];
+      EmberTimedSample sample = { .weight_before = walk.weights[i], .node = nodes[row] };
 
       if (walk.series->thread[row] != self->thread || walk.weights[i] == 0)
         continue;
+      if (walk.series->holds_waits) {
+        sample.start_ns = ember_sample_walk_get_time (&walk, i);
+        sample.end_ns = sample.start_ns + (gint64) MIN (walk.weights[i], EMBER_MAX_TIME_NS);
+        sample.wait = (guint32) row;
+        g_array_append_val (waits, sample);
+        continue;
+      }
       while (run->end_ns <= walk.series->time_ns[row])
         run++;
 
       Run span = time_sample (walk.series, row, run, period_ns);
-      sample.start_ns = MAX (span.start_ns, sample.end_ns);
-      sample.end_ns = MIN (span.end_ns, MIN (tree->query->to_ns, profile->duration_ns));
-      sample.n_shared =
-          count_rows (self, find_common_caller (tree->nodes, sample.node, nodes[row]));
-      sample.node = nodes[row];
+      sample.start_ns = span.start_ns;
+      sample.end_ns = span.end_ns;
+      sample.wait = EMBER_NONE;
       g_array_append_val (samples, sample);
-      sample.covered_before_ns += sample.end_ns - sample.start_ns;
-      sample.weight_before += walk.weights[i];
-      self->n_rows = MAX (self->n_rows, count_rows (self, sample.node));
     }
   }
-  self->n_samples = samples->len;
-  g_array_append_val (samples, sample);
-  self->samples = (EmberTimedSample *) (gpointer) g_array_free (samples, FALSE);
+}
+
+/* A wait's times are measured and a sample's are guessed, so the sample gives way. */
+static void
+join_samples (EmberThreadCalls *self, const GArray *samples, const GArray *waits)
+{
+  const EmberCallTree *tree = self->tree;
+  gint64 limit_ns = MIN (tree->query->to_ns, tree->profile->duration_ns);
+  EmberTimedSample last = { .end_ns = tree->query->from_ns, .node = EMBER_ROOT_NODE };
+
+  self->n_samples = (gsize) samples->len + waits->len;
+  self->samples = g_new (EmberTimedSample, self->n_samples + 1);
+  for (guint i = 0, j = 0; (gsize) i + j < self->n_samples;) {
+    const EmberTimedSample *wait =
+        j < waits->len ? &g_array_index (waits, EmberTimedSample, j) : NULL;
+    gboolean runs =
+        wait == NULL || (i < samples->len &&
+                         g_array_index (samples, EmberTimedSample, i).start_ns < wait->start_ns);
+    EmberTimedSample next = runs ? g_array_index (samples, EmberTimedSample, i) : *wait;
+
+    last.start_ns = MAX (next.start_ns, last.end_ns);
+    last.end_ns = MIN (next.end_ns, runs && wait != NULL ? wait->start_ns : limit_ns);
+    last.end_ns = MAX (last.end_ns, last.start_ns);
+    last.n_shared = count_rows (self, find_common_caller (tree->nodes, last.node, next.node));
+    last.node = next.node;
+    last.wait = next.wait;
+    self->samples[(gsize) i + j] = last;
+    last.covered_before_ns += last.end_ns - last.start_ns;
+    last.weight_before += next.weight_before;
+    last.n_waits_before += !runs;
+    self->n_rows = MAX (self->n_rows, count_rows (self, last.node));
+    *(runs ? &i : &j) += 1;
+  }
+  self->samples[self->n_samples] = last;
 }
 
 static Seam
@@ -187,11 +220,14 @@ ember_thread_calls_new (const EmberCallTree *tree, EmberThreadId thread)
     [EMBER_GROUP_NOTHING] = 1, [EMBER_GROUP_PROCESSES] = 2, [EMBER_GROUP_THREADS] = 3
   };
   EmberThreadCalls *self = g_new0 (EmberThreadCalls, 1);
+  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (EmberTimedSample));
+  g_autoptr (GArray) waits = g_array_new (FALSE, FALSE, sizeof (EmberTimedSample));
 
   self->tree = ember_call_tree_ref ((EmberCallTree *) tree->top_down);
   self->thread = thread;
   self->first_depth = first_depths[tree->query->grouping];
-  collect_samples (self);
+  collect (self, samples, waits);
+  join_samples (self, samples, waits);
   index_seams (self);
   return self;
 }

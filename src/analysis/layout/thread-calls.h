@@ -3,7 +3,8 @@
  * thread may read it.
  *
  * A sample lasts until its thread's next, or for one period if that is late, and never beyond the
- * moment at which the thread left its CPU. The first after a switch also covers the time since. */
+ * moment at which the thread left its CPU. The first after a switch also covers the time since.
+ * A wait counts as one more sample, and has its true length. */
 #pragma once
 
 #include "analysis/call-tree.h"
@@ -23,6 +24,8 @@ typedef struct {
   guint64 weight_before;
   EmberNodeId node; /* where its stack ends */
   guint32 n_shared; /* the rows that it has in common with the sample before */
+  guint32 wait;     /* its row of the waits, or EMBER_NONE for a sample of running */
+  guint32 n_waits_before;
 } EmberTimedSample;
 
 #define EMBER_N_SEAM_LEVELS 6

@@ -4,5 +4,7 @@ ui_sources += files(
   'chore.c',
   'describe.c',
   'paint.c',
+  'raster.c',
+  'states.c',
   'swatch.c',
 )

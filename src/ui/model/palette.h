@@ -7,6 +7,8 @@
 
 #define EMBER_N_PROCESS_COLORS 9
 #define EMBER_N_HEAT_COLORS 5
+/* How much is left of the colour of what a filter leaves out. */
+#define EMBER_FILTERED_ALPHA 0.28F
 
 typedef struct {
   GdkRGBA background;
@@ -19,6 +21,14 @@ typedef struct {
   GdkRGBA running;
   GdkRGBA runnable;
   GdkRGBA waiting;
+  GdkRGBA lock;
+  GdkRGBA disk;
+  GdkRGBA poll;
+  GdkRGBA others;
+  GdkRGBA sleep;
+  GdkRGBA events; /* a metric that is not time */
+  GdkRGBA memory;
+  GdkRGBA counter; /* any other track */
   GdkRGBA lost;
   GdkRGBA more; /* in a comparison */
   GdkRGBA less;

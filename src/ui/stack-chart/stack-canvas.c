@@ -10,6 +10,7 @@
 #include "ui/model/palette.h"
 #include "ui/model/wording.h"
 #include "ui/stack-chart/stack-paint.h"
+#include "ui/stack-chart/stack-text.h"
 
 #define MARGIN EMBER_FLAME_MARGIN
 #define KEY_STEP 80
@@ -54,6 +55,7 @@ get_scene (EmberStackCanvas *self)
     .n_columns = (guint) MAX (gtk_widget_get_width (GTK_WIDGET (self)) - 2 * MARGIN, 1),
     .top = ember_canvas_get_top (EMBER_CANVAS (self)) + self->ruler_height + MARGIN / 2,
     .pitch = self->pitch,
+    .ruler_height = self->ruler_height,
   };
 }
 
@@ -162,19 +164,6 @@ ember_stack_canvas_draw_overlay (EmberCanvas *canvas, GtkSnapshot *snapshot)
   gtk_snapshot_pop (snapshot);
 }
 
-static char *
-describe_call (EmberStackCanvas *self, const EmberCall *call)
-{
-  gint64 step_ns = MAX ((call->end_ns - call->start_ns) / 10, 1);
-  g_autofree char *samples = ember_describe_samples (call->end - call->first);
-
-  return g_strdup_printf (
-      _ ("%s in %s, from %s to %s"),
-      ember_format_weight (call->weight, ember_tree_get_unit (self->calls->tree)).text, samples,
-      ember_format_time (call->start_ns, step_ns).text,
-      ember_format_time (call->end_ns, step_ns).text);
-}
-
 static void
 update_description (EmberStackCanvas *self)
 {
@@ -198,7 +187,7 @@ update_description (EmberStackCanvas *self)
                    ember_format_time (scene.from_ns, step_ns).text,
                    ember_format_time (scene.to_ns, step_ns).text);
   if (get_cursor (self, &call)) {
-    g_autofree char *when = describe_call (self, &call);
+    g_autofree char *when = ember_call_describe (calls, &call);
 
     g_string_append_printf (g_string_append_c (text, ' '), _ ("Selected: %s, %s."),
                             ember_call_tree_get_name (calls->tree, call.node), when);
@@ -467,17 +456,8 @@ ember_stack_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_k
   if (!pick (self, x, y, &call, &sample))
     return FALSE;
 
-  EmberSubject subject = ember_subject_of_node (self->calls->tree, call.node);
   EmberRect rect = ember_stack_scene_get_rect (&scene, &call);
-  g_autofree char *place = ember_subject_describe_place (&subject);
-  g_autofree char *when = describe_call (self, &call);
-  g_autoptr (GString) body = g_string_new (when);
-
-  if (ember_thread_calls_get (self->calls, call.first, call.row, 1).end < call.end)
-    g_string_append_printf (body, "\n%s", _ ("With pauses in between"));
-  if (rect.width < EMBER_STACK_LEAST_BOX)
-    g_string_append_printf (body, "\n%s", _ ("Too narrow to show: double-click to zoom in"));
-  ember_tooltip_fill (tooltip, subject.name, place, body->str);
+  ember_call_fill_tooltip (self->calls, &call, sample, rect.width < EMBER_STACK_LEAST_BOX, tooltip);
   gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 40, (int) rect.y, 80, self->pitch });
   return TRUE;
 }

@@ -8,6 +8,7 @@
 #include "ui/drawing/describe.h"
 #include "ui/model/wording.h"
 #include "ui/stack-chart/stack-canvas.h"
+#include "ui/stack-chart/stack-text.h"
 
 struct _EmberStackChart {
   AdwBin parent_instance;
@@ -123,13 +124,9 @@ summarise (const Job *job)
     g_string_printf (text, ngettext ("%s of %u thread.", "%s of %u threads.", n),
                      ember_format_share (get_rank (job->ranks, job->place)->weight, whole).text, n);
 
-  const EmberTimedSample *last = &calls->samples[calls->n_samples - 1];
-  gint64 span_ns = last->end_ns - calls->samples[0].start_ns;
-  if (last[1].covered_before_ns < span_ns - span_ns / 50)
-    g_string_append_printf (
-        g_string_append (text, n > 1 ? " " : ""), _ ("Pauses (%s) are blank or pale."),
-        ember_format_share ((guint64) (span_ns - last[1].covered_before_ns), (guint64) span_ns)
-            .text);
+  g_autofree char *blanks = ember_calls_explain_blanks (calls);
+  if (blanks != NULL)
+    g_string_append_printf (text, "%s%s", n > 1 ? " " : "", blanks);
   return g_string_free (text, FALSE);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ui/drawing/states.h"
 #include "ui/flame/flame-paint.h"
 #include "ui/model/palette.h"
 
@@ -9,6 +10,7 @@
 /* So that a column with any sample in it can be seen. */
 #define LEAST_COVER 0.35F
 #define CALM_REACH 12
+#define STATES_HEIGHT 3
 
 typedef struct {
   EmberNodeId node; /* the root, which is never drawn, in a free slot */
@@ -175,6 +177,29 @@ paint_boxes (const Painter *self, PangoLayout *text)
   }
 }
 
+/* Between the ruler and the calls, as on the timeline. */
+static void
+paint_states (const Painter *self)
+{
+  const EmberStackLayout *layout = self->layout;
+  const EmberWaitKinds *kinds = self->scene->calls->tree->wait_kinds;
+  g_autofree GdkRGBA *cells = g_new0 (GdkRGBA, layout->n_columns);
+
+  for (guint i = 0; i < layout->grains->len; i++) {
+    const EmberStackGrain *grain = &g_array_index (layout->grains, EmberStackGrain, i);
+
+    blend (&cells[grain->column],
+           ember_state_get_color (grain->wait == EMBER_NONE
+                                      ? EMBER_STATE_RUNNING
+                                      : ember_wait_get_state (kinds, grain->wait)),
+           grain->share * MAX (layout->covered[grain->column], LEAST_COVER));
+  }
+  ember_paint_cells (
+      self->snapshot, cells, layout->n_columns, 1,
+      (EmberRect){ self->area.x, self->scene->ruler_height, self->area.width, STATES_HEIGHT },
+      gtk_widget_get_scale_factor (self->scene->widget));
+}
+
 void
 ember_stack_scene_paint (const EmberStackScene *scene, GtkSnapshot *snapshot)
 {
@@ -202,4 +227,6 @@ ember_stack_scene_paint (const EmberStackScene *scene, GtkSnapshot *snapshot)
   paint_pauses (&painter);
   paint_grains (&painter);
   paint_boxes (&painter, text);
+  if (scene->calls->samples[scene->calls->n_samples].n_waits_before > 0)
+    paint_states (&painter);
 }

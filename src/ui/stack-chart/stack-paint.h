@@ -15,6 +15,7 @@ typedef struct {
   guint n_columns; /* a pixel each, after a margin of EMBER_FLAME_MARGIN */
   int top;         /* of row 0 */
   int pitch;
+  int ruler_height;
 } EmberStackScene;
 
 /* Cut to the view, and at least a pixel wide within it. */

@@ -35,7 +35,8 @@ build_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *canc
 
   if (!is_current (job->activity, job->tree)) {
     g_autoptr (EmberActivity) earlier = job->activity;
-    job->activity = ember_activity_new (job->tree->profile, job->tree->query, earlier);
+    job->activity =
+        ember_activity_new (job->tree->profile, job->tree->wait_kinds, job->tree->query, earlier);
   }
   if (job->selected != EMBER_NONE)
     job->occurrences = ember_occurrences_new (job->activity, job->tree, job->selected);

@@ -3,12 +3,41 @@
 #include <glib/gi18n.h>
 
 #include "analysis/layout/short-name.h"
-#include "ui/drawing/describe.h"
+#include "analysis/waits/sentences.h"
+#include "ui/model/wording.h"
+
+#define LONGEST_TITLE 200
 
 static const EmberGroup *
 get_group (const EmberLane *lane, const EmberActivity *activity)
 {
   return &activity->groups->groups[lane->id];
+}
+
+static const char *
+get_section_title (EmberSection section)
+{
+  static const char *const titles[EMBER_N_SECTIONS] = {
+    [EMBER_SECTION_EVENTS] = N_ ("Ratios and rates"),
+    [EMBER_SECTION_PROGRAM] = N_ ("Counters"),
+    [EMBER_SECTION_PROCESSES] = N_ ("Memory of processes"),
+    [EMBER_SECTION_MACHINE] = N_ ("Machine"),
+    [EMBER_SECTION_CPU_USE] = N_ ("CPU use"),
+    [EMBER_SECTION_CPU_FREQUENCY] = N_ ("CPU frequency"),
+    [EMBER_SECTION_RECORDER] = N_ ("Recorder"),
+  };
+
+  return _ (titles[section]);
+}
+
+static const char *
+get_marks_title (const EmberMarkRow *row)
+{
+  if (row->place == 0)
+    return *row->group != '\0' ? row->group : _ ("Marks");
+  return row->sort == EMBER_MARK_ROW_WARNINGS  ? _ ("Warnings")
+         : row->sort == EMBER_MARK_ROW_MOMENTS ? _ ("Moments")
+                                               : "";
 }
 
 char *
@@ -26,8 +55,21 @@ ember_lane_get_name (const EmberLane *lane, const EmberActivity *activity)
     return g_strdup_printf (ngettext ("%u more thread", "%u more threads", lane->n_more),
                             lane->n_more);
   case EMBER_LANE_MORE_GROUPS:
-    return g_strdup_printf (ngettext ("%u idle process", "%u idle processes", lane->n_more),
+    return g_strdup_printf (ngettext ("%u more process", "%u more processes", lane->n_more),
                             lane->n_more);
+  case EMBER_LANE_MORE_MARKS:
+    return g_strdup_printf (
+        ngettext ("%u more group of marks", "%u more groups of marks", lane->n_more), lane->n_more);
+  case EMBER_LANE_MORE_PLOTS:
+    return g_strdup_printf (ngettext ("%u more track", "%u more tracks", lane->n_more),
+                            lane->n_more);
+  case EMBER_LANE_SECTION:
+    return g_strdup (get_section_title (lane->id));
+  case EMBER_LANE_MARKS:
+    return g_strdup (get_marks_title (ember_lane_get_marks (lane, activity)));
+  case EMBER_LANE_TRACK:
+  case EMBER_LANE_RATE:
+    return g_strdup (ember_lane_get_plot (lane, activity)->short_title);
   case EMBER_LANE_GROUP:
     name = profile->processes[get_group (lane, activity)->process].name;
     break;
@@ -44,7 +86,12 @@ ember_lane_get_detail (const EmberLane *lane, const EmberActivity *activity)
   EmberFigure detail = { "" };
   gint32 id = 0;
 
-  if (lane->kind == EMBER_LANE_THREAD)
+  if (lane->kind == EMBER_LANE_CPU && activity->cpu_facts[lane->id].core_type != NULL)
+    g_utf8_strncpy (detail.text, activity->cpu_facts[lane->id].core_type,
+                    (sizeof detail.text - 1) / 4);
+  else if (lane->kind == EMBER_LANE_MARKS && lane->foldable && !lane->unfolded)
+    g_snprintf (detail.text, sizeof detail.text, "+%u", lane->n_more);
+  else if (lane->kind == EMBER_LANE_THREAD)
     id = profile->threads[lane->id].tid;
   else if (lane->kind == EMBER_LANE_GROUP && get_group (lane, activity)->n_processes > 1)
     g_snprintf (detail.text, sizeof detail.text, "×%u", get_group (lane, activity)->n_processes);
@@ -55,26 +102,93 @@ ember_lane_get_detail (const EmberLane *lane, const EmberActivity *activity)
   return detail;
 }
 
+gboolean
+ember_lane_shows_events (const EmberLane *lane, const EmberActivity *activity)
+{
+  /* The CPUs go on showing who ran, if anything tells. */
+  return activity->events != NULL && ember_lane_has_activity (lane) &&
+         !(ember_lane_is_of_cpus (lane) && (activity->states & 1U << EMBER_STATE_RUNNING));
+}
+
 EmberFigure
 ember_lane_get_figure (const EmberLane *lane, const EmberActivity *activity, gint64 from_ns,
                        gint64 to_ns)
 {
-  EmberBin bin;
+  const EmberProfile *profile = activity->profile;
+  const EmberMarkRow *marks = ember_lane_get_marks (lane, activity);
 
+  if (marks != NULL && marks->place == 0)
+    return ember_format_count (marks->n_in_group);
+  if (lane->kind == EMBER_LANE_SECTION)
+    return ember_format_count (lane->n_more);
   if (!ember_lane_has_activity (lane))
     return (EmberFigure){ "" };
-  ember_activity_measure (activity, lane->kind, lane->id, from_ns, to_ns, &bin, 1);
 
-  gint64 busy_ns = ember_bin_get_busy (&bin, lane->kind);
-  guint64 n_cpus = lane->kind == EMBER_LANE_ALL_CPUS ? activity->profile->n_cpus : 1;
-  if (ember_lane_is_of_cpus (lane))
-    return ember_format_share ((guint64) busy_ns, (guint64) (to_ns - from_ns) * n_cpus);
-  return busy_ns > 0 ? ember_format_duration (busy_ns) : (EmberFigure){ "–" };
+  if (ember_lane_is_of_cpus (lane) && !ember_lane_shows_events (lane, activity)) {
+    guint64 n_cpus = lane->kind == EMBER_LANE_ALL_CPUS ? profile->n_cpus : 1;
+    EmberBin bin;
+
+    ember_activity_measure (activity, lane->kind, lane->id, from_ns, to_ns, &bin, 1);
+    return ember_format_share ((guint64) ember_bin_get_busy (&bin, lane->kind),
+                               (guint64) (to_ns - from_ns) * n_cpus);
+  }
+
+  guint64 weight = ember_activity_weigh (activity, lane->kind, lane->id, from_ns, to_ns);
+  if (weight == 0)
+    return (EmberFigure){ "–" };
+  return ember_format_weight (weight, activity->events != NULL
+                                          ? profile->metrics[activity->query->metric].unit
+                                          : EMBER_UNIT_NANOSECONDS);
 }
 
-G_GNUC_PRINTF (2, 3)
-static void
-add_line (GString *text, const char *format, ...)
+EmberFigure
+ember_plot_describe_value (const EmberPlot *plot, gint64 from_ns, gint64 to_ns)
+{
+  EmberExtent extent;
+
+  ember_plot_measure (plot, from_ns, to_ns, &extent, 1);
+  return ember_plot_format (plot, extent.most);
+}
+
+char *
+ember_mark_get_title (const EmberProfile *profile, guint32 mark)
+{
+  static const char *const levels[EMBER_N_LEVELS] = {
+    [EMBER_LEVEL_DEBUG] = N_ ("Debug message"), [EMBER_LEVEL_INFO] = N_ ("Information"),
+    [EMBER_LEVEL_MESSAGE] = N_ ("Message"),     [EMBER_LEVEL_WARNING] = N_ ("Warning"),
+    [EMBER_LEVEL_CRITICAL] = N_ ("Critical"),   [EMBER_LEVEL_ERROR] = N_ ("Error"),
+  };
+  const EmberMarkKind *kind = &profile->mark_kinds[profile->marks.kind[mark]];
+
+  return ember_cut_middle (kind->level != EMBER_LEVEL_NONE ? _ (levels[kind->level]) : kind->name,
+                           LONGEST_TITLE);
+}
+
+char *
+ember_span_describe (const EmberSpan *span, const EmberActivity *activity)
+{
+  const EmberProfile *profile = activity->profile;
+  gint64 length_ns = span->end_ns - span->start_ns;
+  EmberFigure length = ember_format_duration (length_ns);
+
+  if (span->sort == EMBER_SPAN_WAIT)
+    return ember_describe_wait (activity->kinds, span->row);
+  if (span->sort == EMBER_SPAN_MARK) {
+    g_autofree char *title = ember_mark_get_title (profile, span->row);
+
+    return length_ns > 0 ? g_strdup_printf (_ ("“%s” took %s."), title, length.text)
+                         : g_strdup_printf (_ ("“%s” at %s."), title,
+                                            ember_format_time (span->start_ns, 1000).text);
+  }
+
+  const EmberThread *thread = &profile->threads[profile->slices.thread[span->row]];
+  const EmberProcess *process = &profile->processes[thread->process];
+  return g_strdup_printf (_ ("Thread %s (%d) of %s (%d) ran for %s."), thread->name, thread->tid,
+                          process->name, process->pid, length.text);
+}
+
+void
+ember_text_add_line (GString *text, const char *format, ...)
 {
   va_list args;
 
@@ -85,64 +199,6 @@ add_line (GString *text, const char *format, ...)
   va_end (args);
 }
 
-/* A pixel's time reads better as a share of it. */
-static EmberFigure
-format_part (gint64 part_ns, gint64 whole_ns, gboolean as_share)
-{
-  return as_share ? ember_format_share ((guint64) part_ns, (guint64) whole_ns)
-                  : ember_format_duration (part_ns);
-}
-
-static void
-describe_states (GString *text, const EmberBin *bin, gint64 span_ns, gboolean at_pointer)
-{
-  gint64 busy_ns = ember_bin_get_busy (bin, EMBER_LANE_THREAD);
-  gint64 runnable_ns = bin->time_ns[EMBER_STATE_RUNNABLE];
-  gint64 waiting_ns = bin->time_ns[EMBER_STATE_WAITING];
-
-  if (busy_ns > 0)
-    add_line (text, _ ("Running: %s"), format_part (busy_ns, span_ns, at_pointer).text);
-  if (runnable_ns > 0)
-    add_line (text, _ ("Runnable, with no CPU free (yellow): %s"),
-              format_part (runnable_ns, span_ns, at_pointer).text);
-  if (waiting_ns > 0)
-    add_line (text, _ ("Waiting (grey): %s"), format_part (waiting_ns, span_ns, at_pointer).text);
-  if (text->len == 0)
-    add_line (text, "%s", _ ("Not running"));
-}
-
-static void
-describe_activity (GString *text, const EmberLane *lane, const EmberActivity *activity,
-                   gint64 from_ns, gint64 to_ns, gboolean at_pointer)
-{
-  const EmberProfile *profile = activity->profile;
-  EmberBin bin;
-
-  ember_activity_measure (activity, lane->kind, lane->id, from_ns, to_ns, &bin, 1);
-  if (ember_lane_get_thread (lane, activity) != EMBER_NONE) {
-    describe_states (text, &bin, to_ns - from_ns, at_pointer);
-    return;
-  }
-  if (lane->kind == EMBER_LANE_GROUP) {
-    add_line (text, _ ("Running on %.2f CPUs on average"),
-              (double) ember_bin_get_busy (&bin, lane->kind) / (double) (to_ns - from_ns));
-    return;
-  }
-
-  const char *target = ember_profile_get_property (profile, EMBER_PROPERTY_TARGET);
-  add_line (text,
-            g_strcmp0 (target, "system") == 0 ? _ ("Busy: %s")
-                                              : _ ("Busy with the recorded processes: %s"),
-            ember_lane_get_figure (lane, activity, from_ns, to_ns).text);
-  if (at_pointer && bin.owner != EMBER_NONE) {
-    const EmberThread *thread = &profile->threads[bin.owner];
-    const EmberProcess *process = &profile->processes[thread->process];
-
-    add_line (text, _ ("Process %s (%d), thread %s (%d)"), process->name, process->pid,
-              thread->name, thread->tid);
-  }
-}
-
 void
 ember_lane_describe_occurrences (GString *text, const EmberLane *lane,
                                  const EmberOccurrences *occurrences, gint64 from_ns, gint64 to_ns)
@@ -150,65 +206,17 @@ ember_lane_describe_occurrences (GString *text, const EmberLane *lane,
   const EmberNames *names = occurrences->tree->profile->names;
   g_autofree char *name =
       ember_name_shorten (names->functions[occurrences->function].name, EMBER_NAME_ENDS);
-  guint32 n;
+  gint64 waited_ns;
+  EmberSum sum;
 
-  ember_occurrences_count (occurrences, lane->kind, lane->id, from_ns, to_ns, &n, 1);
-  if (n > 0)
-    add_line (text, ngettext ("%s is in %s sample", "%s is in %s samples", n), name,
-              ember_format_count (n).text);
-}
-
-static const char *
-get_command_line (const EmberLane *lane, const EmberActivity *activity)
-{
-  const EmberProfile *profile = activity->profile;
-
-  if (lane->kind == EMBER_LANE_THREAD)
-    return profile->processes[profile->threads[lane->id].process].command_line;
-  if (lane->kind == EMBER_LANE_GROUP && get_group (lane, activity)->n_processes == 1)
-    return profile->processes[get_group (lane, activity)->process].command_line;
-  return NULL;
-}
-
-void
-ember_lane_fill_tooltip (const EmberLane *lane, const EmberActivity *activity,
-                         const EmberOccurrences *occurrences, gint64 from_ns, gint64 to_ns,
-                         gboolean at_pointer, GtkTooltip *tooltip)
-{
-  g_autofree char *name = ember_lane_get_name (lane, activity);
-  g_autofree char *heading =
-      g_strchomp (g_strjoin (" ", name, ember_lane_get_detail (lane, activity).text, NULL));
-  g_autofree char *moment =
-      g_strdup_printf (_ ("At %s"), ember_format_time (from_ns, to_ns - from_ns).text);
-  g_autoptr (GString) body = g_string_new (NULL);
-
-  if (!ember_lane_has_activity (lane)) {
-    ember_tooltip_fill (tooltip, heading,
-                        lane->unfolded ? _ ("Click to hide them") : _ ("Click to show them"), "");
-    return;
-  }
-
-  describe_activity (body, lane, activity, from_ns, to_ns, at_pointer);
-  if (occurrences != NULL)
-    ember_lane_describe_occurrences (body, lane, occurrences, from_ns, to_ns);
-
-  guint64 n_lost = ember_gaps_mark (activity->profile, ember_lane_get_cpu (lane, activity), from_ns,
-                                    to_ns, NULL, 1);
-  if (n_lost > 0)
-    add_line (body,
-              ngettext ("%s record was lost here, so activity is missing",
-                        "%s records were lost here, so activity is missing", n_lost),
-              ember_format_count (n_lost).text);
-  if (activity->estimated)
-    add_line (body, "%s", _ ("Estimated from samples: no context switches were recorded"));
-  if (!at_pointer && get_command_line (lane, activity) != NULL) {
-    g_autofree char *command = g_utf8_make_valid (get_command_line (lane, activity), -1);
-    gboolean cut = g_utf8_strlen (command, -1) > 240;
-
-    if (cut)
-      *g_utf8_offset_to_pointer (command, 240) = '\0';
-    add_line (body, "%s%s", command, cut ? "…" : "");
-  }
-  ember_tooltip_fill (tooltip, heading,
-                      at_pointer ? moment : _ ("Click to filter; Ctrl+click to add"), body->str);
+  ember_tally_measure (occurrences->samples, lane->kind, lane->id, from_ns, to_ns, &sum, 1);
+  if (sum.n_samples > 0)
+    ember_text_add_line (
+        text, ngettext ("%s is in %s sample", "%s is in %s samples", ember_plural (sum.n_samples)),
+        name, ember_format_count (sum.n_samples).text);
+  ember_occurrences_measure_waits (occurrences, lane->kind, lane->id, from_ns, to_ns, &waited_ns,
+                                   1);
+  if (waited_ns > 0)
+    ember_text_add_line (text, _ ("%s waited for %s"), name,
+                         ember_format_duration (waited_ns).text);
 }

@@ -1,9 +1,17 @@
 ui_sources += files(
+  'cpu-paint.c',
+  'heading-paint.c',
   'lane-paint.c',
+  'lane-rows.c',
   'lane-source.c',
   'lane-text.c',
+  'lane-tooltip.c',
+  'legend.c',
+  'mark-paint.c',
+  'plot-paint.c',
   'range-picker.c',
   'time-axis.c',
   'timeline-canvas.c',
+  'timeline-scene.c',
   'timeline.c',
 )

@@ -1,16 +1,11 @@
 #include "ui/timeline/timeline-canvas.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
-#include "ui/model/palette.h"
-#include "ui/timeline/lane-paint.h"
 #include "ui/timeline/lane-source.h"
-#include "ui/timeline/lane-text.h"
-#include "ui/timeline/range-picker.h"
 
 #define GUTTER EMBER_TIMELINE_GUTTER
-#define MARGIN 3
+#define MARGIN EMBER_LANE_MARGIN
 #define KEY_STEP 40
 
 struct _EmberTimelineCanvas {
@@ -20,67 +15,46 @@ struct _EmberTimelineCanvas {
   EmberTimeAxis *axis;
   EmberRangePicker *picker;
   EmberLaneSource *source;
+  EmberLegend *legend;
   GHashTable *folds;
+  GHashTable *figures;
 
-  GArray *lanes; /* of the source's activity */
-  guint n_cpu_lanes;
-  int pitch;
+  EmberLaneRows rows; /* of the source's activity */
   int ruler_height;
-  guint64 cursor; /* the key of the lane that the keyboard is on, or 0 */
-  guint hovered;  /* or EMBER_NONE */
+  double pointer_x, pointer_y;
+  guint64 cursor;       /* the key of the lane that the keyboard is on, or 0 */
+  EmberSpan span;       /* that the keyboard has stepped to in that lane */
+  EmberThreadId sought; /* whose lane the cursor goes to once the source has followed */
+
+  double full_rate;
+  guint legend_source;
 };
 
 G_DEFINE_FINAL_TYPE (EmberTimelineCanvas, ember_timeline_canvas, EMBER_TYPE_CANVAS)
 
+/* Its activity is NULL at first, and then there are no lanes. */
+static EmberTimelineScene
+get_scene (EmberTimelineCanvas *self)
+{
+  return (EmberTimelineScene){
+    .widget = GTK_WIDGET (self),
+    .activity = ember_lane_source_get_activity (self->source),
+    .occurrences = ember_lane_source_get_occurrences (self->source),
+    .query = ember_view_state_get_query (self->state),
+    .axis = self->axis,
+    .picker = self->picker,
+    .rows = &self->rows,
+    .figures = self->figures,
+    .ruler_height = self->ruler_height,
+    .top = ember_canvas_get_top (EMBER_CANVAS (self)) + self->ruler_height + MARGIN,
+    .cursor = ember_lane_rows_find_key (&self->rows, self->cursor),
+  };
+}
+
 static const EmberLane *
-get_lane (EmberTimelineCanvas *self, guint index)
+get_cursor (EmberTimelineCanvas *self)
 {
-  return index < self->lanes->len ? &g_array_index (self->lanes, EmberLane, index) : NULL;
-}
-
-static guint
-find_cursor (EmberTimelineCanvas *self)
-{
-  for (guint i = 0; i < self->lanes->len && self->cursor != 0; i++)
-    if (get_lane (self, i)->key == self->cursor)
-      return i;
-  return EMBER_NONE;
-}
-
-/* In the content. A rule with a margin on each side parts the CPUs from the threads. */
-static int
-get_lane_offset (EmberTimelineCanvas *self, guint index)
-{
-  gboolean below_rule = self->n_cpu_lanes > 0 && index >= self->n_cpu_lanes;
-
-  return self->ruler_height + MARGIN + (int) index * self->pitch + (below_rule ? 2 * MARGIN : 0);
-}
-
-static int
-get_lane_y (EmberTimelineCanvas *self, guint index)
-{
-  return ember_canvas_get_top (EMBER_CANVAS (self)) + get_lane_offset (self, index);
-}
-
-/* The first lane that ends below @y; the number of lanes if none does. */
-static guint
-find_lane_from (EmberTimelineCanvas *self, double y)
-{
-  guint index = (guint) MAX (0, (y - get_lane_y (self, 0)) / self->pitch - 1);
-
-  while (index < self->lanes->len && get_lane_y (self, index) + self->pitch <= y)
-    index++;
-  return MIN (index, self->lanes->len);
-}
-
-static guint
-pick (EmberTimelineCanvas *self, double y)
-{
-  guint index = find_lane_from (self, y);
-
-  return y >= self->ruler_height && index < self->lanes->len && y >= get_lane_y (self, index)
-             ? index
-             : EMBER_NONE;
+  return ember_lane_rows_get (&self->rows, ember_lane_rows_find_key (&self->rows, self->cursor));
 }
 
 static int
@@ -88,9 +62,8 @@ measure_content (EmberTimelineCanvas *self)
 {
   int line_height = ember_canvas_get_line_height (EMBER_CANVAS (self));
 
-  self->pitch = line_height + 4;
   self->ruler_height = line_height + 8;
-  return get_lane_offset (self, self->lanes->len) + 2 * MARGIN;
+  return self->ruler_height + ember_lane_rows_place (&self->rows, line_height + 4) + 3 * MARGIN;
 }
 
 static void
@@ -115,113 +88,42 @@ ember_timeline_canvas_arrange (EmberCanvas *canvas)
   return height;
 }
 
-/* For the times in view. */
-static EmberLanePainter
-start_painting (EmberTimelineCanvas *self, GtkSnapshot *snapshot, PangoLayout *text)
-{
-  GtkWidget *widget = GTK_WIDGET (self);
-  graphene_rect_t below_ruler = ember_rect_to_graphene ((EmberRect){
-      0, self->ruler_height, gtk_widget_get_width (widget), gtk_widget_get_height (widget) });
-
-  gtk_snapshot_push_clip (snapshot, &below_ruler);
-  return (EmberLanePainter){
-    .snapshot = snapshot,
-    .text = text,
-    .scale = gtk_widget_get_scale_factor (widget),
-    .activity = ember_lane_source_get_activity (self->source),
-    .occurrences = ember_lane_source_get_occurrences (self->source),
-    .query = ember_view_state_get_query (self->state),
-    .from_ns = ember_time_axis_get_from (self->axis),
-    .to_ns = ember_time_axis_get_to (self->axis),
-  };
-}
-
-/* Says whose the bands on the lanes are. */
 static void
-paint_key (EmberTimelineCanvas *self, GtkSnapshot *snapshot, PangoLayout *text)
+update_legend (gpointer data)
 {
-  const EmberOccurrences *occurrences = ember_lane_source_get_occurrences (self->source);
-  GdkRGBA ink = ember_color_fade (ember_palette_get ()->text, 0.9F);
+  EmberTimelineCanvas *self = data;
 
-  if (occurrences == NULL)
-    return;
-  ember_paint_fill (snapshot, (EmberRect){ 7, floor (self->ruler_height / 2.0) - 1, 10, 3 }, 0,
-                    ink);
-  ember_paint_text (snapshot, text,
-                    occurrences->tree->profile->names->functions[occurrences->function].name,
-                    (EmberRect){ EMBER_LANE_ARROW_WIDTH, 0, GUTTER - 100, self->ruler_height },
-                    EMBER_TEXT_SYMBOL, ink);
+  self->legend_source = 0;
+  ember_legend_update (self->legend, ember_lane_source_get_activity (self->source),
+                       self->full_rate);
 }
 
 static void
 ember_timeline_canvas_draw_content (EmberCanvas *canvas, GtkSnapshot *snapshot)
 {
   EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (canvas);
-  g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (GTK_WIDGET (self), NULL);
-  GdkRGBA rule = ember_color_fade (ember_palette_get ()->text, 0.12F);
-  int width = gtk_widget_get_width (GTK_WIDGET (self));
-  int height = gtk_widget_get_height (GTK_WIDGET (self));
+  EmberTimelineScene scene = get_scene (self);
 
-  if (ember_lane_source_get_activity (self->source) == NULL)
+  if (scene.activity == NULL)
     return;
-  ember_time_axis_paint_ticks (self->axis, snapshot, self->ruler_height, height);
-  ember_paint_fill (snapshot, (EmberRect){ GUTTER - 1, 0, 1, height }, 0, rule);
-  ember_paint_fill (snapshot, (EmberRect){ 0, self->ruler_height - 1, width, 1 }, 0, rule);
-  paint_key (self, snapshot, text);
-
-  EmberLanePainter painter = start_painting (self, snapshot, text);
-  if (self->n_cpu_lanes > 0)
-    ember_paint_fill (snapshot,
-                      (EmberRect){ 0, get_lane_y (self, self->n_cpu_lanes) - MARGIN, width, 1 }, 0,
-                      rule);
-  for (guint i = find_lane_from (self, self->ruler_height);
-       i < self->lanes->len && get_lane_y (self, i) < height; i++)
-    ember_lane_paint_track (
-        &painter, get_lane (self, i),
-        (EmberRect){ GUTTER, get_lane_y (self, i) + 1, width - GUTTER, self->pitch - 2 });
-  gtk_snapshot_pop (snapshot);
-}
-
-/* What the headings' figures are about: the selected range, or all of the capture. */
-static void
-get_figure_range (EmberTimelineCanvas *self, gint64 *from_ns, gint64 *to_ns)
-{
-  ember_range_picker_get (self->picker, from_ns, to_ns);
-  *to_ns = MAX (*to_ns, *from_ns + 1);
+  self->full_rate = ember_timeline_scene_paint (&scene, snapshot);
+  /* Another widget must not change while this frame is drawn. */
+  if (self->legend_source == 0)
+    self->legend_source = g_idle_add_once (update_legend, self);
 }
 
 static void
 ember_timeline_canvas_draw_overlay (EmberCanvas *canvas, GtkSnapshot *snapshot)
 {
   EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (canvas);
-  GtkWidget *widget = GTK_WIDGET (self);
-  g_autoptr (PangoLayout) text = gtk_widget_create_pango_layout (widget, NULL);
-  const EmberPalette *palette = ember_palette_get ();
+  EmberTimelineScene scene = get_scene (self);
 
-  if (ember_lane_source_get_activity (self->source) == NULL)
-    return;
-  ember_time_axis_paint_labels (self->axis, snapshot, text, self->ruler_height,
-                                ember_range_picker_paint (self->picker, snapshot, text));
-
-  EmberLanePainter painter = start_painting (self, snapshot, text);
-  get_figure_range (self, &painter.from_ns, &painter.to_ns);
-  for (guint i = find_lane_from (self, self->ruler_height);
-       i < self->lanes->len && get_lane_y (self, i) < gtk_widget_get_height (widget); i++) {
-    EmberRect row = { 0, get_lane_y (self, i), gtk_widget_get_width (widget), self->pitch };
-
-    if (i == self->hovered)
-      ember_paint_fill (snapshot, row, 0, ember_color_fade (palette->text, 0.05F));
-    row.width = GUTTER - 1;
-    ember_lane_paint_heading (&painter, get_lane (self, i), row);
-    if (get_lane (self, i)->key == self->cursor && gtk_widget_has_visible_focus (widget))
-      ember_paint_outline (snapshot, row, 4, 2, ember_color_fade (palette->accent, 0.6F));
-  }
-  gtk_snapshot_pop (snapshot);
+  if (scene.activity != NULL)
+    ember_timeline_scene_paint_overlay (&scene, snapshot, self->pointer_x, self->pointer_y);
 }
 
 static void
-describe_range (EmberTimelineCanvas *self, GString *text, gboolean selected, gint64 from_ns,
-                gint64 to_ns)
+describe_range (GString *text, gboolean selected, gint64 from_ns, gint64 to_ns)
 {
   gint64 step_ns = MAX ((to_ns - from_ns) / 100, 1);
 
@@ -232,50 +134,91 @@ describe_range (EmberTimelineCanvas *self, GString *text, gboolean selected, gin
 }
 
 static void
+describe_cursor (EmberTimelineCanvas *self, GString *text, const EmberTimelineScene *scene)
+{
+  const EmberLane *lane = ember_lane_rows_get (&self->rows, scene->cursor);
+  const EmberPlot *plot = ember_lane_get_plot (lane, scene->activity);
+  g_autofree char *name = ember_lane_get_name (lane, scene->activity);
+  gint64 from_ns, to_ns;
+
+  ember_timeline_scene_get_range (scene, &from_ns, &to_ns);
+  if (plot != NULL)
+    g_string_append_printf (text, _ ("Lane: %s at most %s."), name,
+                            ember_plot_describe_value (plot, from_ns, to_ns).text);
+  else
+    g_string_append_printf (text, _ ("Lane: %s %s."), name,
+                            ember_lane_get_figure (lane, scene->activity, from_ns, to_ns).text);
+  if (scene->occurrences != NULL && ember_lane_has_activity (lane))
+    ember_lane_describe_occurrences (text, lane, scene->occurrences, from_ns, to_ns);
+  if (self->span.sort != EMBER_SPAN_NONE) {
+    g_autofree char *span = ember_span_describe (&self->span, scene->activity);
+
+    ember_text_add_line (text, "%s", span);
+  }
+}
+
+static void
 update_description (EmberTimelineCanvas *self)
 {
-  const EmberActivity *activity = ember_lane_source_get_activity (self->source);
-  const EmberOccurrences *occurrences = ember_lane_source_get_occurrences (self->source);
-  const EmberLane *lane = get_lane (self, find_cursor (self));
+  EmberTimelineScene scene = get_scene (self);
   g_autoptr (GString) text = g_string_new (NULL);
   gint64 from_ns, to_ns;
 
-  if (activity == NULL)
+  if (scene.activity == NULL)
     return;
-  describe_range (self, text, FALSE, ember_time_axis_get_from (self->axis),
+  describe_range (text, FALSE, ember_time_axis_get_from (self->axis),
                   ember_time_axis_get_to (self->axis));
   if (ember_range_picker_get (self->picker, &from_ns, &to_ns))
-    describe_range (self, text, TRUE, from_ns, to_ns);
-  if (lane != NULL) {
-    g_autofree char *name = ember_lane_get_name (lane, activity);
-
-    get_figure_range (self, &from_ns, &to_ns);
-    g_string_append_printf (text, _ ("Lane: %s %s."), name,
-                            ember_lane_get_figure (lane, activity, from_ns, to_ns).text);
-    if (occurrences != NULL && ember_lane_has_activity (lane))
-      ember_lane_describe_occurrences (text, lane, occurrences, from_ns, to_ns);
-  }
+    describe_range (text, TRUE, from_ns, to_ns);
+  if (scene.cursor != EMBER_NONE)
+    describe_cursor (self, text, &scene);
   ember_canvas_set_description (EMBER_CANVAS (self), g_strchomp (text->str));
+}
+
+static void
+put_cursor (EmberTimelineCanvas *self, guint index)
+{
+  EmberTimelineScene scene = get_scene (self);
+  EmberRect row = ember_timeline_scene_get_row (&scene, index);
+
+  self->cursor = ember_lane_rows_get (&self->rows, index)->key;
+  self->span.sort = EMBER_SPAN_NONE;
+  ember_canvas_reveal (EMBER_CANVAS (self), (int) row.y - self->ruler_height - MARGIN,
+                       self->ruler_height + (int) row.height + 3 * MARGIN);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
 list_lanes (EmberTimelineCanvas *self)
 {
   const EmberActivity *activity = ember_lane_source_get_activity (self->source);
-  guint n_before = self->lanes->len;
+  int height_before = self->rows.tops[self->rows.lanes->len];
 
-  g_array_unref (self->lanes);
-  self->lanes = ember_lanes_list (activity, self->folds);
-  self->n_cpu_lanes = 0;
-  while (self->n_cpu_lanes < self->lanes->len &&
-         ember_lane_is_of_cpus (get_lane (self, self->n_cpu_lanes)))
-    self->n_cpu_lanes++;
-
+  g_hash_table_remove_all (self->figures);
+  ember_lane_rows_set (&self->rows, ember_lanes_list (activity, self->folds));
+  measure_content (self);
   ember_time_axis_set_duration (self->axis, activity->profile->duration_ns);
   ember_canvas_rearrange (EMBER_CANVAS (self));
-  if (self->lanes->len != n_before)
+  if (self->rows.tops[self->rows.lanes->len] != height_before)
     gtk_widget_queue_resize (GTK_WIDGET (self));
+
+  if (self->sought != EMBER_NONE &&
+      ember_id_set_contains (&activity->query->threads, self->sought)) {
+    guint index = ember_lane_rows_find_thread (&self->rows, activity, self->sought);
+
+    if (index != EMBER_NONE)
+      put_cursor (self, index);
+    self->sought = EMBER_NONE;
+  }
   update_description (self);
+}
+
+/* The rows of one profile are not those of the next. */
+static void
+on_source_changed (EmberTimelineCanvas *self)
+{
+  self->span.sort = EMBER_SPAN_NONE;
+  list_lanes (self);
 }
 
 static void
@@ -289,42 +232,60 @@ on_view_moved (EmberTimelineCanvas *self)
 static void
 on_query_changed (EmberTimelineCanvas *self)
 {
+  self->span.sort = EMBER_SPAN_NONE;
+  g_hash_table_remove_all (self->figures);
   gtk_widget_queue_draw (GTK_WIDGET (self));
   update_description (self);
 }
 
 static void
-toggle_fold (EmberTimelineCanvas *self, const EmberLane *lane)
+activate_lane (EmberTimelineCanvas *self, const EmberLane *lane, gboolean fold, guint modifiers)
 {
-  ember_folds_toggle (self->folds, lane);
-  list_lanes (self);
+  gboolean filters = ember_lane_has_activity (lane) && lane->kind != EMBER_LANE_ALL_CPUS;
+
+  self->cursor = lane->key;
+  self->span.sort = EMBER_SPAN_NONE;
+  if (lane->foldable && (fold || !filters)) {
+    ember_folds_toggle (self->folds, lane);
+    list_lanes (self);
+  } else if (filters) {
+    g_autoptr (EmberQuery) query = ember_lane_choose (
+        lane, ember_lane_source_get_activity (self->source),
+        ember_view_state_get_query (self->state), (modifiers & GDK_CONTROL_MASK) != 0);
+
+    ember_view_state_set_query (self->state, query);
+  }
+  update_description (self);
 }
 
 static void
-activate_lane (EmberTimelineCanvas *self, const EmberLane *lane, gboolean fold, guint modifiers)
+follow_span (EmberTimelineCanvas *self, EmberSpan span)
 {
-  self->cursor = lane->key;
-  if (lane->foldable &&
-      (fold || !ember_lane_has_activity (lane) || lane->kind == EMBER_LANE_ALL_CPUS)) {
-    toggle_fold (self, lane);
-    return;
-  }
+  const EmberProfile *profile = ember_lane_source_get_activity (self->source)->profile;
+  g_autoptr (EmberQuery) query =
+      ember_span_follow (&span, profile, ember_view_state_get_query (self->state));
 
-  g_autoptr (EmberQuery) query = ember_lane_choose (
-      lane, ember_lane_source_get_activity (self->source), ember_view_state_get_query (self->state),
-      (modifiers & GDK_CONTROL_MASK) != 0);
+  self->sought = ember_span_get_waker (&span, profile);
   ember_view_state_set_query (self->state, query);
 }
 
 static void
 on_clicked (EmberTimelineCanvas *self, double x, double y, guint modifiers)
 {
-  const EmberLane *lane = get_lane (self, pick (self, y));
+  EmberTimelineScene scene = get_scene (self);
+  EmberLaneSpot spot;
 
-  if (lane != NULL)
-    activate_lane (self, lane, x < EMBER_LANE_ARROW_WIDTH, modifiers);
-  else if (x >= GUTTER)
+  ember_timeline_scene_pick (&scene, x, y, &spot);
+  if (spot.span.sort == EMBER_SPAN_MARK ||
+      (spot.span.sort == EMBER_SPAN_WAIT && !(modifiers & GDK_CONTROL_MASK))) {
+    self->cursor = spot.lane->key;
+    follow_span (self, spot.span);
+  } else if (spot.lane != NULL && (spot.on_heading || ember_lane_has_activity (spot.lane) ||
+                                   ember_lane_is_only_a_fold (spot.lane))) {
+    activate_lane (self, spot.lane, x < EMBER_LANE_ARROW_WIDTH, modifiers);
+  } else if (x >= GUTTER) {
     ember_range_picker_clear (self->picker);
+  }
 }
 
 static gint64
@@ -362,8 +323,8 @@ ember_timeline_canvas_show_all (EmberTimelineCanvas *self)
 static void
 move_cursor (EmberTimelineCanvas *self, guint key)
 {
-  guint index = find_cursor (self);
-  guint last = self->lanes->len - 1;
+  guint index = ember_lane_rows_find_key (&self->rows, self->cursor);
+  guint last = self->rows.lanes->len - 1;
 
   if (key == GDK_KEY_End)
     index = last;
@@ -371,19 +332,46 @@ move_cursor (EmberTimelineCanvas *self, guint key)
     index = 0;
   else
     index = key == GDK_KEY_Down ? MIN (index + 1, last) : MAX (index, 1) - 1;
-  self->cursor = get_lane (self, index)->key;
-  ember_canvas_reveal (EMBER_CANVAS (self), get_lane_y (self, index) - self->ruler_height - MARGIN,
-                       self->ruler_height + self->pitch + 3 * MARGIN);
-  on_query_changed (self);
+  put_cursor (self, index);
+  update_description (self);
+}
+
+/* Selects the time of the next slice, wait or mark that is wide enough to see, or the one before.
+ */
+static void
+step_through (EmberTimelineCanvas *self, const EmberLane *lane, gboolean back)
+{
+  const EmberQuery *query = ember_view_state_get_query (self->state);
+  gint64 from_ns = ember_time_axis_get_from (self->axis);
+  gint64 to_ns = ember_time_axis_get_to (self->axis);
+  gint64 time_ns = self->span.sort != EMBER_SPAN_NONE ? self->span.start_ns
+                   : ember_query_has_range (query)    ? query->from_ns - !back
+                   : back                             ? to_ns
+                                                      : from_ns - 1;
+  EmberSpan span = ember_lane_step (lane, ember_lane_source_get_activity (self->source), time_ns,
+                                    back, ember_time_axis_get_grain (self->axis));
+
+  if (span.sort == EMBER_SPAN_NONE)
+    return;
+  if (span.end_ns > span.start_ns) {
+    g_autoptr (EmberQuery) then = ember_query_with_range (query, span.start_ns, span.end_ns);
+
+    ember_view_state_set_query (self->state, then);
+  }
+  if (span.start_ns >= to_ns || span.end_ns < from_ns)
+    ember_time_axis_show (self->axis, span.start_ns - (to_ns - from_ns) / 2,
+                          span.start_ns + (to_ns - from_ns) / 2);
+  self->span = span;
+  update_description (self);
 }
 
 static gboolean
 on_key_pressed (EmberTimelineCanvas *self, guint key, guint code, GdkModifierType modifiers)
 {
-  const EmberLane *lane = get_lane (self, find_cursor (self));
+  const EmberLane *lane = get_cursor (self);
   double step = key == GDK_KEY_Left ? -KEY_STEP : KEY_STEP;
 
-  if (self->lanes->len == 0 || (modifiers & GDK_ALT_MASK))
+  if (self->rows.lanes->len == 0 || (modifiers & GDK_ALT_MASK))
     return FALSE;
 
   if (key == GDK_KEY_Up || key == GDK_KEY_Down || key == GDK_KEY_Home || key == GDK_KEY_End)
@@ -392,6 +380,11 @@ on_key_pressed (EmberTimelineCanvas *self, guint key, guint code, GdkModifierTyp
     ember_range_picker_nudge (self->picker, !(modifiers & GDK_CONTROL_MASK), step);
   else if (key == GDK_KEY_Left || key == GDK_KEY_Right)
     ember_time_axis_pan (self->axis, 2 * step);
+  else if (lane != NULL && (key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright))
+    step_through (self, lane, key == GDK_KEY_bracketleft);
+  else if (key == GDK_KEY_w && !(modifiers & GDK_CONTROL_MASK) &&
+           self->span.sort == EMBER_SPAN_WAIT)
+    follow_span (self, self->span);
   else if (lane != NULL &&
            (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_space))
     activate_lane (self, lane, key == GDK_KEY_space, modifiers);
@@ -409,9 +402,9 @@ on_key_pressed (EmberTimelineCanvas *self, guint key, guint code, GdkModifierTyp
 static void
 on_motion (EmberTimelineCanvas *self, double x, double y)
 {
-  if (self->hovered != pick (self, y))
-    gtk_widget_queue_draw (GTK_WIDGET (self));
-  self->hovered = pick (self, y);
+  self->pointer_x = x;
+  self->pointer_y = y;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
@@ -425,21 +418,28 @@ ember_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean b
                                      GtkTooltip *tooltip)
 {
   EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (widget);
-  guint index = pick (self, y);
-  gboolean on_track = x >= GUTTER;
-  gint64 from_ns = ember_time_axis_get_time (self->axis, x);
-  gint64 to_ns = MAX (ember_time_axis_get_time (self->axis, x + 1), from_ns + 1);
+  EmberTimelineScene scene = get_scene (self);
+  EmberLaneSpot spot;
+  guint index = ember_timeline_scene_pick (&scene, x, y, &spot);
 
-  if (index == EMBER_NONE)
+  if (index == EMBER_NONE || (spot.lane->kind == EMBER_LANE_MARKS && !spot.on_heading &&
+                              spot.span.sort == EMBER_SPAN_NONE))
     return FALSE;
-  if (!on_track)
-    get_figure_range (self, &from_ns, &to_ns);
-  ember_lane_fill_tooltip (get_lane (self, index), ember_lane_source_get_activity (self->source),
-                           ember_lane_source_get_occurrences (self->source), from_ns, to_ns,
-                           on_track, tooltip);
+
+  /* A tooltip hangs below its area. That of a wait keeps clear of the link to the waker. */
+  EmberRect row = ember_timeline_scene_get_row (&scene, index);
+  EmberThreadId waker = ember_span_get_waker (&spot.span, scene.activity->profile);
+  guint other = waker != EMBER_NONE
+                    ? ember_lane_rows_find_thread (&self->rows, scene.activity, waker)
+                    : EMBER_NONE;
+  if (other != EMBER_NONE && other > index)
+    row.height += MIN (self->rows.tops[other] - self->rows.tops[index],
+                       MAX (gtk_widget_get_height (widget) - row.y - row.height, 0));
+
+  ember_lane_spot_fill_tooltip (&spot, tooltip);
   gtk_tooltip_set_tip_area (tooltip,
-                            &(GdkRectangle){ on_track ? x - 40 : 0, get_lane_y (self, index),
-                                             on_track ? 80 : GUTTER, self->pitch });
+                            &(GdkRectangle){ spot.on_heading ? 0 : x - 40, (int) row.y,
+                                             spot.on_heading ? GUTTER : 80, (int) row.height });
   return TRUE;
 }
 
@@ -448,12 +448,15 @@ ember_timeline_canvas_finalize (GObject *object)
 {
   EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (object);
 
+  g_clear_handle_id (&self->legend_source, g_source_remove);
+  g_clear_object (&self->legend);
   g_clear_object (&self->picker);
   g_clear_object (&self->source);
   g_clear_object (&self->axis);
   g_clear_object (&self->state);
   g_hash_table_unref (self->folds);
-  g_array_unref (self->lanes);
+  g_hash_table_unref (self->figures);
+  ember_lane_rows_clear (&self->rows);
   G_OBJECT_CLASS (ember_timeline_canvas_parent_class)->finalize (object);
 }
 
@@ -474,9 +477,9 @@ static void
 ember_timeline_canvas_init (EmberTimelineCanvas *self)
 {
   self->folds = ember_folds_new ();
-  self->lanes = g_array_new (FALSE, FALSE, sizeof (EmberLane));
-  self->hovered = EMBER_NONE;
-  self->pitch = 1;
+  self->figures = ember_timeline_figures_new ();
+  self->sought = EMBER_NONE;
+  ember_lane_rows_set (&self->rows, g_array_new (FALSE, FALSE, sizeof (EmberLane)));
   ember_canvas_listen (EMBER_CANVAS (self), G_CALLBACK (on_motion), G_CALLBACK (on_leave),
                        G_CALLBACK (on_key_pressed));
   g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
@@ -485,17 +488,18 @@ ember_timeline_canvas_init (EmberTimelineCanvas *self)
 }
 
 GtkWidget *
-ember_timeline_canvas_new (EmberViewState *state, EmberTimeAxis *axis)
+ember_timeline_canvas_new (EmberViewState *state, EmberTimeAxis *axis, EmberLegend *legend)
 {
   EmberTimelineCanvas *self = g_object_new (EMBER_TYPE_TIMELINE_CANVAS, NULL);
 
   self->state = g_object_ref (state);
   self->axis = g_object_ref (axis);
+  self->legend = g_object_ref (legend);
   self->source = ember_lane_source_new (state);
   self->picker = ember_range_picker_new (GTK_WIDGET (self), state, axis);
   ember_time_axis_attach (axis, GTK_WIDGET (self));
 
-  g_signal_connect_object (self->source, "changed", G_CALLBACK (list_lanes), self,
+  g_signal_connect_object (self->source, "changed", G_CALLBACK (on_source_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->picker, "clicked", G_CALLBACK (on_clicked), self,
                            G_CONNECT_SWAPPED);

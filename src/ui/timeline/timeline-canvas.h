@@ -3,16 +3,16 @@
 
 #include "ui/drawing/canvas.h"
 #include "ui/model/view-state.h"
-#include "ui/timeline/time-axis.h"
-
-/* The lanes' headings, left of the axis. */
-#define EMBER_TIMELINE_GUTTER 200
+#include "ui/timeline/legend.h"
+#include "ui/timeline/timeline-scene.h"
 
 #define EMBER_TYPE_TIMELINE_CANVAS (ember_timeline_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (EmberTimelineCanvas, ember_timeline_canvas, EMBER, TIMELINE_CANVAS,
                       EmberCanvas)
 
-GtkWidget *ember_timeline_canvas_new (EmberViewState *state, EmberTimeAxis *axis);
+/* It keeps @legend up to date. */
+GtkWidget *ember_timeline_canvas_new (EmberViewState *state, EmberTimeAxis *axis,
+                                      EmberLegend *legend);
 
 /* Goes to the selected range first, if it is small in the view. */
 void ember_timeline_canvas_zoom_in (EmberTimelineCanvas *self);

@@ -4,7 +4,7 @@
 
 #include "ui/timeline/timeline-canvas.h"
 
-#define MOST_NATURAL_HEIGHT 230
+#define MOST_NATURAL_HEIGHT 320
 #define LEAST_HEIGHT 68
 
 struct _EmberTimeline {
@@ -77,9 +77,14 @@ static GtkWidget *
 build_lanes (EmberTimeline *self, EmberViewState *state)
 {
   g_autoptr (EmberTimeAxis) axis = ember_time_axis_new ();
-  GtkWidget *overlay = gtk_overlay_new ();
+  GtkWidget *overlay = g_object_new (GTK_TYPE_OVERLAY, "vexpand", TRUE, NULL);
+  GtkWidget *legend = ember_legend_new (EMBER_TIMELINE_GUTTER);
+  GtkWidget *box =
+      g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "vexpand", FALSE, NULL);
 
-  self->canvas = ember_timeline_canvas_new (state, axis);
+  gtk_box_append (GTK_BOX (box), overlay);
+  gtk_box_append (GTK_BOX (box), legend);
+  self->canvas = ember_timeline_canvas_new (state, axis, EMBER_LEGEND (legend));
   self->scrollbar = g_object_new (GTK_TYPE_SCROLLBAR, "adjustment", axis, "valign", GTK_ALIGN_END,
                                   "margin-start", EMBER_TIMELINE_GUTTER, NULL);
   gtk_overlay_set_child (GTK_OVERLAY (overlay),
@@ -93,7 +98,7 @@ build_lanes (EmberTimeline *self, EmberViewState *state)
   gtk_widget_set_direction (self->scrollbar, GTK_TEXT_DIR_LTR);
   g_signal_connect_object (axis, "changed", G_CALLBACK (on_axis_changed), self, G_CONNECT_SWAPPED);
   on_axis_changed (self, axis);
-  return overlay;
+  return box;
 }
 
 static GtkWidget *

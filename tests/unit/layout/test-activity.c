@@ -106,7 +106,7 @@ test_against_reference (void)
   g_autoptr (EmberQuery) all = ember_query_new ();
   g_autoptr (EmberQuery) on_cpus = ember_query_with_cpus (all, (guint32[]){ 0, 10 }, 2);
   g_autoptr (EmberQuery) query = ember_query_with_threads (on_cpus, (guint32[]){ 1, 2, 5 }, 3);
-  g_autoptr (EmberActivity) activity = ember_activity_new (profile, query, NULL);
+  g_autoptr (EmberActivity) activity = ember_activity_new (profile, NULL, query, NULL);
 
   g_assert_cmpuint (profile->slices.len, >, 1000);
   g_assert_true (ember_activity_is_current (activity, profile, query));
@@ -154,7 +154,7 @@ test_samples_stand_in_for_slices (void)
                                                         "f 100 time=900 cpu=1\n"
                                                         "f 100 time=2000 cpu=1 thread=b/b");
   g_autoptr (EmberQuery) query = ember_query_new ();
-  g_autoptr (EmberActivity) activity = ember_activity_new (profile, query, NULL);
+  g_autoptr (EmberActivity) activity = ember_activity_new (profile, NULL, query, NULL);
 
   g_assert_true (activity->estimated);
   /* Jitter leaves no holes, and one CPU never runs two threads. */
@@ -196,6 +196,19 @@ test_gaps (void)
 }
 
 static void
+count_samples (const EmberOccurrences *occurrences, EmberLaneKind kind, guint32 id, gint64 from_ns,
+               gint64 to_ns, guint32 *counts, guint n)
+{
+  g_autofree EmberSum *sums = g_new (EmberSum, n);
+
+  ember_tally_measure (occurrences->samples, kind, id, from_ns, to_ns, sums, n);
+  for (guint i = 0; i < n; i++) {
+    counts[i] = (guint32) sums[i].n_samples;
+    g_assert_cmpuint (sums[i].weight, ==, counts[i]);
+  }
+}
+
+static void
 test_occurrences (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
@@ -218,17 +231,17 @@ test_occurrences (void)
   g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
   g_autoptr (EmberCallTree) tree = tree_of_range (analyzer, 0, 5); /* which must not matter */
   g_autoptr (EmberCallTree) other = tree_of_range (analyzer, 7, 90);
-  g_autoptr (EmberActivity) activity = ember_activity_new (profile, tree->query, NULL);
+  g_autoptr (EmberActivity) activity = ember_activity_new (profile, NULL, tree->query, NULL);
   EmberFunctionId f = profile_function (profile, "f");
   g_autoptr (EmberOccurrences) occurrences = ember_occurrences_new (activity, tree, f);
 
-  ember_occurrences_count (occurrences, EMBER_LANE_CPU, 1, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_CPU, 1, 0, 1000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_cpu, sizeof by_cpu);
-  ember_occurrences_count (occurrences, EMBER_LANE_THREAD, 1, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_THREAD, 1, 0, 1000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_thread, sizeof by_thread);
-  ember_occurrences_count (occurrences, EMBER_LANE_GROUP, 0, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_GROUP, 0, 0, 1000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_group, sizeof by_group);
-  ember_occurrences_count (occurrences, EMBER_LANE_ALL_CPUS, 0, 300, 400, counts, 1);
+  count_samples (occurrences, EMBER_LANE_ALL_CPUS, 0, 300, 400, counts, 1);
   g_assert_cmpuint (counts[0], ==, by_group[3]);
   g_assert_true (ember_occurrences_is_current (occurrences, activity, other, f));
 }

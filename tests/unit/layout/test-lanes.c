@@ -27,7 +27,7 @@ make_activity (const Process *processes, guint n_cpus, const EmberActivity *earl
     }
   }
   ember_profile_freeze (profile);
-  return ember_activity_new (profile, query, earlier);
+  return ember_activity_new (profile, NULL, query, earlier);
 }
 
 static GArray *

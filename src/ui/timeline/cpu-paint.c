@@ -1,0 +1,187 @@
+#include <glib/gi18n.h>
+
+#include "ui/model/palette.h"
+#include "ui/timeline/lane-paint.h"
+
+/* In pixels. Narrower runs of one program keep their corners, and those of one thread merge. */
+#define LEAST_BLOCK 8
+#define LEAST_THREAD_BLOCK 16
+
+/* Who has a column of a CPU's lane. */
+typedef struct {
+  const char *program;  /* the interned name of the process, or NULL for nobody */
+  EmberThreadId thread; /* where that stays long enough to see, else EMBER_NONE */
+} Holder;
+
+typedef struct {
+  guint first, end;
+} Block;
+
+static const char *
+get_program (const EmberLanePainter *painter, const EmberBin *bin, guint n_bins)
+{
+  const EmberActivity *activity = painter->activity;
+
+  if (bin->owner == EMBER_NONE)
+    return NULL;
+
+  EmberProcessId process = activity->profile->threads[bin->owner].process;
+  guint color = activity->groups->process_color[process];
+  gint64 held_ns = bin->time_ns[color] + bin->time_ns[EMBER_N_COLORS + color];
+  return held_ns >= (painter->to_ns - painter->from_ns) / n_bins / 5
+             ? activity->profile->processes[process].name
+             : NULL;
+}
+
+static Holder *
+find_holders (const EmberLanePainter *painter, const EmberBin *bins, guint n)
+{
+  Holder *holders = g_new0 (Holder, n);
+
+  for (guint first = 0, end; first < n; first = end) {
+    for (end = first + 1; end < n && bins[end].owner == bins[first].owner;)
+      end++;
+
+    gboolean stays = end - first >= LEAST_THREAD_BLOCK * (guint) painter->scale;
+    for (guint x = first; x < end; x++)
+      holders[x] =
+          (Holder){ get_program (painter, &bins[x], n), stays ? bins[x].owner : EMBER_NONE };
+  }
+  return holders;
+}
+
+/* Brief interruptions do not end a block. */
+static GArray *
+find_blocks (const EmberLanePainter *painter, const Holder *holders, guint n)
+{
+  GArray *blocks = g_array_new (FALSE, FALSE, sizeof (Block));
+  guint patience = 2 * (guint) painter->scale;
+
+  for (guint first = 0, end; first < n; first = end) {
+    Holder holder = holders[first];
+
+    end = first + 1;
+    for (guint x = end; holder.program != NULL && x < n && x <= end + patience; x++)
+      if (holders[x].program == holder.program && holders[x].thread == holder.thread)
+        end = x + 1;
+    if (end - first >= LEAST_BLOCK * (guint) painter->scale)
+      g_array_append_vals (blocks, &(Block){ first, end }, 1);
+  }
+  return blocks;
+}
+
+/* "server · worker-2", or as much of it as fits. */
+static void
+label_block (const EmberLanePainter *painter, Holder holder, EmberThreadId owner, EmberRect room)
+{
+  const EmberProfile *profile = painter->activity->profile;
+  gboolean passes = ember_query_passes_thread (painter->query, profile, owner);
+  GdkRGBA ink = ember_color_fade (ember_palette_get ()->text, passes ? 0.9F : 0.45F);
+  const char *name = holder.program;
+
+  room.x += 4;
+  room.width -= 6;
+  if (holder.thread != EMBER_NONE && *profile->threads[owner].name != '\0' &&
+      !g_str_equal (profile->threads[owner].name, name)) {
+    g_autofree char *both = g_strdup_printf ("%s · %s", name, profile->threads[owner].name);
+
+    if (ember_paint_text (painter->snapshot, painter->text, both, room, EMBER_TEXT_WHOLE, ink) > 0)
+      return;
+    name = profile->threads[owner].name;
+  }
+  ember_paint_text (painter->snapshot, painter->text, name, room,
+                    room.width < 48 ? EMBER_TEXT_WHOLE : EMBER_TEXT_PLAIN, ink);
+}
+
+void
+ember_cpu_paint_blocks (const EmberLanePainter *painter, const EmberBin *bins, guint n_bins,
+                        EmberRaster *raster)
+{
+  g_autofree Holder *holders = find_holders (painter, bins, n_bins);
+  g_autoptr (GArray) blocks = find_blocks (painter, holders, n_bins);
+
+  for (guint i = 0; i < blocks->len; i++) {
+    Block block = g_array_index (blocks, Block, i);
+
+    /* Two threads of one program have one colour. */
+    if (block.end < n_bins && holders[block.end].program == holders[block.first].program)
+      ember_raster_clear_column (raster, --block.end);
+    ember_raster_round_corners (raster, block.first, block.end, 3 * (guint) painter->scale);
+  }
+  ember_raster_finish (raster, painter->snapshot);
+  for (guint i = 0; i < blocks->len; i++) {
+    Block block = g_array_index (blocks, Block, i);
+
+    label_block (painter, holders[block.first], bins[block.first].owner,
+                 ember_raster_get_columns (raster, block.first, block.end));
+  }
+}
+
+/* @flags has one for each pixel, and then a clear one. @label is optional. */
+static void
+hatch_runs (const EmberLanePainter *painter, const guint8 *flags, EmberRect rect, GdkRGBA color,
+            const char *label)
+{
+  for (guint first = 0, end = 0; first < (guint) rect.width; first = end + 1) {
+    for (end = first; flags[end];)
+      end++;
+
+    EmberRect run = { rect.x + first, rect.y, end - first, rect.height };
+    ember_paint_fill (painter->snapshot, run, 0,
+                      ember_color_fade (color, run.width < 4 ? 0.7F : 0.15F));
+    if (run.width < 4)
+      continue;
+    ember_paint_hatch (painter->snapshot, run, ember_color_fade (color, 0.7F));
+
+    EmberRect tag = { run.x + 4, run.y + 1, 0, run.height - 2 };
+    if (label != NULL && run.width > 40)
+      tag.width = ember_measure_text (painter->text, label, EMBER_TEXT_PLAIN) + 8;
+    if (tag.width > 0 && tag.width + 8 <= run.width) {
+      ember_paint_fill (painter->snapshot, tag, 3,
+                        ember_color_fade (ember_palette_get ()->background, 0.85F));
+      tag.x += 4;
+      ember_paint_text (painter->snapshot, painter->text, label, tag, EMBER_TEXT_WHOLE,
+                        ember_color_fade (ember_palette_get ()->text, 0.7F));
+    }
+  }
+}
+
+/* Where @plot (optional), which is 0 or 1, is ever @value. */
+static void
+hatch_plot (const EmberLanePainter *painter, const EmberPlot *plot, gboolean value, EmberRect rect,
+            GdkRGBA color, const char *label)
+{
+  guint n = (guint) rect.width;
+
+  if (plot == NULL)
+    return;
+
+  g_autofree EmberExtent *extents = g_new (EmberExtent, n);
+  g_autofree guint8 *flags = g_malloc0 (n + 1);
+  ember_plot_measure (plot, painter->from_ns, painter->to_ns, extents, n);
+  for (guint i = 0; i < n; i++)
+    flags[i] = value ? extents[i].most > 0 : extents[i].least == 0;
+  hatch_runs (painter, flags, rect, color, label);
+}
+
+void
+ember_lane_paint_gaps (const EmberLanePainter *painter, const EmberLane *lane, EmberRect rect)
+{
+  const EmberActivity *activity = painter->activity;
+  const EmberPalette *palette = ember_palette_get ();
+  gboolean of_cpus = ember_lane_is_of_cpus (lane);
+  g_autofree guint8 *lost = g_malloc0 ((guint) rect.width + 1);
+
+  if (lane->kind == EMBER_LANE_CPU)
+    hatch_plot (painter, activity->cpu_facts[lane->id].online, FALSE, rect, palette->sleep,
+                _ ("Offline"));
+  for (guint32 i = 0; i <= activity->profile->n_cpus && of_cpus; i++)
+    if (lane->kind == EMBER_LANE_ALL_CPUS || i == lane->id || i == activity->profile->n_cpus)
+      hatch_plot (painter, activity->cpu_facts[i].throttled, TRUE, rect, palette->disk,
+                  _ ("Throttled"));
+
+  ember_gaps_mark (activity->profile, ember_lane_get_cpu (lane, activity), painter->from_ns,
+                   painter->to_ns, lost, (guint) rect.width);
+  hatch_runs (painter, lost, rect, ember_color_fade (palette->lost, of_cpus ? 1 : 0.4F),
+              of_cpus ? _ ("Lost") : NULL);
+}

@@ -1,0 +1,54 @@
+#include <math.h>
+
+#include "ui/model/palette.h"
+#include "ui/timeline/lane-paint.h"
+#include "ui/timeline/lane-text.h"
+
+#define LEVEL_INDENT 8
+
+static void
+paint_arrow (GtkSnapshot *snapshot, double x, double y, gboolean down, GdkRGBA color)
+{
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) x, (float) y));
+  gtk_snapshot_rotate (snapshot, down ? 45 : -45);
+  ember_paint_fill (snapshot, (EmberRect){ -4, 0.5, 6, 1.5 }, 0, color);
+  ember_paint_fill (snapshot, (EmberRect){ 0.5, -4, 1.5, 4.5 }, 0, color);
+  gtk_snapshot_restore (snapshot);
+}
+
+void
+ember_lane_paint_heading (const EmberLanePainter *painter, const EmberLane *lane,
+                          const char *figure, EmberRect rect)
+{
+  const EmberPalette *palette = ember_palette_get ();
+  const EmberActivity *activity = painter->activity;
+  EmberLaneStanding standing = ember_lane_get_standing (lane, activity, painter->query);
+  GdkRGBA ink = standing == EMBER_LANE_CHOSEN ? palette->accent : palette->text;
+  float strength = standing == EMBER_LANE_EXCLUDED ? 0.45F : 1;
+  GdkRGBA dim = ember_color_fade (ink, standing == EMBER_LANE_CHOSEN ? 1 : 0.6F * strength);
+  g_autofree char *name = ember_lane_get_name (lane, activity);
+  double indent = EMBER_LANE_ARROW_WIDTH + lane->level * LEVEL_INDENT;
+  EmberRect room = { rect.x + indent, rect.y, rect.width - indent - 8, rect.height };
+
+  if (standing == EMBER_LANE_CHOSEN)
+    ember_paint_fill (painter->snapshot, rect, 0, ember_color_fade (palette->accent, 0.14F));
+  if (lane->foldable)
+    paint_arrow (painter->snapshot, room.x - 10, rect.y + rect.height / 2, lane->unfolded, dim);
+  else if (lane->kind == EMBER_LANE_GROUP) /* the key to the CPUs' colours */
+    ember_paint_fill (painter->snapshot,
+                      (EmberRect){ room.x - 14, rect.y + floor (rect.height / 2) - 3, 8, 8 }, 2,
+                      ember_color_fade (ember_group_get_color (activity, lane->id), strength));
+
+  room.width -=
+      6 + ember_paint_text (painter->snapshot, painter->text, figure, room, EMBER_TEXT_RIGHT, dim);
+  double used =
+      5 + ember_paint_text (
+              painter->snapshot, painter->text, name, room,
+              lane->kind == EMBER_LANE_GROUP ? EMBER_TEXT_BOLD : EMBER_TEXT_PLAIN,
+              ember_lane_is_only_a_fold (lane) ? dim : ember_color_fade (ink, 0.9F * strength));
+  room.x += used;
+  room.width -= used;
+  ember_paint_text (painter->snapshot, painter->text, ember_lane_get_detail (lane, activity).text,
+                    room, EMBER_TEXT_WHOLE, dim);
+}

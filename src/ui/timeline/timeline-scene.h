@@ -1,0 +1,41 @@
+/* What is on the timeline at one moment, where it is, and how it is drawn. */
+#pragma once
+
+#include "ui/timeline/lane-paint.h"
+#include "ui/timeline/lane-rows.h"
+#include "ui/timeline/lane-tooltip.h"
+#include "ui/timeline/range-picker.h"
+
+/* The lanes' headings, left of the axis. */
+#define EMBER_TIMELINE_GUTTER 200
+
+typedef struct {
+  GtkWidget *widget;
+  const EmberActivity *activity;
+  const EmberOccurrences *occurrences; /* or NULL */
+  const EmberQuery *query;
+  EmberTimeAxis *axis;
+  EmberRangePicker *picker;
+  const EmberLaneRows *rows;
+  GHashTable *figures; /* those of the headings so far, by lane; to be emptied when they change */
+  int ruler_height;
+  int top;      /* of the first lane */
+  guint cursor; /* the lane that the keyboard is on, or EMBER_NONE */
+} EmberTimelineScene;
+
+GHashTable *ember_timeline_figures_new (void);
+
+/* What the headings' figures are about: the selected range, or all of the capture. */
+void ember_timeline_scene_get_range (const EmberTimelineScene *scene, gint64 *from_ns,
+                                     gint64 *to_ns);
+/* A whole lane, with its heading. */
+EmberRect ember_timeline_scene_get_row (const EmberTimelineScene *scene, guint index);
+
+/* Returns the index of the lane at a place, or EMBER_NONE; then the spot has no lane. */
+guint ember_timeline_scene_pick (const EmberTimelineScene *scene, double x, double y,
+                                 EmberLaneSpot *spot);
+
+/* What stays while the pointer moves. Returns the events a second that fill a thread's lane. */
+double ember_timeline_scene_paint (const EmberTimelineScene *scene, GtkSnapshot *snapshot);
+void ember_timeline_scene_paint_overlay (const EmberTimelineScene *scene, GtkSnapshot *snapshot,
+                                         double pointer_x, double pointer_y);
