@@ -3,6 +3,7 @@ document_sources = files(
   'annotate-lines.c',
   'annotation.c',
   'document.c',
+  'export.c',
   'open.c',
   'recording.c',
 )

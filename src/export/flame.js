@@ -75,7 +75,7 @@
     return room < 3 ? "" : `${name.slice(0, room - 1 - tail)}…${name.slice(name.length - tail)}`;
   }
 
-  const top = (node) => data.top + data.pitch * (data.inverted ? depth(node) : rows - 1 - depth(node));
+  const top = (node) => data.pitch * (data.inverted ? depth(node) : rows - 1 - depth(node));
 
   function drawFrame(node, left, share, width, classes) {
     const frame = make(frames, "svg", { x: `${100 * left}%`, y: top(node), width: `${100 * share}%`,
@@ -88,7 +88,7 @@
   }
 
   function draw() {
-    const width = (picture.getBoundingClientRect().width || 1200) * 0.988;
+    const width = frames.getBoundingClientRect().width;
     const whole = total(zoomed) || 1;
     const shown = [zoomed];
     for (let node = zoomed + 1; node < end[zoomed]; ) {
@@ -97,11 +97,9 @@
       node = shows ? node + 1 : end[node];
     }
 
-    // The picture never shrinks, and grows without moving what is on screen.
-    const rowsBefore = rows;
+    // The picture never shrinks, so that zooming moves no row on screen.
     for (const node of shown) rows = Math.max(rows, depth(node) + 1);
-    picture.setAttribute("height", data.top + (rows + 1) * data.pitch);
-    if (!data.inverted) window.scrollBy(0, (rows - rowsBefore) * data.pitch);
+    frames.setAttribute("height", rows * data.pitch);
 
     frames.replaceChildren();
     drawn = new Map();
@@ -173,8 +171,7 @@
       : parent[current];
     if (node < 0) return;
     select(node);
-    const y = top(node) - window.scrollY;
-    window.scrollBy(0, Math.min(0, y - data.top) + Math.max(0, y + 2 * data.pitch - window.innerHeight));
+    drawn.get(node).scrollIntoView({ block: "nearest" });
   }
 
   function onKey(event) {
@@ -214,7 +211,14 @@
   option.append(".*");
   const reset = make(controls, "button", { id: "reset" }, words.reset);
 
-  frames.classList.add("live");
+  // The frames scroll under the header, starting at the root.
+  const scroller = make(make(picture, "foreignObject", { width: "100%", height: "100%" }), "div",
+                        { id: "scroller", class: data.inverted ? "" : "upright" });
+  scroller.style.top = `${data.top}px`;
+  scroller.append(frames);
+  picture.append(header);
+  picture.classList.add("live");
+
   frames.addEventListener("click", (event) => nodeAt(event) >= 0 && zoom(nodeAt(event)));
   frames.addEventListener("mouseover", (event) => showDetails(nodeAt(event)));
   frames.addEventListener("mouseout", () => showDetails(current));
@@ -223,6 +227,5 @@
   reset.addEventListener("click", () => zoom(0));
   window.addEventListener("keydown", onKey);
   window.addEventListener("resize", draw);
-  window.addEventListener("scroll", () => header.setAttribute("transform", `translate(0 ${window.scrollY})`));
   draw();
 })();

@@ -15,6 +15,7 @@
 #define ROW_HEIGHT 19
 #define MIN_SHARE 0.0005 /* half a pixel in a thousand */
 #define MAX_DRAWN_ROWS 1000
+#define MAX_UNLABELLED_ROWS 8 /* or a deep sliver would push all else off the first screen */
 #define MIN_LABELLED_SHARE 0.015
 #define MAX_NAME_SIZE 300
 #define MAX_LISTED_TASKS 3
@@ -160,11 +161,28 @@ get_share (const Writer *self, guint64 weight)
   return (double) weight / (double) MAX (self->tree->total[EMBER_ROOT_NODE], 1);
 }
 
+static guint32
+count_rows (const Writer *self)
+{
+  guint32 n_visible = 1, n_labelled = 1;
+
+  for (EmberNodeId id = 0; id < self->tree->n_nodes; id++) {
+    double share = get_share (self, self->tree->total[id]);
+
+    if (share >= MIN_SHARE)
+      n_visible = MAX (n_visible, self->tree->nodes[id].depth + 1);
+    if (share >= MIN_LABELLED_SHARE)
+      n_labelled = MAX (n_labelled, self->tree->nodes[id].depth + 1);
+  }
+  n_labelled = MIN (n_labelled + MAX_UNLABELLED_ROWS, MAX_DRAWN_ROWS);
+  return MIN (n_visible, n_labelled);
+}
+
 static gboolean
 is_drawn (const Writer *self, EmberNodeId node)
 {
   return get_share (self, self->tree->total[node]) >= MIN_SHARE &&
-         self->tree->nodes[node].depth < MAX_DRAWN_ROWS;
+         self->tree->nodes[node].depth < self->n_rows;
 }
 
 static void
@@ -308,13 +326,10 @@ ember_export_write_svg (const EmberExport *export, FILE *out)
     return;
 
   EmberMetricId metric = export->query->metric;
-  Writer self = { export, tree, out,
-                  metric < profile->n_metrics ? profile->metrics[metric].unit : EMBER_UNIT_COUNT,
-                  1 };
-  for (EmberNodeId id = 0; id < tree->n_nodes; id++)
-    if (is_drawn (&self, id))
-      self.n_rows = MAX (self.n_rows, tree->nodes[id].depth + 1);
+  EmberUnit unit = metric < profile->n_metrics ? profile->metrics[metric].unit : EMBER_UNIT_COUNT;
+  Writer self = { export, tree, out, unit, 0 };
 
+  self.n_rows = count_rows (&self);
   fprintf (out,
            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%u\">\n<title>",

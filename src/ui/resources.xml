@@ -7,6 +7,7 @@
     <file preprocess="xml-stripblanks">capture/summary-bar.ui</file>
     <file preprocess="xml-stripblanks">capture/workspace.ui</file>
     <file preprocess="xml-stripblanks">compare/compare-page.ui</file>
+    <file preprocess="xml-stripblanks">export/export-dialog.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
     <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>

@@ -204,7 +204,7 @@ name_frame (EmberNames *names, const EmberProfile *profile, EmberModuleId module
 }
 
 EmberProfile *
-profile_from_text (const char *text)
+profile_from_text_and (const char *text, void (*add_more) (EmberProfile *profile))
 {
   g_autoptr (EmberProfile) profile = ember_profile_new ();
   g_autoptr (GPtrArray) frame_texts = g_ptr_array_new_with_free_func (g_free);
@@ -219,12 +219,20 @@ profile_from_text (const char *text)
   for (gint64 i = 0; lines[i] != NULL; i++)
     if (*lines[i] != '\0')
       add_sample (&builder, lines[i], i);
+  if (add_more != NULL)
+    add_more (profile);
   ember_profile_freeze (profile);
 
   g_autoptr (EmberNames) names = ember_names_new (profile->n_modules);
   for (EmberFrameId i = 0; i < profile->n_frames; i++)
     name_frame (names, profile, profile->frames[i].module, frame_texts->pdata[i]);
   return ember_profile_with_names (profile, names);
+}
+
+EmberProfile *
+profile_from_text (const char *text)
+{
+  return profile_from_text_and (text, NULL);
 }
 
 EmberFunctionId

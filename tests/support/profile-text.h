@@ -18,6 +18,8 @@
  * (it has not ended) or waker=NAME (an outsider). "[already-waiting]" is a stack that is not known.
  */
 EmberProfile *profile_from_text (const char *text);
+/* Likewise, with what @add_more adds before it is frozen. */
+EmberProfile *profile_from_text_and (const char *text, void (*add_more) (EmberProfile *profile));
 
 /* The id of the one function called @name. */
 EmberFunctionId profile_function (const EmberProfile *profile, const char *name);

@@ -3,6 +3,7 @@ unit_tests += [['recorder-input', files('test-recorder-input.c'), ui_dep]]
 python_tests += [
   'ui/test_window_capture.py',
   'ui/test_window_compare.py',
+  'ui/test_window_export.py',
   'ui/test_window_files.py',
   'ui/test_window_recording.py',
   'ui/test_window_source.py',

@@ -87,6 +87,7 @@ ember_application_startup (GApplication *application)
     { "win.toggle-recording", "<Control>e" },
     { "win.open", "<Control>o" },
     { "win.save", "<Control>s" },
+    { "win.export", "<Control><Shift>e" },
     { "win.run-again", "<Control>r" },
     { "win.compare", "<Control>d" },
     { "win.compare-file", "<Control><Shift>d" },

@@ -5,6 +5,7 @@
 
 #include "ui/app/settings.h"
 #include "ui/app/widgets.h"
+#include "ui/export/export-dialog.h"
 #include "ui/model/wording.h"
 
 typedef struct {
@@ -308,6 +309,21 @@ save (GSimpleAction *action, GVariant *parameter, gpointer data)
   ember_window_save (self, ember_window_get_document (self));
 }
 
+static void
+show_export (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  EmberWindow *self = data;
+  EmberDocument *document = ember_window_get_document (self);
+  EmberViewState *state = ember_capture_page_get_state (self->capture);
+  g_autofree char *suggestion = suggest_path (document);
+  GtkWindow *dialog = ember_export_dialog_new (GTK_WINDOW (self), document,
+                                               ember_view_state_get_query (state), suggestion);
+
+  g_signal_connect_object (dialog, "message", G_CALLBACK (ember_window_tell), self,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (dialog);
+}
+
 /* The first file opens here unless the window is busy, and each other in a window of its own. */
 static gboolean
 on_drop (EmberWindow *self, const GValue *value)
@@ -346,6 +362,7 @@ ember_window_init_files (EmberWindow *self)
     { .name = "open-path", .activate = open_path, .parameter_type = "ay" },
     { .name = "cancel-open", .activate = cancel_open },
     { .name = "save", .activate = save },
+    { .name = "export", .activate = show_export },
   };
   GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 

@@ -99,6 +99,7 @@ ember_window_update (EmberWindow *self)
   ember_action_set_enabled (self, "open", idle);
   ember_action_set_enabled (self, "open-path", idle);
   ember_action_set_enabled (self, "save", idle && on_capture);
+  ember_action_set_enabled (self, "export", idle && on_capture && !comparing);
 
   if (recording) {
     g_autofree char *progress = ember_window_describe_recording (self);

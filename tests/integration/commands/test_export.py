@@ -1,10 +1,12 @@
 """What export writes, and what it leaves alone."""
 
 import os
+import pty
 import resource
+import subprocess
 
 import pytest
-from support.emberline import report, run
+from support.emberline import EMBERLINE, report, run
 
 SAMPLES = """
 main;parse>skip;sys_read_[k] 2 thread=a/worker
@@ -44,7 +46,7 @@ def test_only_force_overwrites(capture_of, tmp_path, kind):
         assert out.read_text() == export(capture).stdout
 
 
-@pytest.mark.parametrize("kind", ["folded", "ember"])
+@pytest.mark.parametrize("kind", ["folded", "ember", "pprof", "sqlite", "svg"])
 def test_a_failed_export_leaves_the_old_file_whole(capture_of, tmp_path, kind):
     capture, out = capture_of(SAMPLES), tmp_path / "out"
     out.write_text("precious")
@@ -61,6 +63,8 @@ def test_a_failed_export_leaves_the_old_file_whole(capture_of, tmp_path, kind):
 def test_a_capture_is_never_replaced_by_its_own_stacks(capture_of):
     capture = capture_of(SAMPLES)
     assert "the file being read" in export(capture, "-o", capture, "--force", status=1).stderr
+    for more in ["--process", "a"], [capture]:
+        assert "the file being read" in run("export", capture, *more, "-o", capture, "--force", status=1).stderr
     assert report(capture)["total"] == 9
 
 
@@ -81,3 +85,23 @@ def test_a_link_is_followed_and_a_pipe_is_written_to(capture_of, tmp_path):
 def test_a_missing_folder_is_named(capture_of, tmp_path):
     result = export(capture_of(SAMPLES), "-o", tmp_path / "absent/out", status=1)
     assert "absent/out”: No such file" in result.stderr
+
+
+def test_a_binary_format_refuses_a_terminal(capture_of):
+    capture, (screen, terminal) = capture_of(SAMPLES), pty.openpty()
+    for more, status in ([], 2), (["-o", os.ttyname(terminal)], 1):
+        result = subprocess.run([EMBERLINE, "export", capture, "--format", "pprof", *more], stdout=terminal,
+                                stderr=subprocess.PIPE, text=True)
+        assert result.returncode == status and "terminal" in result.stderr
+    os.close(terminal)
+    os.close(screen)
+
+
+@pytest.mark.parametrize("name, start", [
+    ("a.svg", b"<?xml"), ("a.pb.gz", b"\x1f\x8b"), ("a.speedscope.json", b'{"$schema"'), ("a.firefox.json", b'{"meta"'),
+    ("A.CSV", b"name,"), ("a.folded", b"reader;"), ("a.db", b"SQLite"), ("a.ember", b"SQLite"),
+])
+def test_the_ending_tells_the_format(capture_of, tmp_path, name, start):
+    run("export", capture_of(SAMPLES), "-o", tmp_path / name, umask=0o022)
+    assert (tmp_path / name).read_bytes().startswith(start)
+    assert (tmp_path / name).stat().st_mode & 0o777 == (0o600 if name == "a.ember" else 0o644)

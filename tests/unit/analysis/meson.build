@@ -6,6 +6,7 @@ unit_tests += [
   ['noise', files('test-noise.c'), [analysis_dep]],
   ['quality', files('test-quality.c', 'spell.c'), [analysis_dep]],
   ['random-profiles', files('test-random-profiles.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
+  ['rebuild', files('test-rebuild.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
   ['time-layouts', files('test-time-layouts.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
   ['transforms', files('test-transforms.c', 'spell.c'), [analysis_dep]],
 ]
