@@ -148,8 +148,10 @@ def test_the_firefox_profiler_loads_threads_weights_marks_and_counters(modules, 
     daemon = subprocess.Popen([*program, "--daemon", path, "--session", "s"], env=env)
     try:
         overview = wait_for(lambda: ask("profile", "info"), lambda: "the profile to load")
-        threads = ",".join(f"t-{i}" for i in range(overview["threadCount"]))
-        functions = {row["name"]: row for row in ask("thread", "functions", "--thread", threads)["functions"]}
+        totals_ms = Counter()
+        for thread in range(overview["threadCount"]):
+            for row in ask("thread", "functions", "--thread", f"t-{thread}")["functions"]:
+                totals_ms[row["name"]] += row["totalSamples"]
         markers = json.dumps(ask("thread", "markers", "--thread", "t-0", "--list"))
         counters = json.dumps(ask("counter", "list"))
     finally:
@@ -159,6 +161,6 @@ def test_the_firefox_profiler_loads_threads_weights_marks_and_counters(modules, 
     assert overview["processCount"] == 2
     for name in "compute", "flush_log", "commit":
         expected_ns = 2 * emberline.rows(capture, "--metric", "wall")[name]["total"]
-        assert functions[name]["totalSamples"] == approx(expected_ns / 1e6)
+        assert totals_ms[name] == approx(expected_ns / 1e6)
     assert "merged profile" in markers and capture.name in markers
     assert "Resident memory of waits" in counters

@@ -133,7 +133,7 @@ def test_go_reads_a_real_recording_with_its_totals_lines_and_labels(tmp_path, ex
                            f"-sample_index={metric['name']}")
             assert int(re.search(r" of (\d+)\w* total", top)[1]) == metric["weight"]
 
-    raw = go_pprof(path, "-raw")
+    raw = go_pprof(export(capture, "pb.gz", "--metric", "cpu"), "-raw")
     build_id = subprocess.check_output(["readelf", "-n", program], text=True).split("Build ID: ")[1].split()[0]
     assert re.search(rf"Mappings\n1: \S+ {program} {build_id} \[FN\]\[FL\]\[LN\]\[IN\]", raw)
     assert re.search(rf"hash_round {source}:{annotation.line_of('HOT')}\b.*\n +intern_term {source}:", raw)
