@@ -41,7 +41,7 @@ write_tables (const EmberExport *export, const char *path, GError **error)
 static const EmberExportFormat formats[] = {
   { "svg",
     N_ ("Flame Graph"),
-    N_ ("Zooms and searches in any browser"),
+    N_ ("An SVG to zoom and search in a browser"),
     { ".svg" },
     .write = ember_export_write_svg },
   { "ember",
@@ -54,7 +54,7 @@ static const EmberExportFormat formats[] = {
     N_ ("pprof"),
     N_ ("For go tool pprof, Parca and Pyroscope"),
     { ".pb.gz", ".pprof", ".pprof.gz" },
-    EMBER_FORMAT_BINARY | EMBER_FORMAT_ALL_METRICS,
+    EMBER_FORMAT_BINARY | EMBER_FORMAT_ALL_METRICS | EMBER_FORMAT_NO_WALL,
     .write = ember_export_write_pprof },
   { "firefox",
     N_ ("Firefox Profiler"),

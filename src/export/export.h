@@ -20,6 +20,7 @@ typedef enum {
   EMBER_FORMAT_ALL_METRICS = 1 << 1, /* it can hold several */
   EMBER_FORMAT_UPRIGHT = 1 << 2,     /* it refuses an inverted query */
   EMBER_FORMAT_CAPTURE = 1 << 3,     /* it carries source, and only its owner may read it */
+  EMBER_FORMAT_NO_WALL = 1 << 4,     /* it holds "wall" only if it is that of the query */
 } EmberFormatFlags;
 
 /* It may stop early once cancelled or ferror (@out), which are the caller's to check. */

@@ -70,8 +70,24 @@ describe_filters (EmberExportDialog *self, const EmberProfile *profile)
     g_string_append_printf (text, "%s%s", i > 0 ? " · " : "",
                             g_array_index (chips, EmberChip, i).text);
   if (query->inverted != self->query->inverted)
-    g_string_append_printf (text, " · %s", _ ("Not inverted, as this format cannot be"));
+    g_string_append_printf (text, " · %s",
+                            _ ("Not inverted: this format holds only upright stacks"));
   return g_string_free (text, FALSE);
+}
+
+static char *
+describe_metrics (EmberExportDialog *self, const EmberProfile *profile)
+{
+  EmberMetricId metric = self->query->metric;
+  EmberMetricId wall = ember_profile_find_metric (profile, EMBER_METRIC_WALL);
+
+  if (metric < profile->n_metrics &&
+      (profile->n_metrics == 1 || !(self->format->flags & EMBER_FORMAT_ALL_METRICS)))
+    return g_strdup_printf (_ ("Metric: %s"), ember_metric_get_title (&profile->metrics[metric]));
+  if ((self->format->flags & EMBER_FORMAT_NO_WALL) && wall != EMBER_NONE && wall != metric &&
+      profile->metrics[wall].plus_waits)
+    return g_strdup (_ ("All metrics but Wall, which is CPU and Waiting together"));
+  return g_strdup (_ ("All metrics"));
 }
 
 static void
@@ -79,16 +95,11 @@ show_contents (EmberExportDialog *self)
 {
   g_autoptr (EmberProfile) profile = ember_document_ref_profile (self->document);
   g_autofree char *filters = describe_filters (self, profile);
-  g_autofree char *metric = NULL;
+  g_autofree char *metric = describe_metrics (self, profile);
   gboolean has_source = (self->format->flags & EMBER_FORMAT_CAPTURE) && profile->embedded != NULL &&
                         profile->embedded->n_sources > 0;
 
-  if (profile->n_metrics != 1 && (self->format->flags & EMBER_FORMAT_ALL_METRICS))
-    metric = g_strdup (_ ("All metrics"));
-  else if (self->query->metric < profile->n_metrics)
-    metric = g_strdup_printf (_ ("Metric: %s"),
-                              ember_metric_get_title (&profile->metrics[self->query->metric]));
-  gtk_label_set_text (self->metric, metric != NULL ? metric : "");
+  gtk_label_set_text (self->metric, metric);
   gtk_label_set_text (self->filters, filters);
   gtk_widget_set_visible (GTK_WIDGET (self->with_source), has_source);
 }
