@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "perf/catalog/events.h"
+
 GOptionContext *
 ember_command_new_context (const char *parameters, const char *summary, const GOptionEntry *entries)
 {
@@ -116,4 +118,39 @@ ember_command_parse_seconds (const char *option, const char *text, gint64 *time_
   /* 9e9 seconds is about as many nanoseconds as 63 bits hold. */
   *time_ns = llround (MIN (seconds, 9e9) * 1e9);
   return TRUE;
+}
+
+GArray *
+ember_command_parse_ids (const char *option, char **lists, GError **error)
+{
+  g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (gint32));
+
+  for (char **list = lists; list != NULL && *list != NULL; list++) {
+    g_auto (GStrv) words = g_strsplit (*list, ",", -1);
+
+    for (guint i = 0; i == 0 || words[i] != NULL; i++) {
+      gint64 number;
+
+      if (words[i] == NULL ||
+          !g_ascii_string_to_signed (g_strstrip (words[i]), 10, 1, G_MAXINT32, &number, NULL)) {
+        ember_usage_error (error,
+                           _ ("%s takes process or thread ids, separated by commas, not “%s”."),
+                           option, *list);
+        return NULL;
+      }
+      g_array_append_vals (ids, &(gint32){ (gint32) number }, 1);
+    }
+  }
+  return g_steal_pointer (&ids);
+}
+
+GPtrArray *
+ember_command_parse_events (const char *text, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  GPtrArray *events = ember_events_parse (text, &failure);
+
+  if (events == NULL)
+    ember_usage_error (error, "%s", failure->message);
+  return events;
 }

@@ -17,11 +17,13 @@ typedef int EmberCommand (char **argv, GError **error);
 EmberCommand ember_command_diff;
 EmberCommand ember_command_annotate;
 EmberCommand ember_command_doctor;
+EmberCommand ember_command_events;
 EmberCommand ember_command_export;
 EmberCommand ember_command_info;
 EmberCommand ember_command_query;
 EmberCommand ember_command_record;
 EmberCommand ember_command_report;
+EmberCommand ember_command_stat;
 
 /* Declare text options as G_OPTION_ARG_FILENAME: G_OPTION_ARG_STRING refuses all but ASCII in the C
  * locale. @parameters, @summary and the entries' texts are marked with N_(). */
@@ -50,3 +52,9 @@ gboolean ember_command_check_listing (gboolean json, gboolean csv, const char *l
 /* A number of seconds, with a decimal point whatever the locale, and not negative. */
 gboolean ember_command_parse_seconds (const char *option, const char *text, gint64 *time_ns,
                                       GError **error);
+
+/* Of gint32: the ids of processes or threads in @lists, which may be NULL, with commas between. */
+GArray *ember_command_parse_ids (const char *option, char **lists, GError **error);
+
+/* Of EmberEvent. A misspelt one is wrong usage. */
+GPtrArray *ember_command_parse_events (const char *text, GError **error);

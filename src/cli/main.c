@@ -28,6 +28,8 @@ static const Command commands[] = {
     N_ ("Show the cost of a function’s lines or instructions") },
   { "export", ember_command_export, N_ ("Write a capture in another format") },
   { "query", ember_command_query, N_ ("Ask a capture a question in SQL") },
+  { "stat", ember_command_stat, N_ ("Count events, such as cycles, cache misses or page faults") },
+  { "events", ember_command_events, N_ ("List the events that this machine can count") },
   { "doctor", ember_command_doctor, N_ ("Say what can be recorded here, and how to get more") },
 };
 

@@ -5,6 +5,7 @@ cli_sources = files(
   'diff/diff.c',
   'diff/print.c',
   'doctor.c',
+  'events.c',
   'export.c',
   'info.c',
   'input.c',
@@ -19,6 +20,9 @@ cli_sources = files(
   'report/tree-view.c',
   'report/views.c',
   'report/wakers-view.c',
+  'stat/json.c',
+  'stat/stat.c',
+  'stat/text.c',
   'summary.c',
   'table.c',
 )

@@ -90,3 +90,14 @@ ember_print_paragraph (FILE *out, const char *lead, const char *text)
   }
   fputc ('\n', out);
 }
+
+void
+ember_print_json_strings (FILE *out, const GPtrArray *texts)
+{
+  fputc ('[', out);
+  for (guint i = 0; i < texts->len; i++) {
+    fputs (i > 0 ? ", " : "", out);
+    ember_print_json_string (out, texts->pdata[i]);
+  }
+  fputc (']', out);
+}

@@ -13,5 +13,8 @@ void ember_print_warning (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Prose. On a terminal it is wrapped; lines after the first get spaces in place of @lead. */
 void ember_print_paragraph (FILE *out, const char *lead, const char *text);
 
+/* A JSON array of strings. */
+void ember_print_json_strings (FILE *out, const GPtrArray *texts);
+
 /* The columns that valid UTF-8 takes on a terminal. */
 gsize ember_text_width (const char *text);

@@ -1,6 +1,7 @@
 events_sources = files(
   'attr.c',
   'capabilities.c',
+  'counting.c',
   'proc.c',
   'rings.c',
   'session.c',

@@ -27,6 +27,7 @@ struct EmberSession {
   EmberTarget *any_wakings;
   uint64_t *any_waking_ids; /* by ring */
   EmberWakeups wakeups;
+  EmberCounters counters;
   bool is_disabled; /* for good */
   EmberStep step;   /* that the request under way has reached */
 };
@@ -39,6 +40,7 @@ ember_session_new (EmberGrant grant, EmberOwnerCheck check)
   if (session != NULL) {
     session->grant = grant;
     session->check = check;
+    session->counters = (EmberCounters){ .grant = grant, .check = check };
   }
   return session;
 }
@@ -56,6 +58,7 @@ ember_session_free (EmberSession *session)
     ember_rings_close (&session->rings[set]);
   ember_slots_clear (&session->slots);
   free (session->any_waking_ids);
+  ember_counters_close (&session->counters);
   free (session);
 }
 
@@ -452,6 +455,8 @@ serve (EmberSession *session, const EmberRequest *request, EmberReply *reply, in
 {
   if (request->version != EMBER_WIRE_VERSION)
     return EPROTO;
+  if (request->op >= EMBER_OP_FIRST_COUNTING)
+    return ember_counters_serve (&session->counters, request, reply, &session->step, fd);
   if ((request->flags & ~(uint32_t) EMBER_ALL_FLAGS) != 0)
     return EINVAL;
   if (request->op == EMBER_OP_OPEN)

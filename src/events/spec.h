@@ -31,6 +31,12 @@ typedef struct {
   char tracepoint[EMBER_SPEC_TRACEPOINT_BYTES];
 } EmberEventSpec;
 
+/* Counts nothing, and takes no more right than that to watch the task. */
+#define EMBER_SPEC_DUMMY                            \
+  ((EmberEventSpec){ .type = PERF_TYPE_SOFTWARE,    \
+                     .config = PERF_COUNT_SW_DUMMY, \
+                     .flags = EMBER_SPEC_NO_KERNEL | EMBER_SPEC_NO_HYPERVISOR })
+
 /* Checks an untrusted @spec, and sets the type, configs, exclusions and precision of @attr; not the
  * period. Returns 0 or an errno: EINVAL if it is out of range, ENOENT if there is no such PMU or
  * tracepoint, EOPNOTSUPP for probes, breakpoints and hardware tracing, and what tracefs gave. */

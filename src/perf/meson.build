@@ -3,6 +3,7 @@ perf_sources = files(
   'catalog/events.c',
   'catalog/explain.c',
   'catalog/generic.c',
+  'catalog/list.c',
   'catalog/model.c',
   'catalog/pmus.c',
   'catalog/ranges.c',

@@ -1,6 +1,12 @@
 record_sources = files(
   'access.c',
   'choices.c',
+  'counting/census.c',
+  'counting/counting.c',
+  'counting/counts.c',
+  'counting/places.c',
+  'counting/rights.c',
+  'counting/tasks.c',
   'describe.c',
   'doctor.c',
   'drain.c',

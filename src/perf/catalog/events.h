@@ -43,6 +43,9 @@ GPtrArray *ember_events_parse_in (const char *pmu_folder, const char *text, GErr
 /* Whole sentences that name @event, and say why opening it gave the errno @code and what to do. */
 char *ember_event_explain (const EmberEvent *event, int code);
 
+/* Its second half, which does not name the event. */
+char *ember_event_find_cause (const EmberEvent *event, int code);
+
 /* The same in a few words, for a table: "not supported", "busy", "forbidden" and so on. */
 const char *ember_event_name_failure (int code);
 

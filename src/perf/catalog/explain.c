@@ -4,21 +4,31 @@
 #include "perf/catalog/events.h"
 #include "perf/catalog/pmus.h"
 
-static gboolean
-means_unsupported (int code)
+typedef enum {
+  UNSUPPORTED,
+  FORBIDDEN,
+  BUSY,
+  FAILED,
+} Failure;
+
+static Failure
+classify (int code)
 {
-  return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP ||
-         code == EINVAL || code == ENOSYS;
+  if (code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP || code == EINVAL ||
+      code == ENOSYS)
+    return UNSUPPORTED;
+  if (code == EACCES || code == EPERM)
+    return FORBIDDEN;
+  return code == EBUSY || code == ENOSPC ? BUSY : FAILED;
 }
 
 const char *
 ember_event_name_failure (int code)
 {
-  if (means_unsupported (code))
-    return _ ("not supported");
-  if (code == EACCES || code == EPERM)
-    return _ ("forbidden");
-  return code == EBUSY || code == ENOSPC ? _ ("busy") : g_strerror (code);
+  static const char *const names[] = { N_ ("not supported"), N_ ("forbidden"), N_ ("busy"),
+                                       N_ ("failed") };
+
+  return _ (names[classify (code)]);
 }
 
 static gboolean
@@ -62,33 +72,37 @@ explain_unsupported (const EmberEvent *event, int code)
 }
 
 char *
+ember_event_find_cause (const EmberEvent *event, int code)
+{
+  switch (classify (code)) {
+  case UNSUPPORTED:
+    return g_strdup (explain_unsupported (event, code));
+  case FORBIDDEN:
+    return g_strdup (
+        event->spec.type == PERF_TYPE_TRACEPOINT
+            ? _ ("Only root can look up a tracepoint. Authorise Emberline, or run it with sudo.")
+            : _ ("It takes the right to observe the kernel or other programs. Authorise Emberline, "
+                 "or run it with sudo."));
+  case BUSY:
+    return g_strdup (_ ("Something else holds the counters that it needs. Stop other profilers, or "
+                        "turn off kernel.nmi_watchdog."));
+  default:
+    return code == EMFILE || code == ENFILE
+               ? g_strdup (_ ("Too many files are open. Choose fewer events, or raise the limit "
+                              "with “ulimit -n”."))
+               : g_strdup_printf (_ ("The kernel said: %s."), g_strerror (code));
+  }
+}
+
+char *
 ember_event_explain (const EmberEvent *event, int code)
 {
-  if (means_unsupported (code))
-    return g_strdup_printf (_ ("“%s” is not supported. %s"), event->name,
-                            explain_unsupported (event, code));
-  switch (code) {
-  case EACCES:
-  case EPERM:
-    return g_strdup_printf (
-        event->spec.type == PERF_TYPE_TRACEPOINT
-            ? _ ("“%s” is forbidden: only root can look up a tracepoint. Authorise Emberline’s "
-                 "helper, or run as root.")
-            : _ ("“%s” is forbidden: it takes the right to observe the kernel or other programs. "
-                 "Authorise Emberline’s helper, or run as root; “emberline doctor” says more."),
-        event->name);
-  case EBUSY:
-  case ENOSPC:
-    return g_strdup_printf (
-        _ ("“%s” is busy: something else holds the counters that it needs. Stop "
-           "other profilers, or turn off kernel.nmi_watchdog."),
-        event->name);
-  case EMFILE:
-  case ENFILE:
-    return g_strdup_printf (_ ("“%s” could not be opened: too many files are open. Choose fewer "
-                               "events, or raise the limit with “ulimit -n”."),
-                            event->name);
-  default:
-    return g_strdup_printf (_ ("“%s” could not be opened: %s."), event->name, g_strerror (code));
-  }
+  g_autofree char *cause = ember_event_find_cause (event, code);
+  Failure failure = classify (code);
+
+  return g_strdup_printf (failure == UNSUPPORTED ? _ ("“%s” is not supported. %s")
+                          : failure == FORBIDDEN ? _ ("“%s” is forbidden. %s")
+                          : failure == BUSY      ? _ ("“%s” is busy. %s")
+                                                 : _ ("“%s” could not be opened. %s"),
+                          event->name, cause);
 }

@@ -81,3 +81,11 @@ ember_tracepoints_list (GPtrArray *entries)
   g_ptr_array_extend_and_steal (entries, found);
   return 0;
 }
+
+void
+ember_tracepoints_list_common (GPtrArray *entries)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
+    ember_event_entries_add (entries, EMBER_EVENT_KIND_TRACEPOINT, g_strdup (known[i].name),
+                             describe (known[i].name));
+}
