@@ -134,7 +134,9 @@ ember_command_parse_ids (const char *option, char **lists, GError **error)
       if (words[i] == NULL ||
           !g_ascii_string_to_signed (g_strstrip (words[i]), 10, 1, G_MAXINT32, &number, NULL)) {
         ember_usage_error (error,
-                           _ ("%s takes process or thread ids, separated by commas, not “%s”."),
+                           g_str_equal (option, "-t")
+                               ? _ ("%s takes thread ids, separated by commas, not “%s”.")
+                               : _ ("%s takes process ids, separated by commas, not “%s”."),
                            option, *list);
         return NULL;
       }

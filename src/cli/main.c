@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "perf/catalog/entry.h"
 
 typedef struct {
   const char *name;
@@ -61,31 +62,6 @@ print_help (void)
   printf ("\n%s\n", _ ("“emberline COMMAND --help” lists a command’s options."));
 }
 
-/* Edits between two words, where swapping neighbours is one. */
-static gsize
-count_edits (const char *a, const char *b)
-{
-  gsize n_rows = strlen (a) + 1;
-  gsize n_columns = strlen (b) + 1;
-  g_autofree gsize *edits = g_new0 (gsize, n_rows * n_columns);
-
-  for (gsize i = 0; i < n_rows; i++) {
-    for (gsize j = 0; j < n_columns; j++) {
-      gsize at = i * n_columns + j;
-
-      if (i == 0 || j == 0) {
-        edits[at] = i + j;
-        continue;
-      }
-      edits[at] = MIN (edits[at - 1], edits[at - n_columns]) + 1;
-      edits[at] = MIN (edits[at], edits[at - n_columns - 1] + (a[i - 1] != b[j - 1]));
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        edits[at] = MIN (edits[at], edits[at - 2 * n_columns - 2] + 1);
-    }
-  }
-  return edits[n_rows * n_columns - 1];
-}
-
 static int
 refuse_word (const char *word, GError **error)
 {
@@ -94,7 +70,7 @@ refuse_word (const char *word, GError **error)
 
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
     gsize edits =
-        g_str_has_prefix (commands[i].name, word) ? 1 : count_edits (word, commands[i].name);
+        g_str_has_prefix (commands[i].name, word) ? 1 : ember_count_edits (word, commands[i].name);
     if (edits < fewest) {
       nearest = commands[i].name;
       fewest = edits;

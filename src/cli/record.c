@@ -45,7 +45,7 @@ arguments_clear (Arguments *arguments)
   g_free (arguments->events);
   g_free (arguments->counters);
   g_strfreev (arguments->command);
-  g_array_unref (arguments->pids);
+  g_clear_pointer (&arguments->pids, g_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
@@ -99,43 +99,23 @@ parse (Arguments *arguments, char **argv, GError **error)
 }
 
 static gboolean
-parse_pids (const Arguments *arguments, GError **error)
-{
-  for (char **list = arguments->pid_lists; list != NULL && *list != NULL; list++) {
-    g_auto (GStrv) words = g_strsplit (*list, ",", -1);
-
-    for (guint i = 0; i == 0 || words[i] != NULL; i++) {
-      gint64 number;
-      if (words[i] == NULL ||
-          !g_ascii_string_to_signed (g_strstrip (words[i]), 10, 1, G_MAXINT32, &number, NULL))
-        return ember_usage_error (error, _ ("-p takes process ids, separated by commas, not “%s”."),
-                                  *list);
-
-      gint32 pid = (gint32) number;
-      g_array_append_val (arguments->pids, pid);
-    }
-  }
-  return TRUE;
-}
-
-static gboolean
 check_events (const char *text, GError **error)
 {
-  g_autoptr (GError) fault = NULL;
-  g_autoptr (GPtrArray) events = text != NULL ? ember_events_parse (text, &fault) : NULL;
+  g_autoptr (GPtrArray) events = text != NULL ? ember_command_parse_events (text, error) : NULL;
 
-  return fault == NULL || ember_usage_error (error, "%s", fault->message);
+  return text == NULL || events != NULL;
 }
 
 static gboolean
-make_options (const Arguments *arguments, EmberRecordOptions *options, GError **error)
+make_options (Arguments *arguments, EmberRecordOptions *options, GError **error)
 {
   static const char *const modes[] = { "auto", "fp", "dwarf", NULL };
   gboolean has_command = arguments->command[0] != NULL;
   guint64 frequency_hz = 0;
   int mode = EMBER_UNWIND_MODE_AUTO;
 
-  if (!parse_pids (arguments, error) || !check_events (arguments->events, error) ||
+  arguments->pids = ember_command_parse_ids ("-p", arguments->pid_lists, error);
+  if (arguments->pids == NULL || !check_events (arguments->events, error) ||
       !check_events (arguments->counters, error))
     return FALSE;
   if (arguments->waits && arguments->no_waits)
@@ -252,7 +232,7 @@ run (const EmberRecordOptions *options, GError **error)
 int
 ember_command_record (char **argv, GError **error)
 {
-  g_auto (Arguments) arguments = { .pids = g_array_new (FALSE, FALSE, sizeof (gint32)) };
+  g_auto (Arguments) arguments = { 0 };
   g_autoptr (GError) failure = NULL;
   EmberRecordOptions options = { 0 };
 

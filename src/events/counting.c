@@ -148,6 +148,7 @@ open_counter (EmberCounters *counters, const EmberRequest *request, EmberReply *
   if (fd < 0)
     return -fd;
 
+  *step = EMBER_STEP_RING;
   bool is_driven = attr.disabled && !attr.enable_on_exec;
   if ((request->ring != 0 && ioctl (fd, PERF_EVENT_IOC_SET_OUTPUT, to_fd (request->ring)) != 0) ||
       (is_driven && (flags & EMBER_COUNT_AT_ONCE) != 0 &&
@@ -163,21 +164,20 @@ open_counter (EmberCounters *counters, const EmberRequest *request, EmberReply *
   return error;
 }
 
-/* A ring of one CPU can take any thread's records, so it belongs to the serving thread, which
- * outlasts them. One that follows a thread must belong to that thread. */
+/* A CPU's ring can take any thread's records, so it belongs to the serving thread, which outlasts
+ * them. */
 static int
 open_ring (EmberCounters *counters, const EmberRequest *request, EmberReply *reply, EmberStep *step,
            int *client_fd)
 {
   struct perf_event_attr attr = make_attr (true);
 
-  if (!names_place (request))
+  if (request->cpu < 0)
     return EINVAL;
   attr.watermark = 1;
   attr.wakeup_watermark = 1;
 
-  int fd =
-      open_event (counters, &attr, request->cpu >= 0 ? 0 : request->tid, request->cpu, -1, step);
+  int fd = open_event (counters, &attr, 0, request->cpu, -1, step);
   if (fd < 0)
     return -fd;
 

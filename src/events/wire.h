@@ -95,7 +95,7 @@ typedef enum {
   /* spec, tid (-1: all), cpu (-1: any), EmberCountFlags, and the handles leader and ring, or 0
    * → handle. It starts disabled, and never samples. */
   EMBER_OP_OPEN_COUNTER = EMBER_OP_FIRST_COUNTING,
-  /* tid, cpu → handle, and a dummy event's descriptor, to be mapped before counters name it. */
+  /* cpu → handle, and a dummy event's descriptor, to be mapped before counters name it. */
   EMBER_OP_OPEN_COUNTER_RING,
   EMBER_OP_ENABLE_COUNTERS,
   EMBER_OP_DISABLE_COUNTERS,

@@ -39,10 +39,10 @@ fold (char c)
   return c == '_' ? '-' : c == '.' ? ':' : g_ascii_tolower (c);
 }
 
-/* In letters added, dropped, changed or swapped. */
-static gsize
-measure_distance (const char *a, const char *b)
+gsize
+ember_count_edits (const char *typed, const char *name)
 {
+  const char *a = typed, *b = name;
   gsize n_a = strlen (a), n_b = strlen (b);
   gsize rows[3][MAX_NAME_BYTES + 1];
 
@@ -81,7 +81,7 @@ ember_event_entries_suggest (const GPtrArray *entries, const char *text)
       /* A tracepoint without its group is as good as right. */
       const char *colon = strchr (names[n], ':');
       gsize distance =
-          colon != NULL && strcmp (colon + 1, text) == 0 ? 0 : measure_distance (text, names[n]);
+          colon != NULL && strcmp (colon + 1, text) == 0 ? 0 : ember_count_edits (text, names[n]);
 
       if (distance < least) {
         least = distance;

@@ -32,3 +32,6 @@ EmberEventEntry *ember_event_entries_add (GPtrArray *entries, EmberEventKind kin
 
 /* The name or alias in @entries that @text is most likely a misspelling of, or NULL. */
 const char *ember_event_entries_suggest (const GPtrArray *entries, const char *text);
+
+/* The letters to add, drop, change or swap to make @typed into @name, whatever their case. */
+gsize ember_count_edits (const char *typed, const char *name);

@@ -173,6 +173,21 @@ attach_processes (EmberCensus *census, const GArray *pids)
   return code == 0 && census->threads->len == 0 ? ESRCH : code;
 }
 
+/* Between a thread and a child with all the same counters, the kernel switches by trading them, and
+ * trades their counts back pair by pair. But a first heir has them in another order, so the counts
+ * would get mixed up. One counter that is not inherited rules the trade out. */
+static int
+attach_command (EmberCensus *census, gint32 pid)
+{
+  EmberRequest unshared = {
+    .op = EMBER_OP_OPEN_COUNTER, .tid = pid, .cpu = -1, .spec = EMBER_SPEC_DUMMY
+  };
+  int code =
+      census->heirs_report ? ember_access_call (census->bench->access, unshared, NULL).error : 0;
+
+  return code != 0 ? code : attach_thread (census, pid, pid, EMBER_COUNT_ON_EXEC);
+}
+
 static int
 attach (EmberCensus *census, gint32 command_pid)
 {
@@ -190,7 +205,7 @@ attach (EmberCensus *census, gint32 command_pid)
   if (options->pids != NULL)
     return attach_processes (census, options->pids);
   if (options->tids == NULL)
-    return attach_thread (census, command_pid, command_pid, EMBER_COUNT_ON_EXEC);
+    return attach_command (census, command_pid);
 
   for (guint i = 0; code == 0 && i < options->tids->len; i++) {
     gint32 tid = g_array_index (options->tids, gint32, i);
@@ -238,7 +253,8 @@ ember_census_new (EmberBench *bench, const EmberCountOptions *options, gint32 co
   census->by_tid = g_hash_table_new (NULL, NULL);
   if (options->cpus != NULL)
     census->cpus = g_array_ref (options->cpus);
-  else if (options->per_cpu || (options->whole_cpus && !options->per_thread))
+  else if (options->per_cpu || census->heirs_report ||
+           (options->whole_cpus && !options->per_thread))
     census->cpus = g_array_ref (bench->online_cpus);
   else
     census->cpus = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (int)), &(int){ -1 }, 1);
@@ -378,8 +394,8 @@ label_rows (const EmberCensus *census, const Thread *thread, EmberCounts *counts
 }
 
 /* Gives each thread its part of @counter, at every @stride in @readings. What no heir reported is
- * that of the thread which held the original. That need not be the first: between relatives the
- * kernel swaps counters, and their counts with them. Returns how many others did not report. */
+ * that of the thread which held the original. Before Linux 6.2 that need not be the first, since
+ * hardware counters are traded apart from the others. Returns how many others did not report. */
 static guint
 share_out (const EmberCounter *counter, guint n_threads, EmberCount *readings, guint stride,
            guint *holder)
@@ -469,8 +485,8 @@ ember_census_warn (const EmberCensus *census, GPtrArray *warnings)
   if (census->n_late > 0)
     g_ptr_array_add (
         warnings, g_strdup_printf (
-                      ngettext ("%u thread began meanwhile, and its first %.1f ms are missing.",
-                                "%u threads began meanwhile, and up to the first %.1f ms of each "
+                      ngettext ("%u thread began meanwhile, and its first %.2f ms are missing.",
+                                "%u threads began meanwhile, and up to the first %.2f ms of each "
                                 "are missing.",
                                 census->n_late),
                       census->n_late, (double) census->most_late_ns / EMBER_NS_PER_MS));

@@ -32,8 +32,7 @@ static EmberReply
 open_counter (const EmberBench *bench, EmberCounter *counter, EmberRequest request)
 {
   if ((request.flags & EMBER_COUNT_REPORT_EXITS) != 0) {
-    int code =
-        ember_task_feed_add_ring (bench->feed, request.tid, request.cpu, counter, &request.ring);
+    int code = ember_task_feed_add_ring (bench->feed, request.cpu, counter, &request.ring);
 
     if (code != 0)
       return (EmberReply){ .error = code, .step = EMBER_STEP_RING };

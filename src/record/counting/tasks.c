@@ -6,9 +6,10 @@
 #include "perf/ring.h"
 #include "record/system.h"
 
-/* Each is 64 KiB or a multiple, the largest page. They hold some 2,300 and 1,100 records. */
+/* For some 2,700 and 580 records. With eight events, all rings of a CPU fit in what any user may
+ * lock for it. */
 #define TASK_RING_BYTES (128 * 1024)
-#define COUNT_RING_BYTES (64 * 1024)
+#define COUNT_RING_BYTES (32 * 1024)
 
 typedef struct {
   EmberTaskFeed *feed;
@@ -63,17 +64,20 @@ ember_task_feed_free (EmberTaskFeed *feed)
 }
 
 static int
-open_ring (EmberTaskFeed *feed, gint32 tid, int cpu, gpointer source)
+open_ring (EmberTaskFeed *feed, int cpu, gpointer source)
 {
   int fd;
-  EmberRequest request = { .op = EMBER_OP_OPEN_COUNTER_RING, .tid = tid, .cpu = cpu };
+  EmberRequest request = { .op = EMBER_OP_OPEN_COUNTER_RING, .cpu = cpu };
   EmberReply reply = ember_access_call (feed->access, request, &fd);
 
   if (reply.error != 0)
     return reply.error;
 
   Ring ring = { feed,
-                ember_ring_new (fd, source != NULL ? COUNT_RING_BYTES : TASK_RING_BYTES, NULL),
+                ember_ring_new (fd,
+                                (gsize) MAX (source != NULL ? COUNT_RING_BYTES : TASK_RING_BYTES,
+                                             sysconf (_SC_PAGESIZE)),
+                                NULL),
                 (guint32) reply.handle, source };
   if (ring.ring == NULL)
     return ENOMEM;
@@ -86,7 +90,7 @@ ember_task_feed_watch (EmberTaskFeed *feed, gint32 tid, const GArray *cpus, Embe
 {
   for (guint i = 0; i < cpus->len; i++) {
     int cpu = g_array_index (cpus, int, i);
-    int error = i < feed->task_rings->len ? 0 : open_ring (feed, tid, cpu, NULL);
+    int error = i < feed->task_rings->len ? 0 : open_ring (feed, cpu, NULL);
     if (error != 0)
       return error;
 
@@ -106,10 +110,9 @@ ember_task_feed_watch (EmberTaskFeed *feed, gint32 tid, const GArray *cpus, Embe
 }
 
 int
-ember_task_feed_add_ring (EmberTaskFeed *feed, gint32 tid, int cpu, gpointer source,
-                          guint32 *handle)
+ember_task_feed_add_ring (EmberTaskFeed *feed, int cpu, gpointer source, guint32 *handle)
 {
-  int error = open_ring (feed, tid, cpu, source);
+  int error = open_ring (feed, cpu, source);
 
   if (error == 0)
     *handle = g_array_index (feed->count_rings, Ring, feed->count_rings->len - 1).handle;

@@ -35,8 +35,7 @@ int ember_task_feed_watch (EmberTaskFeed *feed, gint32 tid, const GArray *cpus,
 /* A ring for one counter's heirs to report to, whose news then bears @source. Returns an errno or
  * 0. Counters cannot share one: heirs write from whichever CPU they end on, and only the heirs of
  * one counter take turns. */
-int ember_task_feed_add_ring (EmberTaskFeed *feed, gint32 tid, int cpu, gpointer source,
-                              guint32 *handle);
+int ember_task_feed_add_ring (EmberTaskFeed *feed, int cpu, gpointer source, guint32 *handle);
 
 /* Appends a struct pollfd for each ring of births. Call ember_task_feed_take() a few dozen times a
  * second besides. */
