@@ -28,6 +28,7 @@ if get_option('gui')
   subdir('ui')
 endif
 python_tests += 'slow/test_arm64.py'
+python_tests += 'slow/test_arm64_stat.py'
 
 foreach unit : unit_tests
   test(unit[0], executable('test-' + unit[0], unit[1], dependencies: [support_dep, unit[2]]),

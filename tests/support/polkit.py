@@ -79,3 +79,13 @@ def polkit(answers):
         ask = [*enter, "dbus-send", "--system", "--print-reply", *owner.split()]
         wait_until(lambda: b"true" in subprocess.check_output([*ask, "string:org.freedesktop.PolicyKit1"]))
         yield enter
+
+
+def user_runs(public, answers, *args, status=0, **options):
+    """Returns emberline's output and errors. Without a terminal, nobody can be asked."""
+    with polkit(answers) as enter:
+        command = [*enter, *as_user(), public / "emberline", *args]
+        with started(*command, start_new_session=True, **options) as process:
+            output, errors = process.communicate(timeout=120)
+    assert process.returncode == status, errors
+    return output, errors

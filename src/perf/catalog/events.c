@@ -65,8 +65,13 @@ classify (EmberEvent *event)
 }
 
 static char *
-make_name (const EmberEventItem *item, const char *text, const EmberPmu *pmu)
+make_name (const Parser *parser, const char *text, const EmberPmu *pmu)
 {
+  const EmberEventItem *item = parser->item;
+
+  /* Unless it names its PMU, one item may give several events. */
+  if (item->name != NULL && pmu != NULL && !g_str_equal (pmu->name, item->head))
+    return g_strconcat (pmu->name, "/", item->name, "/", NULL);
   if (item->name != NULL)
     return g_strdup (item->name);
   if (pmu != NULL)
@@ -93,7 +98,7 @@ add_event (Parser *parser, EmberEvent *event, const char *text, const EmberPmu *
 
   classify (event);
   event->has_levels = ember_event_item_apply (item, &event->spec);
-  event->name = make_name (item, text, names_pmu ? pmu : NULL);
+  event->name = make_name (parser, text, names_pmu ? pmu : NULL);
   if (pmu != NULL && pmu->cpus != NULL && (parser->is_hybrid || !pmu->is_core)) {
     event->cpus = g_array_ref (pmu->cpus);
     event->is_cpu_wide = pmu->is_cpu_wide;
@@ -104,11 +109,6 @@ add_event (Parser *parser, EmberEvent *event, const char *text, const EmberPmu *
   event->group = item->group != 0 ? item->group * (parser->pmus->len + 1) + pmu_index : 0;
 
   const EmberEvent *twin = find_name (parser, event->name);
-  if (twin != NULL && item->name != NULL && event->cpus != NULL && twin->cpus != event->cpus) {
-    g_free (event->name);
-    event->name = g_strconcat (pmu->name, "/", item->name, "/", NULL);
-    twin = find_name (parser, event->name);
-  }
   if (twin == NULL) {
     g_ptr_array_add (parser->events, event);
     return;

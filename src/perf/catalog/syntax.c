@@ -130,7 +130,7 @@ parse_item (EmberEventItem *item, const char *text, const char *group_modifiers,
 static gboolean
 add_items (GPtrArray *items, const char *piece, guint *n_groups, GError **error)
 {
-  const char *closing = piece[0] == '{' ? strchr (piece, '}') : NULL;
+  const char *closing = piece[0] == '{' ? strrchr (piece, '}') : NULL;
   g_autofree char *inside =
       closing != NULL ? g_strndup (piece + 1, (gsize) (closing - piece - 1)) : g_strdup (piece);
   g_auto (GStrv) members = ember_event_list_split (inside);

@@ -1,7 +1,6 @@
 """The helper's own guards, spoken to directly as an ordinary user who was granted one action."""
 
 import array
-import contextlib
 import errno
 import os
 import socket
@@ -10,8 +9,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.emberline import HELPER
-from support.polkit import OTHER_USER, USER, as_user
+from support.helper import REQUEST, helper, sleeper
+from support.polkit import OTHER_USER, as_user
 from support.processes import go_on, started, wait_until
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -20,49 +19,6 @@ pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 OPEN, GET_RING, ATTACH, ATTACH_SYSTEM, ENABLE, DISABLE, COUNT_LOST, KALLSYMS, MAPS, CODE = range(1, 11)
 ADD_SWITCHES, ADD_WAKINGS, READ_SLOT, TAKE_WAKINGS = 13, 14, 17, 19
 KERNEL, COPY_STACKS = 1, 2
-REQUEST = struct.Struct("IIIIIiQ152x")
-
-
-class Client:
-    def __init__(self, connection):
-        self.connection = connection
-        self.receive()
-
-    def receive(self):
-        reply, fds, _, _ = socket.recv_fds(self.connection, 1024, 1)
-        self.file = open(fds[0], "rb") if fds else None
-        return struct.unpack_from("Ii", reply)[1] if reply else None
-
-    def ask(self, op, version=1, flags=0, frequency=0, ring=0, pid=0, address=0):
-        """Returns the errno."""
-        self.connection.send(REQUEST.pack(version, op, flags, frequency, ring, pid, address))
-        return self.receive()
-
-
-@contextlib.contextmanager
-def helper(grant, authorised=USER):
-    """Started as pkexec does it: by root, on a socket that the user made."""
-    os.setegid(USER)
-    os.seteuid(USER)
-    try:
-        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-    finally:
-        os.seteuid(0)
-        os.setegid(0)
-    environment = {"PKEXEC_UID": str(authorised), "ASAN_OPTIONS": "detect_leaks=0"}
-    with ours, theirs, started(HELPER, grant, stdin=theirs, env=environment) as process:
-        theirs.close()
-        yield Client(ours), process
-
-
-@contextlib.contextmanager
-def sleeper(*prefix, program="sleep"):
-    """Yields its pid, and an address in its code and in its data."""
-    with started(*prefix, program, 600) as process:
-        wait_until(lambda: "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text())
-        maps = [line.split() for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines()]
-        code, data = (next(int(m[0].split("-")[0], 16) for m in maps if m[1] == mode) for mode in ["r-xp", "rw-p"])
-        yield process.pid, code, data
 
 
 def test_own_reaches_the_code_of_own_processes_and_no_other_file():

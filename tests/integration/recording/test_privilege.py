@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from support.emberline import assert_split, folded, info, report, rows, share
-from support.polkit import OTHER_USER, USER, as_user, polkit, started_as
+from support.polkit import OTHER_USER, USER, as_user, polkit, started_as, user_runs
 from support.processes import children, finish, is_running, recording, started, wait_until
 
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
@@ -22,16 +22,6 @@ pytestmark = [
 ]
 needs_user_events = pytest.mark.skipif(PARANOID > 2, reason="this kernel allows nothing without the helper")
 DD = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64k", "count=40000"]
-
-
-def user_runs(public, answers, *args, status=0, **options):
-    """Returns emberline's output and errors. Without a terminal, nobody can be asked."""
-    with polkit(answers) as enter:
-        command = [*enter, *as_user(), public / "emberline", *args]
-        with started(*command, start_new_session=True, **options) as process:
-            output, errors = process.communicate(timeout=120)
-    assert process.returncode == status, errors
-    return output, errors
 
 
 def warnings(capture):

@@ -1,0 +1,1 @@
+unit_tests += [['catalog', files('test-catalog.c'), perf_dep]]
