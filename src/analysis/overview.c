@@ -60,25 +60,28 @@ describe_main_waker (const EmberCallTree *tree, const EmberHoldups *holdups)
 
   const EmberWakerRow *first = NULL;
   guint64 time_ns = 0;
+  guint64 all_ns = 0;
 
   for (guint i = 0; i < rows->len; i++) {
     const EmberWakerRow *row = &g_array_index (rows, EmberWakerRow, i);
 
     if (row->function != function || row->kind != holdups->kind)
       continue;
+    all_ns += row->time_ns;
     if (first == NULL && row->head == EMBER_NONE)
       first = row;
     if (row->head != EMBER_NONE ||
         (first != NULL && row->by == first->by && row->who == first->who))
       time_ns += row->time_ns;
   }
-  if (first == NULL || first->who == EMBER_NONE || time_ns <= holdups->largest_ns / 2)
+  /* Idle threads may wait in the same place, and who woke those is beside the point. */
+  if (first == NULL || first->who == EMBER_NONE || time_ns <= all_ns - holdups->largest_ns / 2)
     return NULL;
   return ember_describe_waker (tree->profile, first);
 }
 
 static void
-say_waiting (EmberOverview *overview, const EmberCallTree *tree, const EmberHoldups *holdups)
+say_waiting (EmberOverview *overview, EmberCallTree *tree, const EmberHoldups *holdups)
 {
   const EmberProfile *profile = tree->profile;
   guint64 whole_ns = holdups->waiting_ns + holdups->running_ns;
@@ -106,9 +109,11 @@ say_waiting (EmberOverview *overview, const EmberCallTree *tree, const EmberHold
                        share.text,
                        ember_format_share (holdups->largest_ns, holdups->waiting_ns).text, cause));
 
-  if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0)
+  if (holdups->kind == EMBER_WAIT_KIND_RUNNABLE)
+    say_hottest (overview, tree);
+  else if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0)
     say (overview, g_strdup (_ ("Record with authorisation to see where, and for whom.")));
-  else
+  else if (overview->function != EMBER_NONE)
     say (overview, describe_main_waker (tree, holdups));
 }
 

@@ -10,6 +10,7 @@
 #include "cli/report/views.h"
 
 #define MAX_MODULES_MENTIONED 3
+#define MAX_NAME_IN_COMMAND 60
 
 void
 ember_print_function_costs (const EmberCallTree *tree, const char *name,
@@ -62,6 +63,32 @@ ember_print_denominator (const EmberCallTree *tree, FILE *out)
                       ember_format_weight (tree->profile_weight, metric->unit).text);
 }
 
+static char *
+quote_for_shell (const char *word)
+{
+  return strpbrk (word, " \t\n\"'\\$`&|;<>()*?[]{}!#~") != NULL ? g_shell_quote (word)
+                                                                : g_strdup (word);
+}
+
+static void
+print_way_to_waits (const EmberOverview *overview, const char *path, FILE *out)
+{
+  const EmberProfile *profile = overview->profile;
+  const char *function =
+      overview->function != EMBER_NONE ? profile->names->functions[overview->function].name : NULL;
+  g_autofree char *shown = g_filename_display_name (path);
+  g_autofree char *file = quote_for_shell (shown);
+  g_autoptr (GString) options = g_string_new ("--view wakers");
+
+  if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0) {
+    g_string_assign (options, "--metric wait --view threads");
+  } else if (function != NULL && strlen (function) <= MAX_NAME_IN_COMMAND) {
+    g_autofree char *word = quote_for_shell (function);
+    g_string_append_printf (options, " --function %s", word);
+  }
+  ember_print_line (out, _ ("For more: emberline report %s %s"), file, options->str);
+}
+
 void
 ember_print_overview (EmberProfile *profile, const char *path, FILE *out)
 {
@@ -73,16 +100,8 @@ ember_print_overview (EmberProfile *profile, const char *path, FILE *out)
   g_autofree char *text = g_strjoin (" ", overview->text, overview->note, NULL);
   fputc ('\n', out);
   ember_print_paragraph (out, "", text);
-  if (ember_metric_is_waits (profile, overview->metric)) {
-    g_autofree char *shown = g_filename_display_name (path);
-    g_autofree char *word = strpbrk (shown, " \t\n\"'\\$`&|;<>()*?[#~") != NULL
-                                ? g_shell_quote (shown)
-                                : g_strdup (shown);
-
-    ember_print_line (out, _ ("For more: emberline report %s %s"), word,
-                      overview->function != EMBER_NONE ? "--view wakers"
-                                                       : "--metric wait --view threads");
-  }
+  if (ember_metric_is_waits (profile, overview->metric))
+    print_way_to_waits (overview, path, out);
 }
 
 /* Nearly every recording has a few cut stacks and unnamed frames, which would only be noise. */

@@ -10,4 +10,5 @@ python_tests += [
   'ui/test_window_time.py',
   'ui/test_window_transforms.py',
   'ui/test_window_views.py',
+  'ui/test_window_waits.py',
 ]

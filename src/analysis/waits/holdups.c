@@ -44,12 +44,11 @@ rank_wait (const Survey *survey, gsize row)
   if (kind == EMBER_WAIT_KIND_RUNNABLE || kind == EMBER_WAIT_KIND_DISK ||
       (kind == EMBER_WAIT_KIND_LOCK && !ember_wait_kinds_is_guess (survey->kinds, row)))
     return RANK_ALWAYS;
-  if (kind == EMBER_WAIT_KIND_JOIN || kind == EMBER_WAIT_KIND_CHILD || wake == EMBER_WAKE_THREAD ||
+  /* A timeout does not tell a condition apart: pools wait for work with one too. */
+  if (kind == EMBER_WAIT_KIND_CONDITION || kind == EMBER_WAIT_KIND_LOCK ||
+      kind == EMBER_WAIT_KIND_JOIN || kind == EMBER_WAIT_KIND_CHILD || wake == EMBER_WAKE_THREAD ||
       (wake == EMBER_WAKE_NOT_YET && !works))
     return RANK_IDLE;
-  /* Pools wait for work with a timeout too. */
-  if (kind == EMBER_WAIT_KIND_CONDITION || kind == EMBER_WAIT_KIND_LOCK)
-    return wake == EMBER_WAKE_INTERRUPT ? RANK_BACKGROUND : RANK_IDLE;
   return works ? RANK_ALWAYS : RANK_BACKGROUND;
 }
 
@@ -191,13 +190,24 @@ count_wait (const Survey *survey, gsize row)
   return MIN ((guint64) round (MAX (time_ns, 0)), duration_ns);
 }
 
+/* Whatever holds a lock up lasts about as long as the wait for it, which leads there. */
+static guint64
+get_score (EmberWaitKind kind, guint64 time_ns)
+{
+  return kind == EMBER_WAIT_KIND_LOCK ? time_ns + time_ns / 2 : time_ns;
+}
+
 static void
 count_waits (const Survey *survey, EmberHoldups *holdups)
 {
   const EmberWaitKinds *kinds = survey->kinds;
   g_autoptr (GArray) sums = g_array_new (FALSE, TRUE, sizeof (guint64));
   g_auto (EmberPairIndex) index = { 0 };
-  guint64 best = 0;
+  struct {
+    guint64 time_ns;
+    EmberFunctionId function;
+    guint64 function_ns;
+  } by_kind[EMBER_N_WAIT_KINDS] = { 0 };
 
   for (gsize row = 0; row < kinds->waits->len; row++) {
     guint64 time_ns = count_wait (survey, row);
@@ -209,16 +219,25 @@ count_waits (const Survey *survey, EmberHoldups *holdups)
       g_array_set_size (sums, place + 1);
     holdups->waiting_ns += time_ns;
     holdups->left_out_ns += kinds->waits->weights[0][row] - time_ns;
+    by_kind[kind].time_ns += time_ns;
 
-    /* Whatever holds a lock up lasts about as long as the wait for it, which leads there. */
-    guint64 sum = g_array_index (sums, guint64, place) += time_ns;
-    guint64 score = kind == EMBER_WAIT_KIND_LOCK ? sum + sum / 2 : sum;
-    if (score > best) {
-      best = score;
-      holdups->kind = kind;
-      holdups->function = function;
-      holdups->largest_ns = sum;
+    guint64 sum_ns = g_array_index (sums, guint64, place) += time_ns;
+    if (sum_ns > by_kind[kind].function_ns) {
+      by_kind[kind].function = function;
+      by_kind[kind].function_ns = sum_ns;
     }
+  }
+
+  for (EmberWaitKind kind = 0; kind < EMBER_N_WAIT_KINDS; kind++)
+    if (get_score (kind, by_kind[kind].time_ns) >
+        get_score (holdups->kind, by_kind[holdups->kind].time_ns))
+      holdups->kind = kind;
+  holdups->largest_ns = by_kind[holdups->kind].time_ns;
+  /* Where a thread happened to lose its CPU says nothing of why. */
+  if (holdups->kind != EMBER_WAIT_KIND_RUNNABLE &&
+      by_kind[holdups->kind].function_ns > holdups->largest_ns / 2) {
+    holdups->function = by_kind[holdups->kind].function;
+    holdups->largest_ns = by_kind[holdups->kind].function_ns;
   }
 }
 

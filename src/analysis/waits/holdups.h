@@ -13,7 +13,8 @@ typedef struct {
   guint64 waiting_ns;
   guint64 left_out_ns;
 
-  /* The largest part of the waiting. The function is EMBER_NONE if there is none. */
+  /* The largest part of the waiting: one kind, in one function if that has most of the kind, or
+   * else in EMBER_NONE. */
   EmberWaitKind kind;
   EmberFunctionId function;
   guint64 largest_ns;

@@ -123,8 +123,10 @@ ember_waker_row_get_name (const EmberProfile *profile, const EmberWakerRow *row)
     return get_interrupt (row->kind).name;
   case EMBER_WAKER_NOBODY:
     return "[still waiting]";
+  case EMBER_WAKER_NO_HOLDER:
+    return "[idle or not recorded]";
   default:
-    return row->kind == EMBER_WAIT_KIND_RUNNABLE ? "[idle or not recorded]" : "[unknown]";
+    return "[unknown]";
   }
 }
 
@@ -164,6 +166,8 @@ ember_describe_waker (const EmberProfile *profile, const EmberWakerRow *row)
     return describe_thread (profile, row, name);
   case EMBER_WAKER_HOLDER:
     return g_strdup_printf (_ ("The CPU was held by “%s”."), name);
+  case EMBER_WAKER_NO_HOLDER:
+    return g_strdup (_ ("The CPU ran something that was not recorded, or was waking up."));
   case EMBER_WAKER_OUTSIDER:
     return row->who != EMBER_NONE
                ? g_strdup_printf (_ ("Woken by “%s”, which was not recorded."), name)

@@ -240,12 +240,13 @@ find_holders (Search *search, EmberWakerRow *row, const GArray *stretches, Group
   const EmberSlices *slices = &search->kinds->profile->slices;
   EmberWakerRow held = *row;
 
-  if (slices->len == 0)
+  if (slices->len == 0 || row->who == EMBER_NO_CPU)
     return;
   if (search->slices_by_cpu.rows == NULL)
     ember_row_index_init (&search->slices_by_cpu, slices->start_ns, slices->len, NULL, slices->cpu,
                           EMBER_NO_CPU + 1);
   held.by = EMBER_WAKER_HOLDER;
+  row->by = EMBER_WAKER_NO_HOLDER;
   for (guint i = 0; i < stretches->len; i++) {
     const EmberStretch *stretch = &g_array_index (stretches, EmberStretch, i);
 

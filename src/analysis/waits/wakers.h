@@ -4,12 +4,13 @@
 #include "analysis/call-tree.h"
 
 typedef enum {
-  EMBER_WAKER_UNKNOWN, /* not recorded; for a runnable thread, its CPU was idle or ran a stranger */
-  EMBER_WAKER_THREAD,  /* who: an EmberThreadId */
+  EMBER_WAKER_UNKNOWN,   /* not recorded */
+  EMBER_WAKER_THREAD,    /* who: an EmberThreadId */
   EMBER_WAKER_OUTSIDER,  /* who: one of the profile's outsiders, or EMBER_NONE */
   EMBER_WAKER_INTERRUPT, /* a timer or a device, as the kind of wait suggests */
   EMBER_WAKER_NOBODY,    /* the wait had not ended */
   EMBER_WAKER_HOLDER, /* who: the EmberThreadId that had the CPU for which a thread was runnable */
+  EMBER_WAKER_NO_HOLDER, /* no recorded thread had that CPU */
 } EmberWakerKind;
 
 /* What a waker did during the waits that it ended. */

@@ -29,9 +29,10 @@ static void
 add_row (EmberSheet *sheet, const EmberWakerRow *waker)
 {
   static const char *const names[] = {
-    [EMBER_WAKER_UNKNOWN] = "unknown",   [EMBER_WAKER_THREAD] = "thread",
-    [EMBER_WAKER_OUTSIDER] = "outsider", [EMBER_WAKER_INTERRUPT] = "interrupt",
-    [EMBER_WAKER_NOBODY] = "nobody",     [EMBER_WAKER_HOLDER] = "cpu_holder",
+    [EMBER_WAKER_UNKNOWN] = "unknown",         [EMBER_WAKER_THREAD] = "thread",
+    [EMBER_WAKER_OUTSIDER] = "outsider",       [EMBER_WAKER_INTERRUPT] = "interrupt",
+    [EMBER_WAKER_NOBODY] = "nobody",           [EMBER_WAKER_HOLDER] = "cpu_holder",
+    [EMBER_WAKER_NO_HOLDER] = "no_cpu_holder",
   };
   const EmberProfile *profile = sheet->tree->profile;
   g_autofree char *description = ember_describe_waker_row (profile, waker);

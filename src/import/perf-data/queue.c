@@ -118,8 +118,7 @@ count_lost_samples (Queue *queue, const struct perf_event_header *bytes, guint64
 
   /* Those that a filter turned down were not wanted. */
   if ((bytes->misc & MISC_LOST_SAMPLES_BPF) == 0)
-    *(time_ns == 0 ? &queue->n_tallied : &queue->n_dropped) +=
-        MIN (n, G_MAXUINT32);
+    *(time_ns == 0 ? &queue->n_tallied : &queue->n_dropped) += MIN (n, G_MAXUINT32);
 }
 
 /* Returns whether @record must wait for its turn. */

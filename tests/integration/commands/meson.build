@@ -6,6 +6,7 @@ python_tests += [
   'integration/commands/test_query.py',
   'integration/commands/test_transform_options.py',
   'integration/commands/test_diff.py',
+  'integration/commands/test_wakers.py',
   'integration/commands/test_output.py',
   'integration/commands/test_export.py',
   'integration/commands/test_symbol_options.py',

@@ -9,4 +9,5 @@ unit_tests += [
   ['rebuild', files('test-rebuild.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
   ['time-layouts', files('test-time-layouts.c', 'naive.c', 'random-cases.c'), [analysis_dep]],
   ['transforms', files('test-transforms.c', 'spell.c'), [analysis_dep]],
+  ['waits', files('test-waits.c', 'spell.c'), [analysis_dep]],
 ]
