@@ -5,7 +5,6 @@
 #include "analysis/format.h"
 #include "analysis/functions.h"
 #include "analysis/samples.h"
-#include "analysis/waits/holdups.h"
 #include "analysis/waits/sentences.h"
 
 #define WAITING_PARTS 3   /* waiting comes first from one part in so many of the time */
@@ -120,7 +119,7 @@ say_waiting (EmberOverview *overview, EmberCallTree *tree, const EmberHoldups *h
 static void
 say_times (EmberOverview *overview, EmberCallTree *tree)
 {
-  EmberHoldups holdups = ember_find_holdups (tree->wait_kinds);
+  EmberHoldups holdups = overview->holdups = ember_find_holdups (tree->wait_kinds);
   guint64 whole_ns = holdups.waiting_ns + holdups.running_ns;
 
   if (whole_ns == 0)

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "analysis/call-tree.h"
+#include "analysis/waits/holdups.h"
 
 /* The texts are translated and plain. */
 typedef struct {
   EmberProfile *profile;
   char *text; /* "The threads waited 93.0% of the time, mostly for a lock in “commit”." */
   char *note; /* what that figure leaves out, or NULL */
+  EmberHoldups holdups; /* the figures behind them; all 0 where they say nothing of waits */
 
   /* Where to look. */
   EmberMetricId metric;

@@ -189,11 +189,32 @@ print_json_dictionaries (const EmberProfile *profile)
 }
 
 static void
-print_json (EmberProfile *profile, const EmberQuality *quality)
+print_json_summary (EmberProfile *profile)
 {
   g_autoptr (EmberOverview) overview = ember_overview_new (profile);
-  g_autofree char *summary =
-      overview != NULL ? g_strjoin (" ", overview->text, overview->note, NULL) : NULL;
+
+  fputs (overview != NULL ? ",\n  \"summary\": " : ",\n  \"summary\": null", stdout);
+  if (overview == NULL)
+    return;
+
+  const EmberHoldups *holdups = &overview->holdups;
+  print_text_member ("{", "metric", profile->metrics[overview->metric].name);
+  print_text_member (
+      ", ", "function",
+      overview->function != EMBER_NONE ? profile->names->functions[overview->function].name : NULL);
+  if (holdups->running_ns + holdups->waiting_ns > 0) {
+    print_text_member (", ", "wait_kind",
+                       holdups->waiting_ns > 0 ? ember_wait_kind_get_name (holdups->kind) : NULL);
+    print_number_member (", ", "running_ns", holdups->running_ns);
+    print_number_member (", ", "waiting_ns", holdups->waiting_ns);
+    print_number_member (", ", "idle_ns", holdups->left_out_ns);
+  }
+  fputc ('}', stdout);
+}
+
+static void
+print_json (EmberProfile *profile, const EmberQuality *quality)
+{
   const char *next = ",\n  ";
 
   print_text_member ("{\n  ", "format",
@@ -207,7 +228,7 @@ print_json (EmberProfile *profile, const EmberQuality *quality)
   print_number_member (next, "processes", profile->n_processes);
   print_number_member (next, "threads", profile->n_threads);
   print_number_member (next, "cpus", profile->n_cpus);
-  print_text_member (next, "summary", summary);
+  print_json_summary (profile);
   print_json_warnings (profile, quality);
   print_json_metrics (profile);
   print_json_flaws (profile, quality, "cuts", EMBER_FLAW_CUT);

@@ -87,7 +87,7 @@ ember_view_wakers (const EmberViewRequest *request)
     [WAKER_STATE_FUNCTION] = { "waker_state_function", NULL, FALSE },
     [WAKER_STATE_NS] = { "waker_state_ns", NULL, TRUE },
     [QUEUED_BEHIND] = { "queued_behind", NULL, FALSE },
-    [DESCRIPTION] = { "description", NULL, FALSE },
+    [DESCRIPTION] = { NULL, NULL, FALSE }, /* only for text, since it follows the locale */
   };
   EmberSheet *sheet = ember_sheet_new (request->tree, NULL);
   g_autoptr (GArray) wakers = ember_find_wakers (request->tree, request->functions, NULL);

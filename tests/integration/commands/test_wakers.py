@@ -60,8 +60,10 @@ def test_waits_are_not_called_samples(holder):
 
 def test_the_summary_gives_a_command_that_works(holder):
     lines = emberline.run("info", holder).stdout.splitlines()
-    summary = emberline.info(holder)["summary"]
-    assert summary.startswith("The threads waited 95.0% of the time, mostly for a lock in “commit”.")
+    [summary] = [line for line in lines if line.startswith("The threads waited 95.0% of the time, mostly for a lock")]
+    assert emberline.info(holder)["summary"] == {
+        "metric": "wait", "function": "commit", "wait_kind": "lock",
+        "running_ns": 100 * MS, "waiting_ns": 1900 * MS, "idle_ns": 0}
 
     command = lines[lines.index(summary) + 1].removeprefix("For more: emberline ")
     assert ("Waited 1.00 s for a lock in “commit”. Woken by “writer”, which had spent 90.0% of that time "
