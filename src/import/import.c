@@ -1,13 +1,20 @@
 #include "import/import.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "import/formats.h"
+#include "import/text.h"
+#include "profile/imported.h"
 
 /* Those with a magic number first, and text last. */
 static const EmberImportFormat *const formats[] = {
   &ember_import_perf_data,
+  &ember_import_sysprof,
+  &ember_import_pprof,
+  &ember_import_perf_script,
+  &ember_import_folded,
   NULL,
 };
 
@@ -21,6 +28,18 @@ ember_import_fail (GError **error, const char *format, ...)
                      g_error_new_valist (G_IO_ERROR, G_IO_ERROR_INVALID_DATA, format, arguments));
   va_end (arguments);
   return FALSE;
+}
+
+const char *
+ember_import_too_deep (void)
+{
+  return _ ("a stack has more frames than the limit of a million");
+}
+
+const char *
+ember_import_too_long (void)
+{
+  return _ ("a name is longer than the limit of 1 MiB");
 }
 
 void
@@ -61,23 +80,58 @@ ember_import_clear (EmberImport *import)
 }
 
 static const EmberImportFormat *
-recognise (EmberInput *input)
+find_format (EmberInput *input, gboolean is_text)
 {
   gsize size;
   const guint8 *head = ember_input_peek (input, EMBER_IMPORT_HEAD_SIZE, &size);
 
-  for (const EmberImportFormat *const *format = formats; *format != NULL; format++)
-    if ((*format)->recognise (head, MIN (size, EMBER_IMPORT_HEAD_SIZE)))
+  for (const EmberImportFormat *const *format = formats; *format != NULL && size > 0; format++)
+    if ((*format)->is_text == is_text &&
+        (*format)->recognise (head, MIN (size, EMBER_IMPORT_HEAD_SIZE)))
       return *format;
   return NULL;
+}
+
+static const EmberImportFormat *
+recognise (EmberInput *input)
+{
+  const EmberImportFormat *format = find_format (input, FALSE);
+
+  if (format != NULL)
+    return format;
+  ember_text_decode (input);
+  return find_format (input, TRUE);
 }
 
 static gboolean
 fail_unknown (EmberInput *input, GError **error)
 {
-  if (ember_input_fill (input, 1) == 0)
+  static const struct {
+    const char *magic;
+    const char *name;
+  } packers[] = {
+    { "\3757zXZ", "xz" },
+    { "BZh9", "bzip2" },
+    { "PK\3\4", "zip" },
+    { "\4\"M\30", "LZ4" },
+  };
+  gsize size;
+  const guint8 *head = ember_input_peek (input, EMBER_IMPORT_HEAD_SIZE, &size);
+
+  if (size < EMBER_IMPORT_HEAD_SIZE && ember_input_was_cut (input))
+    return ember_import_fail (error, _ ("It is cut short, too early to tell what it holds"));
+  if (size == 0)
     return ember_import_fail (error, _ ("It is empty"));
-  return ember_import_fail (error, _ ("It is not an Emberline capture"));
+  for (gsize i = 0; i < G_N_ELEMENTS (packers); i++)
+    if (size >= strlen (packers[i].magic) &&
+        memcmp (head, packers[i].magic, strlen (packers[i].magic)) == 0)
+      return ember_import_fail (
+          error, _ ("It is packed with %s, and only gzip and zstd are read; unpack it first"),
+          packers[i].name);
+  return ember_import_fail (
+      error, _ ("It is not an Emberline capture, nor one of the other formats that "
+                "are understood: perf.data, Sysprof, pprof, the text of perf script, "
+                "and folded stacks"));
 }
 
 gboolean
@@ -111,6 +165,7 @@ ember_import_run (EmberImport *import, GError **error)
     ember_import_note_cut (import);
   if (ember_input_has_stray_end (import->input))
     ember_import_warn (import, _ ("Something else follows the compressed data, and was ignored."));
+  ember_profile_set_property (import->profile, EMBER_PROPERTY_IMPORTED_FROM, format->name);
   ember_profile_freeze (import->profile);
   return TRUE;
 }

@@ -60,6 +60,9 @@ void ember_import_clear (EmberImport *import); /* all but what the caller gave *
 
 /* Sets @error, and returns FALSE. */
 gboolean ember_import_fail (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* The causes for passing the two limits, as clauses. */
+const char *ember_import_too_deep (void);
+const char *ember_import_too_long (void);
 /* Adds a warning, which is a whole sentence, unless the profile has it already. */
 void ember_import_warn (EmberImport *import, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* The file ends in the middle of something: marks the profile as incomplete, and warns, once. */

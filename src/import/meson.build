@@ -1,5 +1,7 @@
 import_sources = files(
   'decompress.c',
+  'folded.c',
+  'frames.c',
   'import.c',
   'input.c',
   'perf-data/command.c',
@@ -13,9 +15,23 @@ import_sources = files(
   'perf-data/stream.c',
   'perf-data/switches.c',
   'perf-data/tracepoints.c',
+  'perf-script/lines.c',
+  'perf-script/perf-script.c',
+  'pprof/labels.c',
+  'pprof/message.c',
+  'pprof/pprof.c',
+  'pprof/wire.c',
+  'sysprof/files.c',
+  'sysprof/frame.c',
+  'sysprof/stacks.c',
+  'sysprof/sysprof.c',
+  'sysprof/tasks.c',
+  'sysprof/timeline.c',
+  'tally.c',
+  'text.c',
 )
 
-import_uses = [ingest_dep, symbols_dep, dependency('libzstd')]
+import_uses = [ingest_dep, symbols_dep, libm, dependency('libzstd')]
 import_dep = declare_dependency(
   link_with: static_library('ember-import', import_sources,
     kwargs: module_options, dependencies: import_uses),

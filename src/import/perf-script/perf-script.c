@@ -1,0 +1,565 @@
+/* The text of `perf script`: for each sample a header, and then its frames from the leaf up. */
+#include <glib/gi18n.h>
+#include <string.h>
+
+#include "import/formats.h"
+#include "import/frames.h"
+#include "import/perf-script/lines.h"
+#include "import/tally.h"
+#include "import/text.h"
+
+#define MAX_EVENTS 4096
+
+/* Which fields the file has, as far as its first lines tell. */
+typedef struct {
+  EmberScriptEvidence evidence;
+  gboolean has_tids;
+  gboolean has_events;
+  gboolean has_chains;
+  gboolean has_headers;
+  gboolean is_perf_script;
+} Layout;
+
+typedef struct {
+  char *name;
+  gboolean has_period;
+  gboolean has_modules; /* its last sample's last frame had one */
+  EmberTally tally;
+} Event;
+
+typedef struct {
+  guint64 address;
+  gsize symbol; /* offset in the reader's symbols */
+  EmberModuleId module;
+  EmberFileId file;
+  guint32 line;
+  gboolean is_inlined;
+} Frame;
+
+typedef struct {
+  EmberImport *import;
+  EmberFrames *frames;
+  EmberLines lines;
+  Layout layout;
+  GPtrArray *events;
+  GHashTable *event_of_name;
+  EmberTaskIndex tasks;
+  GHashTable *process_of_pid; /* plus one */
+  GHashTable *guessed;        /* processes that are named after another thread than their first */
+  gint64 first_ns;
+  gboolean in_record;
+
+  /* The sample being read, if event is set. */
+  Event *event;
+  gint64 time_ns;
+  EmberThreadId thread;
+  EmberCpu cpu;
+  guint64 period;
+  gboolean frame_is_from_header;
+  gboolean has_module;
+  GArray *stack; /* of Frame */
+  GString *symbols;
+  GArray *chain;
+} Reader;
+
+static gboolean
+is_comment (const char *line)
+{
+  /* A thread may be called "#1"; "|" begins the source text of -F srccode. */
+  return (*line == '#' && (line[1] == '\0' || ember_is_blank (line[1]))) ||
+         (*line == '|' && g_ascii_isdigit (line[1]));
+}
+
+static gboolean
+is_indented_frame (const char *line)
+{
+  gsize width;
+
+  return *line == '\t' && ember_script_begins_with_address (line, &width);
+}
+
+static Layout
+survey_head (const guint8 *head, gsize size)
+{
+  g_autoptr (EmberInput) input = ember_text_open_head (head, size);
+  g_auto (EmberLines) lines;
+  guint n_lines = 0, n_frames = 0, n_ending_in_event = 0, n_headers[EMBER_SCRIPT_TIMED + 1] = { 0 };
+  guint n_without_tid[EMBER_SCRIPT_TIMED + 1] = { 0 }, n_with_event[EMBER_SCRIPT_TIMED + 1] = { 0 };
+  Layout layout = { 0 };
+  gboolean has_banner = FALSE;
+
+  ember_lines_init (&lines, input);
+  while (ember_lines_next (&lines)) {
+    EmberScriptHeader header;
+    EmberScriptSource source;
+    gsize width;
+
+    has_banner |= g_str_has_prefix (lines.text, "# perf version");
+    if (lines.length == 0 || is_comment (lines.text) || (lines.is_unended && n_lines > 0))
+      continue;
+    ember_script_parse_header (lines.text, TRUE, &header);
+    has_banner |= header.record != NULL;
+    if (header.record != NULL && header.evidence == EMBER_SCRIPT_TIMED) {
+      layout.evidence = EMBER_SCRIPT_TIMED;
+      layout.has_headers = TRUE;
+    }
+    if (header.record != NULL ||
+        (header.evidence == EMBER_SCRIPT_BARE && ember_script_parse_source (lines.text, &source)))
+      continue;
+
+    n_lines++;
+    if (is_indented_frame (lines.text) ||
+        (header.evidence < EMBER_SCRIPT_NUMBERED &&
+         ember_script_begins_with_address (lines.text, &width) &&
+         (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
+          (layout.evidence > EMBER_SCRIPT_EVENT && lines.text[lines.length - 1] == ')')))) {
+      n_frames++;
+      layout.has_chains |= lines.began_with_tab || layout.has_headers;
+      continue;
+    }
+    layout.has_headers = TRUE;
+    layout.evidence = MAX (layout.evidence, header.evidence);
+    n_frames += header.frame != NULL;
+    n_ending_in_event +=
+        header.evidence == EMBER_SCRIPT_NUMBERED && lines.text[lines.length - 1] == ':';
+    n_headers[header.evidence]++;
+    n_without_tid[header.evidence] += !header.has_tid;
+    n_with_event[header.evidence] += header.event.length > 0;
+  }
+
+  /* Stray text is no evidence, nor is one name that looks like a number. */
+  if (layout.evidence == EMBER_SCRIPT_NUMBERED && n_headers[EMBER_SCRIPT_EVENT] > 2)
+    layout.evidence = EMBER_SCRIPT_EVENT;
+  if (layout.evidence == EMBER_SCRIPT_EVENT &&
+      n_headers[EMBER_SCRIPT_BARE] > n_headers[EMBER_SCRIPT_EVENT] + 2)
+    layout.evidence = EMBER_SCRIPT_BARE;
+  layout.has_tids = n_without_tid[layout.evidence] == 0;
+  layout.has_events = n_with_event[layout.evidence] * 2 > n_headers[layout.evidence];
+  layout.is_perf_script = has_banner || (n_frames > 0 && n_frames * 3 >= n_lines) ||
+                          (n_lines > 0 && n_headers[EMBER_SCRIPT_TIMED] * 2 >= n_lines) ||
+                          (n_lines > 0 && n_ending_in_event == n_lines);
+  return layout;
+}
+
+static gboolean
+recognise (const guint8 *head, gsize size)
+{
+  return survey_head (head, size).is_perf_script;
+}
+
+static void
+event_free (gpointer data)
+{
+  Event *event = data;
+
+  g_free (event->name);
+  ember_tally_clear (&event->tally);
+  g_free (event);
+}
+
+static Event *
+get_event (Reader *reader, const char *name, gboolean has_period)
+{
+  Event *event = g_hash_table_lookup (reader->event_of_name, name);
+
+  if (event == NULL && reader->events->len < MAX_EVENTS) {
+    event = g_new0 (Event, 1);
+    event->name = g_strdup (name);
+    event->has_period = has_period;
+    ember_tally_init (&event->tally, 1);
+    g_ptr_array_add (reader->events, event);
+    g_hash_table_insert (reader->event_of_name, event->name, event);
+  }
+  return event;
+}
+
+/* The text does not tell an exec from a new name, so a thread is another one under each name. */
+static EmberThreadId
+get_thread (Reader *reader, gint32 pid, gint32 tid, const char *name)
+{
+  EmberProfile *profile = reader->import->profile;
+  gpointer key = GINT_TO_POINTER (pid);
+  EmberProcessId process = GPOINTER_TO_UINT (g_hash_table_lookup (reader->process_of_pid, key)) - 1;
+
+  if (pid == EMBER_NO_PID) {
+    process = ember_task_index_add_process (&reader->tasks, profile, tid, name);
+  } else if (process == EMBER_NONE) {
+    process = ember_task_index_add_process (&reader->tasks, profile, pid, name);
+    g_hash_table_insert (reader->process_of_pid, key, GUINT_TO_POINTER (process + 1));
+    if (pid != tid)
+      g_hash_table_add (reader->guessed, key);
+  } else if (pid == tid && g_hash_table_remove (reader->guessed, key)) {
+    profile->processes[process].name = ember_profile_intern (profile, name);
+  } else if (pid == tid && !g_str_equal (profile->processes[process].name, name)) {
+    process = ember_task_index_add_process (&reader->tasks, profile, pid, name);
+    g_hash_table_insert (reader->process_of_pid, key, GUINT_TO_POINTER (process + 1));
+  }
+  return ember_task_index_add_thread (&reader->tasks, profile, process, tid, name);
+}
+
+static EmberLocation
+locate (Reader *reader, const Frame *frame, EmberModuleId module)
+{
+  const char *symbol = reader->symbols->str + frame->symbol;
+  EmberFunctionId function =
+      *symbol != '\0' ? ember_frames_add_symbol (reader->frames, module, symbol, EMBER_NONE, 0)
+                      : ember_frames_add_stand_in (reader->frames, module, frame->address);
+
+  return (EmberLocation){ function, frame->file, frame->line };
+}
+
+/* Inlined functions come before the one that holds them, and have its address. */
+static EmberStackId
+build_stack (Reader *reader)
+{
+  const Frame *frames = (const Frame *) reader->stack->data;
+  EmberProfile *profile = reader->import->profile;
+  EmberStackId stack = EMBER_NONE;
+
+  if (reader->stack->len == 0)
+    return ember_profile_add_stack (profile, stack, ember_frames_add_unknown (reader->frames));
+
+  for (guint i = reader->stack->len; i > 0;) {
+    const Frame *holder = &frames[i - 1];
+
+    g_array_set_size (reader->chain, 0);
+    do {
+      EmberLocation place = locate (reader, &frames[--i], holder->module);
+      g_array_append_val (reader->chain, place);
+    } while (i > 0 && frames[i - 1].is_inlined && frames[i - 1].address == holder->address);
+    stack = ember_profile_add_stack (profile, stack,
+                                     ember_frames_add (reader->frames,
+                                                       (EmberLocation *) reader->chain->data,
+                                                       reader->chain->len));
+  }
+  return stack;
+}
+
+static gboolean
+end_sample (Reader *reader, GError **error)
+{
+  Event *event = g_steal_pointer (&reader->event);
+
+  if (event == NULL)
+    return TRUE;
+
+  EmberStackId stack = build_stack (reader);
+  event->has_modules = reader->has_module;
+  if (reader->cpu != EMBER_NO_CPU)
+    ember_profile_add_cpu (reader->import->profile, reader->cpu);
+  if (reader->import->profile->has_times)
+    reader->first_ns = MIN (reader->first_ns, reader->time_ns);
+  return (reader->import->profile->has_times
+              ? ember_tally_add_timed (&event->tally, reader->time_ns, reader->thread, reader->cpu,
+                                       stack, &reader->period)
+              : ember_tally_add (&event->tally, reader->thread, reader->cpu, stack,
+                                 &reader->period)) ||
+         ember_lines_fail (&reader->lines, ember_tally_overflow (), error);
+}
+
+static void
+clear_frames (Reader *reader)
+{
+  g_array_set_size (reader->stack, 0);
+  g_string_truncate (reader->symbols, 0);
+  reader->has_module = reader->frame_is_from_header = FALSE;
+}
+
+/* The sample lacks its end, and so its outermost callers. */
+static gboolean
+drop_cut_sample (Reader *reader)
+{
+  reader->event = NULL;
+  ember_import_note_cut (reader->import);
+  return TRUE;
+}
+
+static gboolean
+add_frame (Reader *reader, char *text, GError **error)
+{
+  EmberScriptFrame parsed;
+  gboolean expects_module = reader->has_module || reader->event->has_modules;
+
+  if (reader->stack->len == EMBER_IMPORT_MAX_DEPTH)
+    return ember_lines_fail (&reader->lines, ember_import_too_deep (), error);
+  ember_script_parse_frame (text, &parsed);
+  if (reader->lines.is_unended && expects_module && parsed.module == NULL && !parsed.is_inlined)
+    return drop_cut_sample (reader);
+
+  /* perf knows no module for the kernel when its symbols are hidden. */
+  const char *path = parsed.module != NULL ? parsed.module : "";
+  if (parsed.address >> 48 == 0xffff && parsed.address < (guint64) -4096 &&
+      (*path == '\0' || g_str_equal (path, "[unknown]")))
+    path = EMBER_KERNEL_PATH;
+
+  Frame frame = { .address = parsed.address,
+                  .symbol = reader->symbols->len,
+                  .module = ember_frames_add_module (reader->frames, path, NULL),
+                  .file = EMBER_NONE,
+                  .is_inlined = parsed.is_inlined };
+  /* Without modules, the address is all that tells frames without symbols apart. */
+  if (*parsed.symbol == '\0' && parsed.module == NULL && *path == '\0')
+    g_string_append_printf (reader->symbols, "0x%" G_GINT64_MODIFIER "x", parsed.address);
+  g_string_append_len (reader->symbols, parsed.symbol, (gssize) strlen (parsed.symbol) + 1);
+  g_array_append_val (reader->stack, frame);
+  reader->has_module |= parsed.module != NULL;
+  return TRUE;
+}
+
+static char *
+end_span (EmberScriptSpan span)
+{
+  if (span.length > 0)
+    span.text[span.length] = '\0';
+  return span.length > 0 ? span.text : (char *) "";
+}
+
+static gboolean
+begin_sample (Reader *reader, const EmberScriptHeader *header, GError **error)
+{
+  if (!end_sample (reader, error) || !ember_lines_accept (&reader->lines, error))
+    return FALSE;
+  if (reader->lines.is_unended && header->frame == NULL &&
+      (reader->layout.has_chains || reader->stack->len > 0))
+    return drop_cut_sample (reader);
+  if (reader->import->profile->has_times && header->time_ns < 0)
+    return ember_lines_fail (&reader->lines, _ ("the time is too large"), error);
+
+  reader->event = get_event (reader, end_span (header->event), header->has_period);
+  if (reader->event == NULL)
+    return ember_lines_fail (&reader->lines, _ ("there are more events than the limit of 4096"),
+                             error);
+  if (reader->event->has_period != header->has_period)
+    return ember_lines_fail (&reader->lines, _ ("only some samples of an event have a period"),
+                             error);
+
+  reader->time_ns = header->time_ns;
+  reader->thread = get_thread (reader, header->pid, header->tid, end_span (header->comm));
+  reader->cpu = header->cpu;
+  reader->period = header->has_period ? header->period : 1;
+  clear_frames (reader);
+  reader->frame_is_from_header = header->frame != NULL;
+  return header->frame == NULL || add_frame (reader, header->frame, error);
+}
+
+static gboolean
+read_frame (Reader *reader, GError **error)
+{
+  Layout *layout = &reader->layout;
+
+  if (!layout->has_headers && (reader->event == NULL || !layout->has_chains)) {
+    EmberScriptHeader header;
+
+    ember_script_parse_header ((char *) "", FALSE, &header);
+    header.frame = reader->lines.text;
+    if (!begin_sample (reader, &header, error))
+      return FALSE;
+    reader->frame_is_from_header = FALSE;
+    return TRUE;
+  }
+  if (reader->event == NULL) {
+    ember_lines_reject (&reader->lines, _ ("a frame belongs to no sample"));
+    return TRUE;
+  }
+  /* With a call chain, an address in the header was that of data. */
+  if (reader->frame_is_from_header)
+    clear_frames (reader);
+  return ember_lines_accept (&reader->lines, error) &&
+         add_frame (reader, reader->lines.text, error);
+}
+
+static gboolean
+read_source (Reader *reader)
+{
+  EmberScriptSource source;
+
+  if (reader->event == NULL || reader->stack->len == 0 ||
+      !ember_script_parse_source (reader->lines.text, &source))
+    return FALSE;
+
+  Frame *frame = &g_array_index (reader->stack, Frame, reader->stack->len - 1);
+  frame->file = source.line != 0 ? ember_frames_add_file (reader->frames, source.file) : EMBER_NONE;
+  frame->line = source.line;
+  frame->is_inlined |= source.is_inlined;
+  return TRUE;
+}
+
+static void
+read_comment (EmberProfile *profile, char *line)
+{
+  static const char *const keys[][2] = {
+    { "# os release", EMBER_PROPERTY_KERNEL },
+    { "# arch", EMBER_PROPERTY_ARCH },
+    { "# cmdline", EMBER_PROPERTY_TITLE },
+  };
+  char *colon = strchr (line, ':');
+
+  if (colon == NULL)
+    return;
+  *colon = '\0';
+  g_strchomp (line);
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    if (g_str_equal (line, keys[i][0]))
+      ember_profile_set_property (profile, keys[i][1], g_strchug (colon + 1));
+}
+
+static void
+read_record (Reader *reader, const char *record)
+{
+  static const char lost[] = "PERF_RECORD_LOST lost ";
+
+  reader->in_record = TRUE;
+  if (g_str_has_prefix (record, lost))
+    ember_profile_count (reader->import->profile, EMBER_DIAGNOSTIC_LOST,
+                         MIN (g_ascii_strtoull (record + strlen (lost), NULL, 10), G_MAXUINT32));
+}
+
+/* Registers, instructions and branches, which perf prints under a call chain. */
+static gboolean
+is_afterword (const char *line)
+{
+  const char *text = line + strspn (line, " ");
+
+  return text != line && (g_str_has_prefix (text, "ABI:") || g_str_has_prefix (text, "insn") ||
+                          g_str_has_prefix (text, "ilen:") || g_str_has_prefix (text, "0x"));
+}
+
+static gboolean
+read_line (Reader *reader, GError **error)
+{
+  const Layout *layout = &reader->layout;
+  EmberLines *lines = &reader->lines;
+  EmberScriptHeader header;
+  gsize width;
+
+  if (lines->length > EMBER_IMPORT_MAX_NAME)
+    return ember_lines_fail (lines, ember_import_too_long (), error);
+  if (is_indented_frame (lines->text) && !reader->in_record)
+    return read_frame (reader, error);
+  if (is_comment (lines->text)) {
+    read_comment (reader->import->profile, lines->text);
+    return TRUE;
+  }
+
+  ember_script_parse_header (lines->text, layout->has_tids, &header);
+  if (header.record != NULL) {
+    read_record (reader, header.record);
+    return end_sample (reader, error);
+  }
+  if (reader->in_record && lines->began_with_tab)
+    return TRUE;
+  reader->in_record = FALSE;
+
+  gboolean is_header = layout->has_headers && header.evidence >= layout->evidence &&
+                       (header.event.length > 0 || !layout->has_events);
+  gboolean has_address = ember_script_begins_with_address (lines->text, &width);
+  if (is_header && header.evidence >= EMBER_SCRIPT_NUMBERED)
+    return begin_sample (reader, &header, error);
+  if (read_source (reader) || is_afterword (lines->text))
+    return TRUE;
+  if (has_address && (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
+                      (!is_header && lines->text[lines->length - 1] == ')')))
+    return read_frame (reader, error);
+  if (is_header)
+    return begin_sample (reader, &header, error);
+
+  /* What is left of a frame, as opposed to a header, begins with a blank or is all in hex. */
+  if (lines->is_unended && layout->has_chains && reader->event != NULL &&
+      !ember_lines_has_rejected (lines) && (ember_is_blank (*lines->text) || width > 8) &&
+      has_address)
+    return drop_cut_sample (reader);
+  ember_lines_reject (lines, _ ("the line is neither a sample’s header nor a frame"));
+  return TRUE;
+}
+
+static gboolean
+read_lines (Reader *reader, GError **error)
+{
+  EmberLines *lines = &reader->lines;
+  gboolean is_closed = TRUE; /* by a blank line */
+
+  while (ember_lines_next (lines)) {
+    gboolean is_cut_in_frame = lines->is_unended && lines->began_with_tab && !is_closed &&
+                               (lines->length == 0 || ember_lines_is_cut (lines));
+
+    if (is_cut_in_frame)
+      drop_cut_sample (reader);
+    if (is_cut_in_frame || ember_lines_is_cut (lines))
+      break;
+    is_closed = lines->length == 0;
+    if (is_closed ? !reader->layout.has_headers && !end_sample (reader, error)
+                  : !read_line (reader, error))
+      return FALSE;
+  }
+  if (!is_closed && reader->layout.has_chains && ember_input_was_cut (reader->import->input))
+    drop_cut_sample (reader);
+  if (!end_sample (reader, error) ||
+      (reader->events->len == 0 && !ember_lines_accept (lines, error)))
+    return FALSE;
+  return ember_lines_finish (lines, reader->import, error);
+}
+
+static void
+add_metrics (Reader *reader)
+{
+  EmberProfile *profile = reader->import->profile;
+
+  if (reader->events->len == 0)
+    get_event (reader, "", FALSE);
+  for (guint i = 0; i < reader->events->len; i++) {
+    Event *event = reader->events->pdata[i];
+    gboolean is_time = event->has_period && (g_str_has_prefix (event->name, "cpu-clock") ||
+                                             g_str_has_prefix (event->name, "task-clock"));
+    const char *name = *event->name != '\0' ? event->name
+                       : event->has_period  ? "period"
+                                            : "samples";
+
+    for (gsize row = 0; profile->has_times && row < event->tally.rows.len; row++)
+      event->tally.rows.time_ns[row] -= reader->first_ns;
+    ember_tally_add_metric (&event->tally, profile, name,
+                            is_time ? EMBER_UNIT_NANOSECONDS : EMBER_UNIT_COUNT,
+                            ember_tally_move (&event->tally, profile), 0);
+  }
+}
+
+static gboolean
+read_perf_script (EmberImport *import, GError **error)
+{
+  gsize size;
+  const guint8 *head = ember_input_peek (import->input, EMBER_IMPORT_HEAD_SIZE, &size);
+  g_autoptr (EmberFrames) frames = ember_frames_new (import->profile);
+  g_autoptr (GPtrArray) events = g_ptr_array_new_with_free_func (event_free);
+  g_autoptr (GHashTable) event_of_name = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) process_of_pid = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) guessed = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Frame));
+  g_autoptr (GString) symbols = g_string_new (NULL);
+  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+  Reader reader = { .import = import,
+                    .frames = frames,
+                    .layout = survey_head (head, size),
+                    .events = events,
+                    .event_of_name = event_of_name,
+                    .process_of_pid = process_of_pid,
+                    .guessed = guessed,
+                    .first_ns = G_MAXINT64,
+                    .stack = stack,
+                    .symbols = symbols,
+                    .chain = chain };
+
+  import->profile->has_times = reader.layout.evidence == EMBER_SCRIPT_TIMED;
+  ember_lines_init (&reader.lines, import->input);
+
+  gboolean was_read = read_lines (&reader, error);
+  if (was_read) {
+    add_metrics (&reader);
+    ember_frames_finish (frames);
+  }
+  ember_lines_clear (&reader.lines);
+  ember_task_index_clear (&reader.tasks);
+  return was_read;
+}
+
+const EmberImportFormat ember_import_perf_script = {
+  "perf-script", N_ ("the text of perf script"), TRUE, recognise, read_perf_script,
+};

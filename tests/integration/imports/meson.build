@@ -1,0 +1,1 @@
+python_tests += ['integration/imports/test_samples.py']
