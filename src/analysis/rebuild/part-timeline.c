@@ -46,9 +46,10 @@ copy_gaps (EmberPart *part)
   }
 }
 
-/* The value that holds at the start of the range is dated there. */
+/* The value that holds at the start of the range is dated there. @filled has the new tracks that this
+ * part has points in, since two of its own that are called alike are still two. */
 static void
-copy_track (EmberPart *part, EmberTrack track)
+copy_track (EmberPart *part, EmberTrack track, GHashTable *filled)
 {
   const EmberPoints *old = &part->from->points;
   EmberProfile *profile = part->builder->profile;
@@ -67,6 +68,8 @@ copy_track (EmberPart *part, EmberTrack track)
     track.process = ember_part_copy_process (part, track.process);
 
   EmberTrackId id = ember_builder_add_track (part->builder, &track);
+  if (!g_hash_table_add (filled, GUINT_TO_POINTER (id)))
+    id = ember_profile_add_track (profile, &track);
   for (gsize i = first; i < end; i++)
     ember_points_append (&profile->points, id, ember_part_map_time (part, old->time_ns[i]),
                          old->value[i]);
@@ -80,12 +83,14 @@ copy_track (EmberPart *part, EmberTrack track)
 static void
 copy_tracks (EmberPart *part)
 {
+  g_autoptr (GHashTable) filled = g_hash_table_new (NULL, NULL);
+
   for (EmberTrackId id = 0; id < part->from->n_tracks; id++) {
     const EmberTrack *track = &part->from->tracks[id];
 
     if ((track->cpu == EMBER_NO_CPU || ember_part_has_cpu (part, track->cpu)) &&
         (track->process == EMBER_NONE || part->process_passes[track->process]))
-      copy_track (part, *track);
+      copy_track (part, *track, filled);
   }
 }
 

@@ -165,6 +165,25 @@ test_nothing_stays_of_another_process (void)
   g_assert_null (ember_profile_get_property (a, EMBER_PROPERTY_COMMAND));
 }
 
+static void
+add_twin_tracks (EmberProfile *profile)
+{
+  EmberTrack track = { EMBER_TRACK_PROGRAM, "queue", EMBER_NO_CPU, .process = EMBER_NONE };
+
+  for (int i = 0; i < 2; i++)
+    ember_points_append (&profile->points, ember_profile_add_track (profile, &track), 0, i);
+}
+
+static void
+test_tracks_of_one_name_stay_two (void)
+{
+  g_autoptr (EmberProfile) profile = profile_from_text_and ("main 1", add_twin_tracks);
+  g_autoptr (EmberQuery) all = ember_query_new ();
+  g_autoptr (EmberProfile) copy = ember_profile_trim (profile, all, 0, NULL);
+
+  g_assert_cmpuint (copy->n_tracks, ==, 2);
+}
+
 static EmberProfile *
 merge (const EmberProfile *a, const EmberProfile *b, GError **error)
 {
@@ -261,6 +280,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/trim/random", a_trim_has_just_the_samples_of_its_query, for_all_cases);
   g_test_add_func ("/trim/range", test_a_range_clips_every_table);
   g_test_add_func ("/trim/process", test_nothing_stays_of_another_process);
+  g_test_add_func ("/trim/tracks", test_tracks_of_one_name_stay_two);
   g_test_add_func ("/merge/tables", test_a_merge_lays_every_table_end_to_end);
   g_test_add_func ("/merge/timeless", test_an_input_without_times_or_waits);
   g_test_add_func ("/merge/builds", test_builds_stay_apart);
