@@ -126,14 +126,15 @@ export_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *can
     g_task_return_error (task, error);
 }
 
+/* Once the work is cancelled, the dialog may be gone. */
 static void
-on_exported (GObject *source, GAsyncResult *result, gpointer application)
+on_exported (GObject *source, GAsyncResult *result, gpointer data)
 {
-  EmberExportDialog *self = EMBER_EXPORT_DIALOG (source);
+  EmberExportDialog *self = data;
   const Job *job = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
 
-  g_application_release (application);
+  g_application_release (g_application_get_default ());
   if (g_cancellable_is_cancelled (g_task_get_cancellable (G_TASK (result))))
     return;
   if (!g_task_propagate_boolean (G_TASK (result), &error)) {
@@ -152,15 +153,14 @@ static void
 on_path_chosen (gpointer owner, const char *path)
 {
   EmberExportDialog *self = owner;
-  GApplication *application = g_application_get_default ();
-  g_autoptr (GTask) task = g_task_new (self, self->cancellable, on_exported, application);
+  g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, on_exported, self);
   Job *job = g_new (Job, 1);
 
   *job = (Job){ ember_document_ref (self->document), self->format, ref_query (self),
                 !gtk_check_button_get_active (self->with_source), g_strdup (path) };
   last_format = self->format;
   /* Even when it is cancelled by quitting, the worker has a half-written file to delete. */
-  g_application_hold (application);
+  g_application_hold (g_application_get_default ());
   g_task_set_task_data (task, job, job_free);
   g_task_run_in_thread (task, export_on_worker);
   set_busy (self, TRUE);
@@ -241,7 +241,7 @@ ember_export_dialog_new (GtkWindow *parent, EmberDocument *document, EmberQuery 
   return GTK_WINDOW (self);
 }
 
-/* A worker holds a reference, so closing does not dispose of the dialog. */
+/* On closing, whoever still has a reference. */
 static void
 ember_export_dialog_unrealize (GtkWidget *widget)
 {
