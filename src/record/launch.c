@@ -18,6 +18,9 @@
 #define KILL_ROUNDS 10
 #define KILL_ROUND_MS 100
 
+/* Above the numbers that scripts choose, and below the 255 that bash keeps for itself. */
+#define FIRST_PASSED_FD 240
+
 /* What the keeper tells us. */
 typedef struct {
   enum {
@@ -32,7 +35,9 @@ typedef struct {
 struct _EmberLaunch {
   const EmberRecordOptions *options;
   char *program;
+  char *program_from_here;
   char **environment;
+  GArray *passed_fds;
   pid_t keeper;
   int news_fd;
   int gate_fd; /* a byte lets the command exec, and an errno comes back if it could not */
@@ -92,6 +97,7 @@ find_program (EmberLaunch *launch, const char *directory, struct stat *status, G
 
     if (result == 0) {
       launch->program = is_path ? g_strdup (name) : g_steal_pointer (&path);
+      launch->program_from_here = g_steal_pointer (&from_here);
       return TRUE;
     }
     if (is_path || (result == EACCES && g_file_test (from_here, G_FILE_TEST_EXISTS)))
@@ -149,9 +155,52 @@ ember_launch_new (const EmberRecordOptions *options, GError **error)
   *launch = (EmberLaunch){
     .options = options, .environment = g_get_environ (), .news_fd = -1, .gate_fd = -1
   };
+  launch->passed_fds = g_array_new (FALSE, FALSE, sizeof (int));
+  g_array_set_clear_func (launch->passed_fds, (GDestroyNotify) ember_close);
   if (!prepare (launch, error))
     g_clear_pointer (&launch, ember_launch_free);
   return launch;
+}
+
+const char *
+ember_launch_get_program (const EmberLaunch *launch)
+{
+  return launch->program_from_here;
+}
+
+const char *
+ember_launch_getenv (const EmberLaunch *launch, const char *name)
+{
+  return g_environ_getenv (launch->environment, name);
+}
+
+void
+ember_launch_setenv (EmberLaunch *launch, const char *name, const char *value)
+{
+  launch->environment = g_environ_setenv (launch->environment, name, value, TRUE);
+}
+
+void
+ember_launch_prepend_env (EmberLaunch *launch, const char *name, const char *value)
+{
+  const char *rest = ember_launch_getenv (launch, name);
+  g_autofree char *list = g_strjoin (":", value, rest != NULL && *rest != '\0' ? rest : NULL, NULL);
+
+  ember_launch_setenv (launch, name, list);
+}
+
+int
+ember_launch_pass_fd (EmberLaunch *launch, int fd, GError **error)
+{
+  int copy = fcntl (fd, F_DUPFD_CLOEXEC, FIRST_PASSED_FD);
+
+  if (copy < 0)
+    copy = fcntl (fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (copy < 0)
+    cannot_run (launch->options, g_strerror (errno), error);
+  else
+    g_array_append_val (launch->passed_fds, copy);
+  return copy;
 }
 
 /* From here to ember_launch_fork(): after a fork among threads, only system calls are safe. */
@@ -187,6 +236,8 @@ be_command (const EmberLaunch *launch, int gate)
   char go;
 
   if (read (gate, &go, 1) == 1) {
+    for (guint i = 0; i < launch->passed_fds->len; i++)
+      fcntl (g_array_index (launch->passed_fds, int, i), F_SETFD, 0);
     if (set_up_command (launch->options))
       execvpe (launch->program, (char **) launch->options->argv, launch->environment);
 
@@ -271,6 +322,7 @@ ember_launch_fork (EmberLaunch *launch, GError **error)
   pthread_sigmask (SIG_SETMASK, &before, NULL);
   ember_close (&news_fd);
   ember_close (&gate_fd);
+  g_array_set_size (launch->passed_fds, 0);
   if (launch->keeper > 0)
     TEMP_FAILURE_RETRY (recv (launch->news_fd, &news, sizeof news, 0));
   if (news.value > 0)
@@ -369,6 +421,8 @@ ember_launch_free (EmberLaunch *launch)
     end_all (launch);
   ember_close (&launch->news_fd);
   g_strfreev (launch->environment);
+  g_array_unref (launch->passed_fds);
+  g_free (launch->program_from_here);
   g_free (launch->program);
   g_free (launch);
 }

@@ -16,6 +16,18 @@ EmberLaunch *ember_launch_new (const EmberRecordOptions *options, GError **error
 /* Ends what still runs of the command: SIGTERM, and after a while SIGKILL. */
 void ember_launch_free (EmberLaunch *launch);
 
+/* For a source that works from inside the command; between the above and the fork. */
+
+const char *ember_launch_get_program (const EmberLaunch *launch); /* its file, as seen from here */
+const char *ember_launch_getenv (const EmberLaunch *launch, const char *name); /* or NULL */
+void ember_launch_setenv (EmberLaunch *launch, const char *name, const char *value);
+/* Puts @value first in a list that colons separate, such as LD_PRELOAD. */
+void ember_launch_prepend_env (EmberLaunch *launch, const char *name, const char *value);
+
+/* The command inherits a copy of @fd; our own copy is closed at the fork. Returns its number there,
+ * which is out of the way of the command's own files, or -1. */
+int ember_launch_pass_fd (EmberLaunch *launch, int fd, GError **error);
+
 /* Forks, and returns the pid that will exec the command, or -1. */
 gint32 ember_launch_fork (EmberLaunch *launch, GError **error);
 
