@@ -1,5 +1,7 @@
 ingest_sources = files(
   'address-space.c',
+  'blocks.c',
+  'heap.c',
   'images.c',
   'ingest.c',
   'meters.c',
