@@ -28,6 +28,7 @@ if get_option('gui')
   subdir('ui')
 endif
 python_tests += 'slow/test_arm64.py'
+python_tests += 'slow/test_export_readers.py'
 python_tests += 'slow/test_arm64_stat.py'
 
 foreach unit : unit_tests

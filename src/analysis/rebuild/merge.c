@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/rebuild/merge-metrics.h"
+#include "profile/imported.h"
 
 gboolean
 ember_profile_has_threads (const EmberProfile *profile)
@@ -25,6 +26,13 @@ merge_properties (EmberProfile *profile, const EmberMergeInput *inputs, guint n_
     if (holds || g_str_equal (row->key, EMBER_PROPERTY_DATE))
       ember_profile_set_property (profile, row->key, row->value);
   }
+
+  /* As little is known of the whole as of its least known part. */
+  for (guint i = 0; i < n_inputs; i++)
+    if (ember_profile_is_second_hand (inputs[i].profile))
+      ember_profile_set_property (
+          profile, EMBER_PROPERTY_IMPORTED_FROM,
+          ember_profile_get_property (inputs[i].profile, EMBER_PROPERTY_IMPORTED_FROM));
 
   const char *shared = ember_profile_get_property (profile, EMBER_PROPERTY_TITLE);
   g_autofree char *title =
@@ -74,8 +82,11 @@ add_remarks (EmberProfile *profile, const EmberProfile *from)
     const EmberDiagnostic *row = &from->diagnostics[i];
 
     /* Sizes and peaks do not add up. */
-    (g_str_has_suffix (row->name, "_bytes") ? ember_profile_raise
-                                            : ember_profile_count) (profile, row->name, row->value);
+    if (g_str_has_suffix (row->name, "_bytes") &&
+        !g_str_has_prefix (row->name, EMBER_DIAGNOSTIC_MERGED_PREFIX))
+      ember_profile_raise (profile, row->name, row->value);
+    else
+      ember_profile_count (profile, row->name, row->value);
   }
 }
 

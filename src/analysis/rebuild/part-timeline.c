@@ -46,8 +46,8 @@ copy_gaps (EmberPart *part)
   }
 }
 
-/* The value that holds at the start of the range is dated there. @filled has the new tracks that this
- * part has points in, since two of its own that are called alike are still two. */
+/* The value that holds at the start of the range is dated there. @filled has the new tracks that
+ * this part has points in, since two of its own that are called alike are still two. */
 static void
 copy_track (EmberPart *part, EmberTrack track, GHashTable *filled)
 {

@@ -3,6 +3,7 @@
 
 #include "analysis/rebuild/part.h"
 #include "analysis/rebuild/rebuild.h"
+#include "profile/imported.h"
 
 static gboolean
 leaves_samples_out (const EmberQuery *query)
@@ -108,9 +109,10 @@ copy_properties (const EmberPart *part)
   }
 }
 
-/* Lost samples count unless their gap is known to lie outside. */
+/* Lost samples count unless their gap is known to lie outside. Which rows an import has merged
+ * samples into is not known. */
 static void
-copy_diagnostics (EmberProfile *profile, const EmberProfile *from)
+copy_diagnostics (EmberProfile *profile, const EmberProfile *from, const EmberQuery *query)
 {
   guint64 n_lost_outside = 0;
 
@@ -123,7 +125,8 @@ copy_diagnostics (EmberProfile *profile, const EmberProfile *from)
 
     if (g_str_equal (row.name, EMBER_DIAGNOSTIC_LOST))
       row.value -= MIN (row.value, n_lost_outside);
-    ember_profile_count (profile, row.name, row.value);
+    if (!leaves_samples_out (query) || !g_str_has_prefix (row.name, EMBER_DIAGNOSTIC_MERGED_PREFIX))
+      ember_profile_count (profile, row.name, row.value);
   }
 }
 
@@ -169,7 +172,7 @@ ember_profile_trim (const EmberProfile *profile, const EmberQuery *query, EmberT
   for (guint32 i = 0; i < profile->n_warnings; i++)
     if (!ember_query_trims (query) || !mentions_what_is_gone (&part, profile->warnings[i]))
       ember_profile_add_warning (trimmed, profile->warnings[i]);
-  copy_diagnostics (trimmed, profile);
+  copy_diagnostics (trimmed, profile, query);
   copy_properties (&part);
   return ember_builder_finish (&builder);
 }
