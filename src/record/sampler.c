@@ -41,8 +41,8 @@ explain (const EmberReply *reply)
     return g_strdup (_ ("The privileged helper has died."));
   if (reply->error == EMFILE || reply->error == ENFILE)
     return g_strdup (
-        _ ("Too many open files: each thread needs several on each CPU. Raise the hard "
-           "limit (ulimit -Hn), or record the whole system."));
+        _ ("Too many open files: each thread needs seven on each CPU, or two without waits. Raise "
+           "the hard limit (ulimit -Hn), leave out waiting time, or record the whole system."));
   if (reply->error == ESRCH)
     return g_strdup (_ ("It has ended."));
   if (reply->step == EMBER_STEP_RING)
