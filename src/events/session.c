@@ -392,7 +392,10 @@ static int
 read_slot (EmberSession *session, uint32_t slot, EmberReply *reply)
 {
   EmberReading sum = { 0 };
-  int error = slot >= EMBER_SLOT_FIRST_CHOSEN && slot < session->slots.n ? 0 : EINVAL;
+  int error =
+      slot == EMBER_SLOT_TIMER || (slot >= EMBER_SLOT_FIRST_CHOSEN && slot < session->slots.n)
+          ? 0
+          : EINVAL;
 
   for (uint32_t ring = 0; error == 0 && ring < session->rings->n; ring++)
     error = ember_targets_read (session->targets, &session->slots, slot, ring, &sum,

@@ -81,7 +81,7 @@ typedef enum {
   EMBER_OP_GET_SLOT,
   /* → a descriptor for a file of EmberWireId */
   EMBER_OP_LIST_IDS,
-  /* slot, which is a chosen one → reading, over all targets */
+  /* slot, which is the timer or a chosen one → reading, over all targets */
   EMBER_OP_READ_SLOT,
   /* flags */
   EMBER_OP_SET_PACE,

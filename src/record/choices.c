@@ -7,6 +7,7 @@
 
 /* Two reads of running events are never of the same moment, so less than this is no sharing. */
 #define WHOLE_SHARE 0.98
+#define SHORTEST_TURN_NS 1e6
 
 /* So many escape any recording, between a thread's last sample and its end. */
 #define FEW_EVENTS 50
@@ -25,6 +26,7 @@ struct _EmberChoices {
   EmberAccess *access;
   EmberProfile *profile;
   gboolean whole_system;
+  EmberTotal timer_total;
   guint32 handovers; /* their slot, or 0 */
   guint32 timer;     /* its number for ingest */
 };
@@ -193,9 +195,8 @@ declare_sampled (EmberChoices *choices, EmberSlotMap *map, EmberIngest *ingest, 
 void
 ember_choices_declare (EmberChoices *choices, EmberSlotMap *map, EmberIngest *ingest)
 {
-  EmberIngestMetric readings[1 + EMBER_MAX_CHOSEN] = {
-    { NULL }
-  }; /* the timer's own is the first */
+  /* The first reading is the timer's own. */
+  EmberIngestMetric readings[1 + EMBER_MAX_CHOSEN] = { { NULL } };
   EmberIngestEvent timer = { .metric = { EMBER_METRIC_CPU, EMBER_UNIT_NANOSECONDS },
                              .readings = readings,
                              .n_readings = 1,
@@ -218,20 +219,20 @@ ember_choices_declare (EmberChoices *choices, EmberSlotMap *map, EmberIngest *in
   declare_sampled (choices, map, ingest, TRUE);
 }
 
-/* What the counts since the last call must be multiplied by. */
+/* Returns what the counts of @slot since the last call must be multiplied by. */
 static double
-update_total (const EmberChoices *choices, const Choice *choice)
+update_total (const EmberChoices *choices, guint32 slot, gboolean may_share, EmberTotal *total)
 {
-  EmberTotal *total = &choices->profile->totals[choice->total];
   EmberReply reply = ember_access_call (
-      choices->access, (EmberRequest){ .op = EMBER_OP_READ_SLOT, .slot = choice->slot }, NULL);
+      choices->access, (EmberRequest){ .op = EMBER_OP_READ_SLOT, .slot = slot }, NULL);
 
   if (reply.error != 0)
     return 1;
 
   double enabled_ns = (double) reply.reading.enabled_ns - (double) total->enabled_ns;
   double running_ns = (double) reply.reading.running_ns - (double) total->running_ns;
-  gboolean was_shared = choice->event->is_hardware && running_ns < enabled_ns * WHOLE_SHARE;
+  gboolean was_shared =
+      may_share && running_ns < MIN (enabled_ns * WHOLE_SHARE, enabled_ns - SHORTEST_TURN_NS);
 
   total->raw = reply.reading.count;
   total->running_ns = reply.reading.running_ns;
@@ -242,18 +243,22 @@ update_total (const EmberChoices *choices, const Choice *choice)
 void
 ember_choices_settle (EmberChoices *choices, EmberIngest *ingest)
 {
-  double group_factor = 1;
+  gboolean has_hardware = FALSE;
 
   for (guint i = 0; i < choices->choices->len; i++) {
     const Choice *choice = get (choices, i);
-    double factor = update_total (choices, choice);
+    double factor =
+        update_total (choices, choice->slot, choice->event->is_hardware || choice->is_member,
+                      &choices->profile->totals[choice->total]);
 
-    if (choice->is_member)
-      group_factor = MAX (group_factor, factor);
-    else
+    has_hardware |= choice->event->is_hardware;
+    if (!choice->is_member)
       ember_ingest_scale (ingest, choice->number, factor);
   }
-  ember_ingest_scale (ingest, choices->timer, group_factor);
+  /* The timer takes turns too, if it counts cycles or leads a group that needs counters. */
+  if (has_hardware)
+    ember_ingest_scale (ingest, choices->timer,
+                        update_total (choices, EMBER_SLOT_TIMER, TRUE, &choices->timer_total));
 }
 
 static gboolean
@@ -268,6 +273,7 @@ void
 ember_choices_review (EmberChoices *choices, EmberIngest *ingest)
 {
   EmberProfile *profile = choices->profile;
+  double least_share = 1;
 
   for (guint i = 0; i < choices->choices->len; i++) {
     const EmberTotal *total = &profile->totals[get (choices, i)->total];
@@ -292,10 +298,12 @@ ember_choices_review (EmberChoices *choices, EmberIngest *ingest)
                      "thread’s last sample has no stack."),
                   total->name, (double) counted, (double) shown);
     } else if ((double) total->running_ns < (double) total->enabled_ns * WHOLE_SHARE) {
-      ember_warn (profile,
-                  _ ("“%s” had a hardware counter for %.0f%% of the time, so its figures are "
-                     "scaled up. Record fewer events for exact ones."),
-                  total->name, 100.0 * (double) total->running_ns / (double) total->enabled_ns);
+      least_share = MIN (least_share, (double) total->running_ns / (double) total->enabled_ns);
     }
   }
+  if (least_share < 1)
+    ember_warn (profile,
+                _ ("Events took turns on the hardware counters, some for only %.0f%% of the time, "
+                   "so their figures are scaled up. Record fewer events for exact ones."),
+                100 * least_share);
 }

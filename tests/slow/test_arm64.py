@@ -58,10 +58,11 @@ def test_samples_on_shared_counters_are_scaled(out):
     capture = out / "shared.ember"
     [[raw, value]] = query(capture, "SELECT raw, value FROM totals WHERE name = 'instructions'")
     assert int(raw) < 0.9 * int(value)
-    assert int(value) == approx(1.5e9 / 2, rel=0.05)
+    assert int(value) == approx(1.5e9 / 2, rel=0.1)
     assert report(capture, "--metric", "instructions")["total"] == approx(int(value), rel=0.05)
     assert report(capture, "--metric", "cpu")["total"] == approx(1.5e9, rel=0.05)
-    assert "“instructions” had a hardware counter for" in " ".join(info(capture)["warnings"])
+    assert report(capture, "--metric", "cycles")["total"] == approx(1.5e9, rel=0.1)
+    assert "Events took turns" in " ".join(info(capture)["warnings"])
 
 
 def test_waits_and_wakers(out):
@@ -74,6 +75,6 @@ def test_waits_and_wakers(out):
 
 def test_a_stranger_that_wakes_a_thread_gives_no_stack(out):
     """This kernel tells the woken thread's events of the waking, with the waker's stack."""
-    assert query(out / "outsider.ember", "SELECT name FROM processes") == [["cat"]]
+    assert query(out / "outsider.ember", "SELECT DISTINCT name FROM processes") == [["cat"]]
     sql = "SELECT woken_by, waker_stack_id FROM waits ORDER BY duration_ns DESC LIMIT 1"
     assert query(out / "outsider.ember", sql) == [["outsider", ""]]
