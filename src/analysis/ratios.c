@@ -54,8 +54,8 @@ static const Formula formulas[] = {
 /* An event's name, taken apart. */
 typedef struct {
   guint32 id;
-  EmberSeriesId series;
-  char *pmu; /* "" for the only one */
+  EmberSeriesId series; /* the same for those that were read together */
+  char *pmu;            /* "" for the only one */
   char *event;
   char modifiers[sizeof SCOPE_MODIFIERS];
 } Event;
@@ -185,9 +185,7 @@ add_ratio (GArray *ratios, const Formula *formula, const Event *top, const Event
     .numerator = top->id,
     .denominator = bottom->id,
     .style = formula->style,
-    .min_samples = top->series == EMBER_NONE       ? 0
-                   : top->series == bottom->series ? MIN_SAMPLES_TOGETHER
-                                                   : MIN_SAMPLES_APART,
+    .read_together = top->series == bottom->series,
   };
   g_array_append_val (ratios, ratio);
 }
@@ -224,10 +222,17 @@ GArray *
 ember_find_ratios (const EmberProfile *profile)
 {
   g_autoptr (GArray) events = events_new ();
+  gboolean all_are_counters =
+      ember_profile_get_property (profile, EMBER_PROPERTY_COUNTERS) != NULL &&
+      ember_profile_get_property (profile, EMBER_PROPERTY_EVENTS) == NULL;
 
-  for (EmberMetricId id = 0; id < profile->n_metrics; id++)
-    if (profile->metrics[id].unit == EMBER_UNIT_COUNT)
-      add_event (events, profile->metrics[id].name, id, profile->metrics[id].series);
+  for (EmberMetricId id = 0; id < profile->n_metrics; id++) {
+    const EmberMetric *metric = &profile->metrics[id];
+
+    /* One that has no row at all may never have run. */
+    if (metric->unit == EMBER_UNIT_COUNT && profile->series[metric->series].len > 0)
+      add_event (events, metric->name, id, all_are_counters ? EMBER_NONE : metric->series);
+  }
   return pair_events (events);
 }
 
@@ -244,8 +249,12 @@ ember_find_total_ratios (const EmberProfile *profile)
 double
 ember_ratio_compute (const EmberRatio *ratio, EmberSum numerator, EmberSum denominator)
 {
-  if (denominator.weight == 0 ||
-      MIN (numerator.n_samples, denominator.n_samples) < ratio->min_samples)
+  /* A counter that did not move between two samples has no row for the second. */
+  gboolean has_enough = ratio->read_together
+                            ? denominator.n_samples >= MIN_SAMPLES_TOGETHER
+                            : MIN (numerator.n_samples, denominator.n_samples) >= MIN_SAMPLES_APART;
+
+  if (denominator.weight == 0 || !has_enough)
     return NAN;
   return (ratio->style == EMBER_RATIO_PER_THOUSAND ? 1000 : 1) * (double) numerator.weight /
          (double) denominator.weight;

@@ -20,7 +20,7 @@ typedef struct {
   EmberMetricId numerator;
   EmberMetricId denominator;
   EmberRatioStyle style;
-  guint min_samples; /* of each of the two; fewer give only noise */
+  gboolean read_together; /* with the same samples, and not sampled on each by itself */
 } EmberRatio;
 
 /* An array of EmberRatio, perhaps empty, the most telling first. */
@@ -28,7 +28,8 @@ GArray *ember_find_ratios (const EmberProfile *profile);
 /* Likewise for profile->totals, which the numerator and denominator then index. */
 GArray *ember_find_total_ratios (const EmberProfile *profile);
 
-/* A share is a fraction of 1. NaN if the denominator is 0, or either has too few samples. */
+/* A share is a fraction of 1. NaN if the denominator is 0, or there are too few samples for more
+ * than noise. */
 double ember_ratio_compute (const EmberRatio *ratio, EmberSum numerator, EmberSum denominator);
 
 /* A dash for NaN. */

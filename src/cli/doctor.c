@@ -12,6 +12,8 @@ print_text (const GArray *findings)
   for (guint i = 0; i < findings->len; i++) {
     const EmberFinding *finding = &g_array_index (findings, EmberFinding, i);
 
+    if (finding->is_track && !finding[-1].is_track)
+      printf ("\n%s\n", _ ("Tracks on the timeline:"));
     ember_print_line (stdout, "%-5s %s", verdicts[finding->verdict], finding->title);
     if (finding->detail != NULL)
       ember_print_paragraph (stdout, "        ", finding->detail);
@@ -53,13 +55,17 @@ ember_command_doctor (char **argv, GError **error)
 
   g_autoptr (GArray) findings = ember_doctor_examine ();
   EmberFinding download = { "debuginfod", _ ("Downloading missing symbols"), EMBER_VERDICT_YES,
-                            NULL };
+                            NULL, FALSE };
   if (!ember_symbols_can_download ()) {
     download.verdict = EMBER_VERDICT_NO;
     download.detail = g_strdup (_ ("Set DEBUGINFOD_URLS to your distribution’s debuginfod server, "
                                    "or install debug packages."));
   }
-  g_array_append_val (findings, download);
+
+  guint place = 0;
+  while (place < findings->len && !g_array_index (findings, EmberFinding, place).is_track)
+    place++;
+  g_array_insert_val (findings, place, download);
 
   (json ? print_json : print_text) (findings);
   return g_array_index (findings, EmberFinding, 0).verdict == EMBER_VERDICT_NO ? EMBER_EXIT_FAILURE

@@ -1,12 +1,15 @@
 /* emberline info */
 #include "analysis/format.h"
+#include "analysis/health.h"
 #include "analysis/overview.h"
 #include "analysis/remedies.h"
+#include "analysis/totals.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/summary.h"
 #include "cli/table.h"
+#include "cli/totals.h"
 
 static void
 add_fact (EmberTable *table, const char *label, const char *value)
@@ -58,6 +61,43 @@ print_facts (const EmberProfile *profile)
   ember_table_print (table, "", stdout);
 }
 
+/* Each kind once: "cpu_use ×8, disk_read". */
+static void
+print_tracks (const EmberProfile *profile)
+{
+  guint n_of_kind[EMBER_N_TRACK_KINDS] = { 0 };
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (EmberTrackId id = 0; id < profile->n_tracks; id++)
+    n_of_kind[profile->tracks[id].kind]++;
+  for (guint kind = 0; kind < EMBER_N_TRACK_KINDS; kind++) {
+    if (n_of_kind[kind] > 0)
+      g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "",
+                              ember_track_kind_get_name (kind));
+    if (n_of_kind[kind] > 1)
+      g_string_append_printf (list, " ×%u", n_of_kind[kind]);
+  }
+  if (list->len == 0)
+    return;
+  fputc ('\n', stdout);
+  ember_print_paragraph (stdout, _ ("Tracks: "), list->str);
+}
+
+static void
+print_health (const EmberProfile *profile, const EmberQuality *quality)
+{
+  g_autoptr (GArray) lines = ember_health_describe (profile, quality);
+  g_autoptr (EmberTable) table = ember_table_new ("ll");
+
+  if (lines->len == 0)
+    return;
+  for (guint i = 0; i < lines->len; i++)
+    add_fact (table, g_array_index (lines, EmberHealthLine, i).title,
+              g_array_index (lines, EmberHealthLine, i).text);
+  fputc ('\n', stdout);
+  ember_table_print (table, "", stdout);
+}
+
 static void
 print_text (EmberProfile *profile, const char *path, const EmberQuality *quality)
 {
@@ -78,7 +118,10 @@ print_text (EmberProfile *profile, const char *path, const EmberQuality *quality
   }
   fputc ('\n', stdout);
   ember_table_print (table, "", stdout);
+  ember_print_totals (profile, stdout);
   ember_print_overview (profile, path, stdout);
+  print_tracks (profile);
+  print_health (profile, quality);
 
   printf ("\n%s\n", line);
   ember_print_flaws (profile, quality, TRUE, stdout);
@@ -137,6 +180,56 @@ print_json_metrics (const EmberProfile *profile)
     fputc ('}', stdout);
   }
   fputc (']', stdout);
+}
+
+static void
+print_json_totals (const EmberProfile *profile)
+{
+  g_autoptr (GArray) ratios = ember_find_total_ratios (profile);
+
+  fputs (",\n  \"totals\": [", stdout);
+  for (guint32 i = 0; i < profile->n_totals; i++) {
+    const EmberTotal *total = &profile->totals[i];
+    guint64 value;
+
+    start_item (i);
+    print_text_member ("{", "name", total->name);
+    if (ember_total_get_value (total, &value))
+      print_number_member (", ", "value", value);
+    else
+      print_text_member (", ", "value", NULL);
+    print_number_member (", ", "raw", total->raw);
+    print_number_member (", ", "enabled_ns", total->enabled_ns);
+    print_number_member (", ", "running_ns", total->running_ns);
+    fputc ('}', stdout);
+  }
+  fputs ("],\n  \"ratios\": {", stdout);
+  for (guint i = 0; i < ratios->len; i++) {
+    const EmberRatio *ratio = &g_array_index (ratios, EmberRatio, i);
+
+    start_item (i);
+    ember_print_json_string (stdout, ratio->name);
+    fputs (": ", stdout);
+    ember_print_real (stdout, ember_total_ratio_compute (profile, ratio), "null");
+  }
+  fputc ('}', stdout);
+}
+
+/* Takes @periods. */
+static void
+print_json_periods (const char *key, GArray *periods)
+{
+  printf (",\n  \"%s\": [", key);
+  for (guint i = 0; i < periods->len; i++) {
+    const EmberPeriod *period = &g_array_index (periods, EmberPeriod, i);
+
+    start_item (i);
+    print_number_member ("{", "start_ns", (guint64) period->start_ns);
+    print_number_member (", ", "end_ns", (guint64) period->end_ns);
+    fputc ('}', stdout);
+  }
+  fputc (']', stdout);
+  g_array_unref (periods);
 }
 
 static void
@@ -231,6 +324,10 @@ print_json (EmberProfile *profile, const EmberQuality *quality)
   print_json_summary (profile);
   print_json_warnings (profile, quality);
   print_json_metrics (profile);
+  print_json_totals (profile);
+  print_number_member (next, "tracks", profile->n_tracks);
+  print_json_periods ("lost_periods", ember_health_find_losses (profile));
+  print_json_periods ("throttled_periods", ember_health_find_throttling (profile));
   print_json_flaws (profile, quality, "cuts", EMBER_FLAW_CUT);
   print_json_flaws (profile, quality, "unnamed_modules", EMBER_FLAW_UNNAMED);
   print_json_dictionaries (profile);

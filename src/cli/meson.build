@@ -15,6 +15,7 @@ cli_sources = files(
   'query-options.c',
   'query.c',
   'record.c',
+  'report/counter-cells.c',
   'report/report.c',
   'report/sheet.c',
   'report/tree-view.c',
@@ -25,6 +26,7 @@ cli_sources = files(
   'stat/text.c',
   'summary.c',
   'table.c',
+  'totals.c',
 )
 
 emberline = executable('emberline', cli_sources,

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/report/sheet.h"
 #include "cli/report/views.h"
+#include "cli/totals.h"
 
 #define MAX_MODULES_MENTIONED 3
 #define MAX_NAME_IN_COMMAND 60
@@ -200,6 +201,7 @@ ember_print_summary (EmberProfile *profile, const char *path, guint n_functions,
     ember_print_paragraph (
         out, "", _ ("There are no samples: nothing that was recorded ran for long enough."));
   }
+  ember_print_totals (profile, out);
   ember_print_overview (profile, path, out);
   fflush (out);
   ember_print_flaws (profile, quality, FALSE, stderr);

@@ -5,8 +5,10 @@
 
 #include "config.h"
 #include "events/attr.h"
+#include "events/spec.h"
 #include "record/plan.h"
 #include "record/system.h"
+#include "record/tracks/source.h"
 
 /* What pkcheck's exit status means. */
 enum {
@@ -171,6 +173,90 @@ examine_kernel_names (EmberVerdict with_kernel)
   return find (with_kernel, NULL);
 }
 
+/* 0 if this process may count @spec on itself, or else the errno. */
+static int
+try_event (const EmberEventSpec *spec)
+{
+  struct perf_event_attr attr = { .size = sizeof attr, .disabled = 1 };
+  int code = ember_spec_apply (spec, &attr);
+  ember_autofd int fd = code == 0 ? ember_attr_open (&attr, 0, -1, -1) : -code;
+
+  return fd < 0 ? -fd : 0;
+}
+
+/* The verdict where the kernel has refused this process, and the helper would be asked. */
+static EmberFinding
+find_with_helper (const char *detail)
+{
+  EmberFinding finding = examine_right (EACCES, EMBER_GRANT_OWN);
+
+  if (finding.verdict != EMBER_VERDICT_NO) {
+    g_free (finding.detail);
+    finding.detail = g_strdup (detail);
+  }
+  return finding;
+}
+
+static EmberFinding
+examine_counters (void)
+{
+  int code = try_event (&(EmberEventSpec){ PERF_TYPE_HARDWARE,
+                                           EMBER_SPEC_NO_KERNEL | EMBER_SPEC_NO_HYPERVISOR,
+                                           .config = PERF_COUNT_HW_INSTRUCTIONS });
+
+  if (code == 0)
+    return find (EMBER_VERDICT_YES, _ ("“emberline events” lists them."));
+  if (code == EACCES || code == EPERM)
+    return find_with_helper (_ ("Whether this machine has any shows only with privilege."));
+  if (code == EBUSY)
+    return find (EMBER_VERDICT_NO, _ ("Another program has them all to itself."));
+  return find (EMBER_VERDICT_NO,
+               _ ("This machine offers none, as is usual for a virtual one whose host does not "
+                  "pass its PMU through. Software events, such as page faults, still count."));
+}
+
+static EmberFinding
+examine_tracepoint (const char *name, const char *if_absent)
+{
+  EmberEventSpec spec = { .type = PERF_TYPE_TRACEPOINT };
+
+  g_strlcpy (spec.tracepoint, name, sizeof spec.tracepoint);
+
+  int code = try_event (&spec);
+  if (code == 0)
+    return find (EMBER_VERDICT_YES, NULL);
+  if (code != EACCES && code != EPERM)
+    return find (EMBER_VERDICT_NO, if_absent);
+  if (geteuid () != 0)
+    return examine_helper (EMBER_GRANT_OWN);
+  return find (EMBER_VERDICT_NO, _ ("Even root may not use tracefs here. In a container, mount "
+                                    "/sys/kernel/tracing into it."));
+}
+
+static EmberFinding
+examine_waits (EmberFinding kernel)
+{
+  if (kernel.verdict == EMBER_VERDICT_NO)
+    return find (EMBER_VERDICT_NO, _ ("Without the right to see the kernel, a wait has its length "
+                                      "but not its stack."));
+  return find (kernel.verdict, NULL);
+}
+
+static void
+add_tracks (GArray *findings)
+{
+  for (const EmberTrackSource *const *each = ember_track_sources; *each != NULL; each++) {
+    const EmberTrackSource *source = *each;
+    const char *why_not = NULL;
+    gpointer state = source->open (&EMBER_MACHINE_ROOTS, &why_not);
+
+    add (findings, source->name, _ (source->title),
+         state != NULL ? find (EMBER_VERDICT_YES, NULL) : find (EMBER_VERDICT_NO, why_not));
+    g_array_index (findings, EmberFinding, findings->len - 1).is_track = TRUE;
+    g_clear_pointer (&state, source->close);
+  }
+}
+
 GArray *
 ember_doctor_examine (void)
 {
@@ -191,5 +277,14 @@ ember_doctor_examine (void)
   add (findings, "system_stacks", _ ("The whole system, with stack copies"),
        examine_right (system, EMBER_GRANT_SYSTEM_STACKS));
   add (findings, "cycles", _ ("Sampling on CPU cycles"), examine_cycles (kernel.verdict));
+  add (findings, "hardware_counters", _ ("Hardware counters"), examine_counters ());
+  add (findings, "tracepoints", _ ("Tracepoints"),
+       examine_tracepoint ("sched:sched_switch",
+                           _ ("This kernel was built without CONFIG_EVENT_TRACING.")));
+  add (findings, "waits", _ ("Waits, with their stacks"), examine_waits (kernel));
+  add (findings, "wakers", _ ("What ended each wait"),
+       examine_tracepoint ("sched:sched_waking",
+                           _ ("This kernel lacks the tracepoint sched:sched_waking.")));
+  add_tracks (findings);
   return findings;
 }

@@ -13,7 +13,8 @@ typedef struct {
   const char *name;  /* for scripts */
   const char *title; /* translated */
   EmberVerdict verdict;
-  char *detail; /* whole sentences: the cause and the remedy. May be NULL. */
+  char *detail;      /* whole sentences: the cause and the remedy. May be NULL. */
+  gboolean is_track; /* of something beside the samples; these come last */
 } EmberFinding;
 
 /* An array of EmberFinding. The first says whether anything can be recorded at all. */

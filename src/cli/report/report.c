@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/query-options.h"
+#include "cli/report/counter-cells.h"
 #include "cli/report/views.h"
 #include "cli/summary.h"
 
@@ -148,7 +149,14 @@ print_section (EmberView *view, const EmberViewRequest *request)
   if (sheet->rows->len == 0 && sheet->n_left_out == 0)
     return FALSE;
   fputc ('\n', stdout);
+
+  /* One function has room for its self and its total. */
+  g_autoptr (EmberCounters) counters = request->functions != NULL && sheet->rows->len == 1
+                                           ? g_steal_pointer (&sheet->counters)
+                                           : NULL;
   ember_sheet_print_text (sheet, stdout);
+  if (counters != NULL)
+    ember_counter_cells_print_text (counters, ember_sheet_row (sheet, 0)->id, stdout);
   return TRUE;
 }
 

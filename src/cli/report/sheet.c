@@ -4,7 +4,7 @@
 
 #include "analysis/format.h"
 #include "cli/output.h"
-#include "cli/table.h"
+#include "cli/report/counter-cells.h"
 
 /* Further in, a tree's outer guide lines are dropped, or its text would grow with depth squared. */
 #define MAX_GUIDES 30
@@ -25,6 +25,7 @@ void
 ember_sheet_free (EmberSheet *sheet)
 {
   g_array_unref (sheet->rows);
+  g_clear_pointer (&sheet->counters, ember_counters_unref);
   g_string_chunk_free (sheet->strings);
   g_free (sheet);
 }
@@ -72,26 +73,63 @@ append_guides (GString *text, GArray *branches, const EmberSheetRow *row)
   }
 }
 
+static gboolean
+is_in_text (const EmberSheetColumn *column, gboolean after_name)
+{
+  return column->heading != NULL && (column->kind == EMBER_CELL_LONG_TEXT) == after_name;
+}
+
+static void
+add_alignments (GString *alignments, const EmberSheet *sheet, gboolean after_name)
+{
+  for (const EmberSheetColumn *column = sheet->columns; column->key != NULL; column++)
+    if (is_in_text (column, after_name))
+      g_string_append_c (
+          alignments,
+          column->kind == EMBER_CELL_NUMBER || column->kind == EMBER_CELL_FIGURE ? 'r' : 'l');
+}
+
+/* Without a @row, their headings. */
+static void
+add_cells (EmberTable *table, const EmberSheet *sheet, const EmberSheetRow *row,
+           gboolean after_name)
+{
+  for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+    const EmberSheetColumn *column = &sheet->columns[c];
+
+    if (!is_in_text (column, after_name))
+      continue;
+    if (row == NULL)
+      ember_table_add (table, column->heading);
+    else if (column->kind != EMBER_CELL_NUMBER)
+      ember_table_add (table, row->cells[c].text != NULL ? row->cells[c].text : "");
+    else if (row->cells[c].number >= 0)
+      ember_table_add (table, ember_figure ("%" G_GINT64_FORMAT, row->cells[c].number).text);
+    else
+      ember_table_add (table, "");
+  }
+}
+
 static EmberTable *
 start_table (const EmberSheet *sheet)
 {
   g_autoptr (GString) alignments = g_string_new (sheet->has_one_cost ? "rr" : "rrrr");
 
-  for (const EmberSheetColumn *column = sheet->columns; column->key != NULL; column++)
-    if (column->heading != NULL)
-      g_string_append_c (alignments, column->is_number ? 'r' : 'l');
+  ember_counter_cells_add_alignments (sheet->counters, alignments);
+  add_alignments (alignments, sheet, FALSE);
+  add_alignments (g_string_append_c (alignments, 'l'), sheet, TRUE);
 
-  EmberTable *table = ember_table_new (g_string_append_c (alignments, 'l')->str);
+  EmberTable *table = ember_table_new (alignments->str);
   if (!sheet->has_one_cost) {
     ember_table_add (table, "");
     ember_table_add (table, _ ("Self"));
   }
   ember_table_add (table, "");
   ember_table_add (table, _ ("Total"));
-  for (const EmberSheetColumn *column = sheet->columns; column->key != NULL; column++)
-    if (column->heading != NULL)
-      ember_table_add (table, column->heading);
+  ember_counter_cells_add_headings (sheet->counters, sheet->is_tree, table);
+  add_cells (table, sheet, NULL, FALSE);
   ember_table_add (table, sheet->heading);
+  add_cells (table, sheet, NULL, TRUE);
   return table;
 }
 
@@ -109,22 +147,15 @@ print_table (const EmberSheet *sheet, FILE *out)
     if (!sheet->has_one_cost)
       add_cost (table, sheet, row->self);
     add_cost (table, sheet, row->total);
-    for (guint c = 0; sheet->columns[c].key != NULL; c++) {
-      if (sheet->columns[c].heading == NULL)
-        continue;
-      g_string_truncate (text, 0);
-      if (sheet->columns[c].is_number && row->cells[c].number >= 0)
-        g_string_printf (text, "%" G_GINT64_FORMAT, row->cells[c].number);
-      else if (!sheet->columns[c].is_number && row->cells[c].text != NULL)
-        g_string_assign (text, row->cells[c].text);
-      ember_table_add (table, text->str);
-    }
+    ember_counter_cells_add (sheet->counters, row->id, sheet->is_tree, table);
+    add_cells (table, sheet, row, FALSE);
 
     g_string_truncate (text, 0);
     if (sheet->is_tree)
       append_guides (text, branches, row);
     g_string_append_printf (text, row->inlined ? _ ("%s (inlined)") : "%s", row->name);
     ember_table_add (table, text->str);
+    add_cells (table, sheet, row, TRUE);
   }
   ember_table_print (table, "", out);
 }
@@ -149,14 +180,17 @@ print_json_row (const EmberSheet *sheet, const EmberSheetRow *row, FILE *out)
   fprintf (out, ", \"self\": %" G_GUINT64_FORMAT ", \"total\": %" G_GUINT64_FORMAT, row->self,
            row->total);
   for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+    if (sheet->columns[c].kind == EMBER_CELL_FIGURE)
+      continue;
     fprintf (out, ", \"%s\": ", sheet->columns[c].key);
-    if (!sheet->columns[c].is_number)
+    if (sheet->columns[c].kind != EMBER_CELL_NUMBER)
       ember_print_json_string (out, row->cells[c].text);
     else if (row->cells[c].number >= 0)
       fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
     else
       fputs ("null", out);
   }
+  ember_counter_cells_print_json (sheet->counters, row->id, out);
 }
 
 void
@@ -193,8 +227,11 @@ ember_sheet_print_csv (const EmberSheet *sheet, FILE *out)
 {
   fputs ("name,self,total", out);
   for (guint c = 0; sheet->columns[c].key != NULL; c++)
-    fprintf (out, ",%s", sheet->columns[c].key);
-  fputs (sheet->is_tree ? ",depth\n" : "\n", out);
+    if (sheet->columns[c].kind != EMBER_CELL_FIGURE)
+      fprintf (out, ",%s", sheet->columns[c].key);
+  fputs (sheet->is_tree ? ",depth" : "", out);
+  ember_counter_cells_print_csv_headings (sheet->counters, out);
+  fputc ('\n', out);
 
   for (guint i = 0; i < sheet->rows->len; i++) {
     const EmberSheetRow *row = ember_sheet_row (sheet, i);
@@ -202,14 +239,17 @@ ember_sheet_print_csv (const EmberSheet *sheet, FILE *out)
     ember_print_csv_text (out, row->name);
     fprintf (out, ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT, row->self, row->total);
     for (guint c = 0; sheet->columns[c].key != NULL; c++) {
+      if (sheet->columns[c].kind == EMBER_CELL_FIGURE)
+        continue;
       fputc (',', out);
-      if (sheet->columns[c].is_number && row->cells[c].number >= 0)
+      if (sheet->columns[c].kind == EMBER_CELL_NUMBER && row->cells[c].number >= 0)
         fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
-      else if (!sheet->columns[c].is_number && row->cells[c].text != NULL)
+      else if (sheet->columns[c].kind != EMBER_CELL_NUMBER && row->cells[c].text != NULL)
         ember_print_csv_text (out, row->cells[c].text);
     }
     if (sheet->is_tree)
       fprintf (out, ",%u", row->depth);
+    ember_counter_cells_print_csv (sheet->counters, row->id, out);
     fputc ('\n', out);
   }
 }

@@ -3,15 +3,22 @@
 
 #include <stdio.h>
 
-#include "analysis/call-tree.h"
+#include "analysis/counters.h"
 
 #define EMBER_SHEET_MAX_COLUMNS 10
+
+typedef enum {
+  EMBER_CELL_TEXT,
+  EMBER_CELL_NUMBER,
+  EMBER_CELL_FIGURE,    /* a number put into words, which JSON and CSV leave out */
+  EMBER_CELL_LONG_TEXT, /* in text, it follows the name */
+} EmberCellKind;
 
 /* Beside the name, self and total that every row has. */
 typedef struct {
   const char *key;     /* in JSON and CSV; NULL after the last column */
   const char *heading; /* in text; NULL to leave it out there */
-  gboolean is_number;
+  EmberCellKind kind;
 } EmberSheetColumn;
 
 /* NULL or a negative number where there is none. */
@@ -25,6 +32,7 @@ typedef struct {
   guint64 self;
   guint64 total;
   EmberSheetCell cells[EMBER_SHEET_MAX_COLUMNS];
+  guint32 id; /* in the sheet's counters */
 
   /* In a tree, whose rows come depth first. */
   guint32 depth;
@@ -37,6 +45,7 @@ typedef struct _EmberSheet {
   const EmberCallTree *tree; /* borrowed; its root is the denominator */
   const char *heading;       /* of the names */
   EmberSheetColumn columns[EMBER_SHEET_MAX_COLUMNS + 1];
+  EmberCounters *counters; /* or NULL */
   gboolean is_tree;
   gboolean has_one_cost; /* self is always the total, so text shows only one */
   GArray *rows;

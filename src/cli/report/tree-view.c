@@ -70,7 +70,8 @@ ember_view_tree (const EmberViewRequest *request)
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
 
   sheet->is_tree = TRUE;
-  sheet->columns[0] = (EmberSheetColumn){ "module", _ ("Module"), FALSE };
+  sheet->counters = ember_counters_new (request->tree, EMBER_COUNTERS_BY_NODE);
+  sheet->columns[0] = (EmberSheetColumn){ "module", _ ("Module"), EMBER_CELL_TEXT };
   push_children (pending, tree, shown, EMBER_ROOT_NODE);
   while (pending->len > 0) {
     Pending next = g_array_index (pending, Pending, pending->len - 1);
@@ -79,6 +80,7 @@ ember_view_tree (const EmberViewRequest *request)
       .name = ember_call_tree_get_name (tree, next.node),
       .self = tree->charged[next.node],
       .total = tree->total[next.node],
+      .id = next.node,
       .depth = node->depth - 1,
       .inlined = node->inlined,
       .is_first_child = next.is_first,

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/processes.h"
 #include "analysis/samples.h"
 #include "analysis/sites.h"
 
@@ -25,7 +26,7 @@ fill (EmberSheet *sheet, const EmberViewRequest *request, GArray *costs, Describ
   limit_rows (sheet, request, costs);
   for (guint i = 0; i < costs->len; i++) {
     const EmberCostRow *cost = &g_array_index (costs, EmberCostRow, i);
-    EmberSheetRow row = { .self = cost->self, .total = cost->total };
+    EmberSheetRow row = { .self = cost->self, .total = cost->total, .id = cost->id };
 
     describe (sheet, cost->id, &row);
     g_array_append_val (sheet->rows, row);
@@ -48,7 +49,7 @@ list_functions (const EmberViewRequest *request, const char *heading, GArray *co
 {
   EmberSheet *sheet = ember_sheet_new (request->tree, heading);
 
-  sheet->columns[0] = (EmberSheetColumn){ "module", _ ("Module"), FALSE };
+  sheet->columns[0] = (EmberSheetColumn){ "module", _ ("Module"), EMBER_CELL_TEXT };
   return fill (sheet, request, costs, describe_function);
 }
 
@@ -60,7 +61,7 @@ add_wait_kinds (EmberSheet *sheet, const EmberFunctionCosts *costs, const GArray
 
   while (sheet->columns[column].key != NULL)
     column++;
-  sheet->columns[column] = (EmberSheetColumn){ "wait_kind", _ ("Wait"), FALSE };
+  sheet->columns[column] = (EmberSheetColumn){ "wait_kind", _ ("Wait"), EMBER_CELL_TEXT };
   for (guint i = 0; i < sheet->rows->len; i++) {
     EmberWaitKind kind =
         ember_function_costs_get_kind (costs, g_array_index (rows, EmberCostRow, i).id);
@@ -87,6 +88,7 @@ ember_view_functions (const EmberViewRequest *request)
   EmberSheet *sheet = list_functions (request, _ ("Function"), g_array_ref (kept));
   if (ember_metric_has_waits (request->tree->profile, request->tree->query->metric))
     add_wait_kinds (sheet, costs, kept);
+  sheet->counters = ember_counters_new (request->tree, EMBER_COUNTERS_BY_FUNCTION);
   return sheet;
 }
 
@@ -119,7 +121,7 @@ ember_view_modules (const EmberViewRequest *request)
 {
   EmberSheet *sheet = ember_sheet_new (request->tree, _ ("Module"));
 
-  sheet->columns[0] = (EmberSheetColumn){ "path", NULL, FALSE };
+  sheet->columns[0] = (EmberSheetColumn){ "path", NULL, EMBER_CELL_TEXT };
   return fill (sheet, request, ember_breakdown_by_module (request->tree), describe_module);
 }
 
@@ -134,10 +136,23 @@ break_down (EmberSheet *sheet, const EmberViewRequest *request, EmberBreakdownKe
 static void
 describe_process (EmberSheet *sheet, guint32 id, EmberSheetRow *row)
 {
-  const EmberProcess *process = &sheet->tree->profile->processes[id];
+  const EmberProfile *profile = sheet->tree->profile;
+  const EmberProcess *process = &profile->processes[id];
 
   row->name = process->name;
   row->cells[0].number = process->pid;
+  row->cells[1].text = process->command_line;
+  row->cells[2].number = row->cells[3].number = row->cells[4].number = -1;
+  if (!profile->has_times)
+    return;
+
+  row->cells[2].number = process->start_ns;
+  row->cells[3].number = process->end_ns != EMBER_STILL_RUNNING ? process->end_ns : -1;
+  row->cells[4].number = ember_process_get_lifetime_ns (profile, process);
+  row->cells[5].text =
+      g_string_chunk_insert (sheet->strings, ember_process_format_start (process).text);
+  row->cells[6].text =
+      g_string_chunk_insert (sheet->strings, ember_process_format_lifetime (profile, process).text);
 }
 
 EmberSheet *
@@ -145,7 +160,16 @@ ember_view_processes (const EmberViewRequest *request)
 {
   EmberSheet *sheet = ember_sheet_new (request->tree, _ ("Process"));
 
-  sheet->columns[0] = (EmberSheetColumn){ "pid", _ ("PID"), TRUE };
+  sheet->columns[0] = (EmberSheetColumn){ "pid", _ ("PID"), EMBER_CELL_NUMBER };
+  sheet->columns[1] =
+      (EmberSheetColumn){ "command_line", _ ("Command line"), EMBER_CELL_LONG_TEXT };
+  sheet->columns[2] = (EmberSheetColumn){ "start_ns", NULL, EMBER_CELL_NUMBER };
+  sheet->columns[3] = (EmberSheetColumn){ "end_ns", NULL, EMBER_CELL_NUMBER };
+  sheet->columns[4] = (EmberSheetColumn){ "lifetime_ns", NULL, EMBER_CELL_NUMBER };
+  if (request->tree->profile->has_times) {
+    sheet->columns[5] = (EmberSheetColumn){ "", _ ("Started"), EMBER_CELL_FIGURE };
+    sheet->columns[6] = (EmberSheetColumn){ "", _ ("Lifetime"), EMBER_CELL_FIGURE };
+  }
   return break_down (sheet, request, EMBER_BY_PROCESS, describe_process);
 }
 
@@ -166,9 +190,9 @@ ember_view_threads (const EmberViewRequest *request)
 {
   EmberSheet *sheet = ember_sheet_new (request->tree, _ ("Thread"));
 
-  sheet->columns[0] = (EmberSheetColumn){ "pid", _ ("PID"), TRUE };
-  sheet->columns[1] = (EmberSheetColumn){ "process", _ ("Process"), FALSE };
-  sheet->columns[2] = (EmberSheetColumn){ "tid", _ ("TID"), TRUE };
+  sheet->columns[0] = (EmberSheetColumn){ "pid", _ ("PID"), EMBER_CELL_NUMBER };
+  sheet->columns[1] = (EmberSheetColumn){ "process", _ ("Process"), EMBER_CELL_TEXT };
+  sheet->columns[2] = (EmberSheetColumn){ "tid", _ ("TID"), EMBER_CELL_NUMBER };
   return break_down (sheet, request, EMBER_BY_THREAD, describe_thread);
 }
 
@@ -187,7 +211,7 @@ ember_view_cpus (const EmberViewRequest *request)
 {
   EmberSheet *sheet = ember_sheet_new (request->tree, _ ("CPU"));
 
-  sheet->columns[0] = (EmberSheetColumn){ "cpu", NULL, TRUE };
+  sheet->columns[0] = (EmberSheetColumn){ "cpu", NULL, EMBER_CELL_NUMBER };
   return break_down (sheet, request, EMBER_BY_CPU, describe_cpu);
 }
 
@@ -221,9 +245,9 @@ ember_view_lines (const EmberViewRequest *request)
   EmberSheet *sheet = ember_sheet_new (request->tree, _ ("Function"));
   g_autoptr (GArray) lines = ember_sites_by_line (request->tree, request->functions);
 
-  sheet->columns[0] = (EmberSheetColumn){ "file", NULL, FALSE };
-  sheet->columns[1] = (EmberSheetColumn){ "line", NULL, TRUE };
-  sheet->columns[2] = (EmberSheetColumn){ "place", _ ("Line"), FALSE };
+  sheet->columns[0] = (EmberSheetColumn){ "file", NULL, EMBER_CELL_TEXT };
+  sheet->columns[1] = (EmberSheetColumn){ "line", NULL, EMBER_CELL_NUMBER };
+  sheet->columns[2] = (EmberSheetColumn){ "place", _ ("Line"), EMBER_CELL_TEXT };
   limit_rows (sheet, request, lines);
   for (guint i = 0; i < lines->len; i++) {
     const EmberPlaceRow *line = &g_array_index (lines, EmberPlaceRow, i);

@@ -124,7 +124,7 @@ add_track (EmberCollector *collector, const EmberTrack *key)
 }
 
 static void
-add_reading (EmberCollector *collector, const EmberReading *reading)
+add_reading (EmberCollector *collector, const EmberTrackValue *reading)
 {
   const EmberSubject *subject = &reading->subject;
   EmberTrack key = { subject->kind, subject->label, subject->cpu, .process = EMBER_NONE };
@@ -150,7 +150,7 @@ add_readings (EmberCollector *collector, EmberReadings *readings)
 
   index_processes (collector);
   for (guint i = 0; i < taken->len; i++)
-    add_reading (collector, &g_array_index (taken, EmberReading, i));
+    add_reading (collector, &g_array_index (taken, EmberTrackValue, i));
 }
 
 static void

@@ -8,10 +8,10 @@
 /* Cores of one type are binned a few percent apart. */
 #define SAME_TYPE 0.9
 
-static EmberReading *
+static EmberTrackValue *
 core_at (GArray *cores, guint i)
 {
-  return &g_array_index (cores, EmberReading, i);
+  return &g_array_index (cores, EmberTrackValue, i);
 }
 
 static gboolean
@@ -56,7 +56,7 @@ open_source (const EmberRoots *roots, const char **why_not)
 {
   g_autofree char *online = ember_file_dup_text (roots->sys, "devices/system/cpu/online");
   g_autoptr (GArray) cpus = ember_parse_cpus (online);
-  g_autoptr (GArray) cores = g_array_new (FALSE, TRUE, sizeof (EmberReading));
+  g_autoptr (GArray) cores = g_array_new (FALSE, TRUE, sizeof (EmberTrackValue));
 
   g_array_set_size (cores, cpus->len);
   for (guint i = 0; i < cpus->len; i++)

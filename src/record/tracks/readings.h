@@ -15,7 +15,7 @@ typedef struct {
   EmberSubject subject;
   gint64 time_ns;
   double value; /* NaN for none */
-} EmberReading;
+} EmberTrackValue;
 
 typedef struct {
   GMutex lock;
@@ -41,5 +41,5 @@ void ember_readings_clear (EmberReadings *readings);
 void ember_readings_add (EmberReadings *readings, EmberSubject subject, gint64 time_ns,
                          double value);
 
-/* Removes the EmberReadings from before @time_ns, and returns them in the order they came in. */
+/* Removes the EmberTrackValues from before @time_ns, and returns them in the order they came in. */
 GArray *ember_readings_take (EmberReadings *readings, gint64 time_ns);

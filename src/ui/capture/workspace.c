@@ -12,6 +12,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/model/transform-actions.h"
 #include "ui/model/wording.h"
+#include "ui/processes/process-table.h"
 #include "ui/source/source-pane.h"
 #include "ui/stack-chart/stack-chart.h"
 #include "ui/tables/call-tree-view.h"
@@ -45,12 +46,14 @@ static const struct {
   const char *name;
   const char *title;
   GtkWidget *(*make) (EmberViewState *state);
+  gboolean has_legend;
 } centre_views[] = {
-  { "flame", N_ ("Flame Graph"), ember_flame_graph_new },
-  { "tree", N_ ("Call Tree"), ember_call_tree_view_new },
-  { "functions", N_ ("Functions"), ember_function_table_new },
-  { "chart", N_ ("Stack Chart"), ember_stack_chart_new },
-  { "heat", N_ ("Heat Map"), ember_heat_map_new },
+  { "flame", N_ ("Flame Graph"), ember_flame_graph_new, TRUE },
+  { "tree", N_ ("Call Tree"), ember_call_tree_view_new, FALSE },
+  { "functions", N_ ("Functions"), ember_function_table_new, FALSE },
+  { "chart", N_ ("Stack Chart"), ember_stack_chart_new, TRUE },
+  { "heat", N_ ("Heat Map"), ember_heat_map_new, TRUE },
+  { "processes", N_ ("Processes"), ember_process_table_new, FALSE },
 };
 
 /* GtkPaned gives a child the least that it needs. Until the user moves the divider, the timeline
@@ -110,8 +113,9 @@ change_view (GSimpleAction *action, GVariant *value, gpointer data)
 
   g_simple_action_set_state (action, value);
   gtk_stack_set_visible_child_name (self->views, name);
-  gtk_widget_set_visible (GTK_WIDGET (self->legend),
-                          !g_str_equal (name, "tree") && !g_str_equal (name, "functions"));
+  for (guint i = 0; i < G_N_ELEMENTS (centre_views); i++)
+    if (g_str_equal (name, centre_views[i].name))
+      gtk_widget_set_visible (GTK_WIDGET (self->legend), centre_views[i].has_legend);
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 

@@ -9,6 +9,7 @@
 #include "ui/inspector/cost-list.h"
 #include "ui/model/derive.h"
 #include "ui/model/wording.h"
+#include "ui/tables/counter-panel.h"
 
 struct _EmberInspector {
   AdwBin parent_instance;
@@ -251,6 +252,7 @@ ember_inspector_new (EmberViewState *state)
   EmberInspector *self = g_object_new (EMBER_TYPE_INSPECTOR, NULL);
 
   self->state = g_object_ref (state);
+  gtk_box_insert_child_after (self->content, ember_counter_panel_new (state), self->summary);
   ember_derive (state, self, &derivation);
   return GTK_WIDGET (self);
 }

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/quality.h"
+#include "analysis/health.h"
 #include "symbols/symbolizer.h"
 #include "ui/app/widgets.h"
 #include "ui/model/derive.h"
@@ -10,6 +10,7 @@
 #define MAX_SUMMARIES 3
 #define MAX_LISTED 40
 #define LINE_CHARACTERS 76
+#define HEALTH_CHARACTERS 56
 /* A flaw that touches less of the cost than one part in this is listed, but raises no alarm. */
 #define NOTABLE_PART 20
 
@@ -25,9 +26,15 @@ struct _EmberQualityButton {
 
   EmberViewState *state;
   EmberQuality *quality;
+  GArray *health; /* of EmberHealthLine */
 };
 
 G_DEFINE_FINAL_TYPE (EmberQualityButton, ember_quality_button, ADW_TYPE_BIN)
+
+typedef struct {
+  EmberQuality *quality;
+  GArray *health;
+} Findings;
 
 static void
 add_paragraph (GtkWidget *box, const char *text, const char *css_class)
@@ -83,6 +90,26 @@ explain_cause (EmberQualityButton *self, guint first, guint8 *explained)
 }
 
 static void
+show_health (EmberQualityButton *self)
+{
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 3, NULL);
+
+  gtk_box_append (GTK_BOX (add_note (self, _ ("The profiler’s own health"))), GTK_WIDGET (grid));
+  for (guint i = 0; i < self->health->len; i++) {
+    const EmberHealthLine *line = &g_array_index (self->health, EmberHealthLine, i);
+    GtkWidget *title = ember_label_new (line->title, PANGO_ELLIPSIZE_NONE, "dim-label");
+    GtkWidget *text = ember_paragraph_new (line->text, "numeric");
+
+    gtk_widget_set_valign (title, GTK_ALIGN_START);
+    gtk_label_set_width_chars (GTK_LABEL (text), HEALTH_CHARACTERS);
+    gtk_label_set_max_width_chars (GTK_LABEL (text), HEALTH_CHARACTERS);
+    ember_widget_set_class (text, "warning", line->is_trouble);
+    gtk_grid_attach (grid, title, 0, (int) i, 1, 1);
+    gtk_grid_attach (grid, text, 1, (int) i, 1, 1);
+  }
+}
+
+static void
 explain (EmberQualityButton *self)
 {
   const EmberProfile *profile = ember_view_state_get_profile (self->state);
@@ -102,6 +129,8 @@ explain (EmberQualityButton *self)
     add_paragraph (add_note (self, _ ("Nothing is missing.")),
                    _ ("No stack is cut short, no frame lacks a name, and no sample was lost."),
                    NULL);
+  if (self->health->len > 0)
+    show_health (self);
 }
 
 static gboolean
@@ -120,12 +149,15 @@ show (gpointer owner, gpointer result)
 {
   EmberQualityButton *self = owner;
   guint n_warnings = ember_view_state_get_profile (self->state)->n_warnings;
-  g_autofree char *figures = ember_quality_to_string (result);
+  g_autofree Findings *findings = result;
+  g_autofree char *figures = ember_quality_to_string (findings->quality);
   g_autoptr (GString) text = g_string_new (figures);
-  gboolean alarming = n_warnings > 0 || is_alarming (result);
+  gboolean alarming = n_warnings > 0 || is_alarming (findings->quality);
 
   g_clear_pointer (&self->quality, ember_quality_unref);
-  self->quality = result;
+  g_clear_pointer (&self->health, g_array_unref);
+  self->quality = findings->quality;
+  self->health = findings->health;
 
   if (n_warnings > 0) {
     g_string_append (text, " · ");
@@ -146,7 +178,20 @@ show (gpointer owner, gpointer result)
 static gpointer
 compute (EmberFunctionCosts *costs, EmberFunctionId selected)
 {
-  return ember_quality_new (costs->tree);
+  Findings *findings = g_new (Findings, 1);
+
+  findings->quality = ember_quality_new (costs->tree);
+  findings->health = ember_health_describe (costs->tree->profile, findings->quality);
+  return findings;
+}
+
+static void
+findings_free (gpointer data)
+{
+  g_autofree Findings *findings = data;
+
+  ember_quality_unref (findings->quality);
+  g_array_unref (findings->health);
 }
 
 static void
@@ -155,6 +200,7 @@ ember_quality_button_finalize (GObject *object)
   EmberQualityButton *self = EMBER_QUALITY_BUTTON (object);
 
   g_clear_pointer (&self->quality, ember_quality_unref);
+  g_clear_pointer (&self->health, g_array_unref);
   g_object_unref (self->state);
   G_OBJECT_CLASS (ember_quality_button_parent_class)->finalize (object);
 }
@@ -188,8 +234,7 @@ ember_quality_button_init (EmberQualityButton *self)
 GtkWidget *
 ember_quality_button_new (EmberViewState *state)
 {
-  static const EmberDerivation derivation = { FALSE, compute, show,
-                                              (GDestroyNotify) ember_quality_unref };
+  static const EmberDerivation derivation = { FALSE, compute, show, findings_free };
   EmberQualityButton *self = g_object_new (EMBER_TYPE_QUALITY_BUTTON, NULL);
 
   self->state = g_object_ref (state);

@@ -4,8 +4,14 @@
 
 #include "analysis/layout/node-match.h"
 #include "analysis/layout/outline.h"
+#include "ui/drawing/chore.h"
 #include "ui/model/function-menu.h"
 #include "ui/tables/cost-table.h"
+
+typedef struct {
+  EmberCallTree *tree;
+  EmberCounters *counters; /* or NULL */
+} Counted;
 
 /* It follows the state only while it is on screen, so its tree may be an older one. */
 struct _EmberCallTreeView {
@@ -14,6 +20,7 @@ struct _EmberCallTreeView {
   EmberViewState *state;
   EmberOutline *outline;
   EmberNodeId cursor; /* of the selected row, or EMBER_NONE */
+  Counted counted;    /* may lag behind the outline */
   EmberCostTable *table;
   GtkWidget *top_down_button;
   GtkWidget *inverted_button;
@@ -39,6 +46,11 @@ describe_row (gpointer owner, guint position, EmberTableRow *row)
     .matched = search != NULL && function != EMBER_NONE &&
                tree->profile == ember_view_state_get_profile (self->state) &&
                search->matches[function],
+    .counters = self->counted.tree != NULL && self->counted.tree->nodes == tree->nodes
+                    ? self->counted.counters
+                    : NULL,
+    .counter_id = node,
+    .counts_total = TRUE,
     .depth = tree->nodes[node].depth - 1,
     .expandable = ember_outline_can_expand (self->outline, node),
     .expanded = ember_outline_is_expanded (self->outline, node),
@@ -54,6 +66,54 @@ show_rows (EmberCallTreeView *self, gboolean scroll)
   ember_cost_table_update (self->table, ember_outline_get_n_rows (self->outline), row);
   if (scroll)
     ember_cost_table_scroll_to (self->table, row);
+}
+
+static gpointer
+plan_counting (GtkWidget *widget)
+{
+  EmberCallTreeView *self = EMBER_CALL_TREE_VIEW (widget);
+  Counted job = { ember_outline_get_tree (self->outline), NULL };
+
+  if (job.tree == self->counted.tree)
+    return NULL;
+  ember_call_tree_ref (job.tree);
+  return g_memdup2 (&job, sizeof job);
+}
+
+static void
+count (gpointer data)
+{
+  Counted *job = data;
+
+  job->counters = ember_counters_new (job->tree, EMBER_COUNTERS_BY_NODE);
+}
+
+static void
+counted_clear (Counted *counted)
+{
+  g_clear_pointer (&counted->counters, ember_counters_unref);
+  g_clear_pointer (&counted->tree, ember_call_tree_unref);
+}
+
+static void
+counted_free (gpointer job)
+{
+  counted_clear (job);
+  g_free (job);
+}
+
+static void
+show_counted (GtkWidget *widget, gpointer data)
+{
+  EmberCallTreeView *self = EMBER_CALL_TREE_VIEW (widget);
+  Counted *job = data;
+
+  counted_clear (&self->counted);
+  self->counted = *job;
+  *job = (Counted){ 0 };
+  ember_cost_table_set_counters (self->table, self->counted.counters, TRUE);
+  if (self->counted.counters != NULL)
+    show_rows (self, FALSE);
 }
 
 /* Returns whether the cursor moved. */
@@ -90,6 +150,7 @@ follow_state (EmberCallTreeView *self)
   if (turned && !moved)
     ember_cost_table_scroll_to (self->table, 0);
   ember_empty_notice_update (ember_cost_table_get_notice (self->table), tree);
+  ember_chore_check (GTK_WIDGET (self));
 }
 
 static void
@@ -220,6 +281,7 @@ ember_call_tree_view_finalize (GObject *object)
   EmberCallTreeView *self = EMBER_CALL_TREE_VIEW (object);
 
   ember_outline_free (self->outline);
+  counted_clear (&self->counted);
   g_clear_object (&self->state);
   G_OBJECT_CLASS (ember_call_tree_view_parent_class)->finalize (object);
 }
@@ -234,6 +296,7 @@ ember_call_tree_view_class_init (EmberCallTreeViewClass *klass)
 static void
 ember_call_tree_view_init (EmberCallTreeView *self)
 {
+  static const EmberChore counting = { plan_counting, count, show_counted, counted_free };
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkEventController *keys = gtk_event_controller_key_new ();
 
@@ -250,6 +313,7 @@ ember_call_tree_view_init (EmberCallTreeView *self)
   gtk_box_append (GTK_BOX (box), build_bar (self));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->table));
   adw_bin_set_child (ADW_BIN (self), box);
+  ember_chore_attach (GTK_WIDGET (self), &counting);
   g_signal_connect (self, "map", G_CALLBACK (follow_state), NULL);
 }
 

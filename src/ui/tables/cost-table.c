@@ -3,9 +3,12 @@
 #include <glib/gi18n.h>
 
 #include "ui/tables/row-model.h"
+#include "ui/tables/sort-header.h"
 
 #define INDENT_STEP 14
 #define NAME_ROOM 260 /* what indentation leaves of the name column */
+#define NAME_WIDTH 150
+#define CROWDED_NAME_WIDTH 200 /* counters leave it none to spare */
 #define LEVELS_PER_SHIFT 4
 
 struct _EmberCostTable {
@@ -18,7 +21,7 @@ struct _EmberCostTable {
   EmberRowModel *rows;
   GtkSingleSelection *selection;
   GtkColumnView *view;
-  GtkColumnViewColumn *columns[EMBER_N_SORT_KEYS];
+  GPtrArray *columns; /* by EmberSortKey */
   EmberSortKey sort_key;
   GtkAdjustment *scroll;
   GtkWidget *notice;
@@ -327,25 +330,10 @@ on_unbind (GObject *factory, GtkListItem *item, EmberCostTable *self)
   g_hash_table_remove (self->bound, gtk_list_item_get_child (item));
 }
 
-/* Before GTK 4.10 the view tells its sort column only by sorting. So each column's sorter sorts
- * nothing, and signs the first item that it is given. */
-static int
-sign_item (gconstpointer a, gconstpointer b, gpointer column)
-{
-  g_object_set_data ((gpointer) a, "column", column);
-  return -1;
-}
-
 EmberSortKey
 ember_cost_table_get_sort (EmberCostTable *self, gboolean *descending)
 {
-  g_autoptr (GObject) a = g_object_new (G_TYPE_OBJECT, NULL);
-  g_autoptr (GObject) b = g_object_new (G_TYPE_OBJECT, NULL);
-  GtkOrdering order = gtk_sorter_compare (gtk_column_view_get_sorter (self->view), a, b);
-  EmberSortKey key = GPOINTER_TO_UINT (g_object_get_data (a, "column"));
-
-  *descending = order == GTK_ORDERING_LARGER;
-  return key;
+  return ember_column_view_get_sort (self->view, descending);
 }
 
 static void
@@ -363,7 +351,7 @@ on_sorter_changed (EmberCostTable *self)
   self->sort_key = key;
   self->updating = TRUE;
   if (newly_by_cost)
-    gtk_column_view_sort_by_column (self->view, self->columns[key], GTK_SORT_DESCENDING);
+    gtk_column_view_sort_by_column (self->view, self->columns->pdata[key], GTK_SORT_DESCENDING);
   self->updating = FALSE;
   g_signal_emit (self, signals[SORT_CHANGED], 0);
 }
@@ -375,7 +363,7 @@ ember_cost_table_get_notice (EmberCostTable *self)
 }
 
 static void
-add_column (EmberCostTable *self, EmberSortKey key, const char *title, int width)
+add_column (EmberCostTable *self, guint place, EmberSortKey key, const char *title, int width)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (title, factory);
@@ -391,16 +379,42 @@ add_column (EmberCostTable *self, EmberSortKey key, const char *title, int width
     gtk_column_view_column_set_resizable (column, TRUE);
   }
   gtk_column_view_column_set_expand (column, key == EMBER_SORT_NAME);
-  gtk_column_view_append_column (self->view, column);
-  self->columns[key] = column;
+  gtk_column_view_insert_column (self->view, place, column);
+  g_ptr_array_set_size (self->columns, (int) MAX (self->columns->len, key + 1));
+  self->columns->pdata[key] = column;
   if (self->is_tree)
     return;
 
-  g_autoptr (GtkSorter) sorter =
-      GTK_SORTER (gtk_custom_sorter_new (sign_item, GUINT_TO_POINTER (key), NULL));
-  gtk_column_view_column_set_sorter (column, sorter);
+  ember_column_make_sortable (column, key);
   if (key == self->sort_key)
     gtk_column_view_sort_by_column (self->view, column, GTK_SORT_DESCENDING);
+}
+
+void
+ember_cost_table_set_counters (EmberCostTable *self, const EmberCounters *counters, gboolean total)
+{
+  guint n = counters != NULL ? counters->n_columns : 0;
+
+  if (self->sort_key >= EMBER_SORT_COUNTER (n))
+    gtk_column_view_sort_by_column (self->view, self->columns->pdata[EMBER_SORT_SELF],
+                                    GTK_SORT_DESCENDING);
+  while (self->columns->len > EMBER_SORT_COUNTER (n))
+    gtk_column_view_remove_column (self->view,
+                                   g_ptr_array_steal_index (self->columns, self->columns->len - 1));
+
+  for (guint i = 0; i < n; i++) {
+    g_autofree char *title = ember_counters_dup_heading (counters, i, total);
+
+    if (EMBER_SORT_COUNTER (i) < self->columns->len)
+      gtk_column_view_column_set_title (self->columns->pdata[EMBER_SORT_COUNTER (i)], title);
+    else /* The module stays last. */
+      add_column (self, g_list_model_get_n_items (gtk_column_view_get_columns (self->view)) - 1,
+                  EMBER_SORT_COUNTER (i), title, 0);
+  }
+  if (n > 0 &&
+      gtk_column_view_column_get_fixed_width (self->columns->pdata[EMBER_SORT_NAME]) == NAME_WIDTH)
+    gtk_column_view_column_set_fixed_width (self->columns->pdata[EMBER_SORT_NAME],
+                                            self->is_tree ? NAME_ROOM : CROWDED_NAME_WIDTH);
 }
 
 static gboolean
@@ -435,6 +449,7 @@ static void
 ember_cost_table_finalize (GObject *object)
 {
   g_hash_table_unref (EMBER_COST_TABLE (object)->bound);
+  g_ptr_array_unref (EMBER_COST_TABLE (object)->columns);
   G_OBJECT_CLASS (ember_cost_table_parent_class)->finalize (object);
 }
 
@@ -460,6 +475,7 @@ ember_cost_table_init (EmberCostTable *self)
   GtkWidget *scroller = gtk_scrolled_window_new ();
 
   self->bound = g_hash_table_new (NULL, NULL);
+  self->columns = g_ptr_array_new ();
   self->indent.step = INDENT_STEP;
   self->scroll_target = EMBER_NONE;
   self->notice = ember_empty_notice_new ();
@@ -496,7 +512,7 @@ set_up (EmberCostTable *self, const char *name, const EmberTableColumn *columns,
         EmberDescribeRow describe, gpointer owner)
 {
   for (guint i = 0; i < n_columns; i++)
-    add_column (self, columns[i].key, columns[i].title, columns[i].width);
+    add_column (self, i, columns[i].key, columns[i].title, columns[i].width);
   self->describe = describe;
   self->owner = owner;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
@@ -510,7 +526,7 @@ ember_cost_table_new (const char *name, gboolean is_tree, EmberDescribeRow descr
   const EmberTableColumn columns[] = {
     { EMBER_SORT_TOTAL, _ ("Total"), 0 },
     { EMBER_SORT_SELF, _ ("Self"), 0 },
-    { EMBER_SORT_NAME, _ ("Function"), 150 },
+    { EMBER_SORT_NAME, _ ("Function"), NAME_WIDTH },
     { EMBER_SORT_MODULE, _ ("Module"), 150 },
   };
   EmberCostTable *self = g_object_new (EMBER_TYPE_COST_TABLE, NULL);

@@ -31,6 +31,10 @@ GtkWidget *ember_cost_table_new_with_columns (const char *name, const EmberTable
                                               guint n_columns, EmberSortKey sort_key,
                                               EmberDescribeRow describe, gpointer owner);
 
+/* Puts a column for each of @counters, which may be NULL, after the name. */
+void ember_cost_table_set_counters (EmberCostTable *self, const EmberCounters *counters,
+                                    gboolean total);
+
 /* Call whenever any row has changed. @selected may be EMBER_NONE. */
 void ember_cost_table_update (EmberCostTable *self, guint n_rows, guint selected);
 void ember_cost_table_scroll_to (EmberCostTable *self, guint position);

@@ -12,7 +12,9 @@ typedef struct {
   EmberSearch *search;         /* or NULL */
   EmberSortKey key;
   gboolean descending;
-  GArray *rows; /* EmberCostRow */
+  gboolean counts_total;
+  EmberCounters *counters; /* or NULL */
+  GArray *rows;            /* EmberCostRow */
 } Listing;
 
 struct _EmberFunctionTable {
@@ -20,7 +22,8 @@ struct _EmberFunctionTable {
 
   EmberViewState *state;
   EmberCostTable *table;
-  Listing *shown; /* or NULL */
+  Listing *shown;        /* or NULL */
+  gboolean counts_total; /* counters follow whichever of Self and Total was sorted by last */
   gboolean sorting;
   gboolean wants_scroll; /* to the selection, once the rows are up to date */
   gboolean wants_top;
@@ -36,8 +39,26 @@ listing_free (Listing *listing)
   g_clear_pointer (&listing->rows, g_array_unref);
   g_clear_pointer (&listing->search, ember_search_unref);
   g_clear_pointer (&listing->comparison, ember_comparison_unref);
+  g_clear_pointer (&listing->counters, ember_counters_unref);
   ember_function_costs_unref (listing->costs);
   g_free (listing);
+}
+
+static GArray *
+sort_functions (Listing *listing)
+{
+  guint column = listing->key - EMBER_SORT_COUNTER (0);
+
+  if (listing->counters == NULL)
+    listing->counters = ember_counters_new (listing->costs->tree, EMBER_COUNTERS_BY_FUNCTION);
+  if (listing->key < EMBER_SORT_COUNTER (0))
+    return ember_function_costs_sort (listing->costs, listing->key, listing->descending);
+
+  GArray *rows = ember_function_costs_sort (listing->costs, EMBER_SORT_SELF, TRUE);
+  if (listing->counters != NULL && column < listing->counters->n_columns)
+    ember_counters_sort (listing->counters, column, listing->counts_total, listing->descending,
+                         rows);
+  return rows;
 }
 
 static void
@@ -47,7 +68,7 @@ list_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *cance
   GArray *rows =
       listing->comparison != NULL
           ? ember_comparison_sort_functions (listing->comparison, listing->key, listing->descending)
-          : ember_function_costs_sort (listing->costs, listing->key, listing->descending);
+          : sort_functions (listing);
   guint kept = 0;
 
   for (guint i = 0; i < rows->len; i++) {
@@ -69,6 +90,9 @@ describe_row (gpointer owner, guint position, EmberTableRow *row)
 
   const EmberCostRow *cost = &g_array_index (shown->rows, EmberCostRow, position);
   *row = (EmberTableRow){ .subject = ember_subject_of_function (shown->costs->tree, cost->id) };
+  row->counters = shown->counters;
+  row->counter_id = cost->id;
+  row->counts_total = shown->counts_total;
   row->subject.self = cost->self;
   row->subject.total = cost->total;
   ember_subject_set_wait_kind (&row->subject,
@@ -105,6 +129,7 @@ show_rows (EmberFunctionTable *self)
   for (guint i = 0; i < shown->rows->len && selected != EMBER_NONE; i++)
     if (g_array_index (shown->rows, EmberCostRow, i).id == selected)
       position = i;
+  ember_cost_table_set_counters (self->table, shown->counters, shown->counts_total);
   ember_cost_table_update (self->table, shown->rows->len, position);
 
   if (shown->rows->len == 0 && shown->costs->tree->total[EMBER_ROOT_NODE] > 0)
@@ -140,6 +165,9 @@ follow_state (EmberFunctionTable *self)
     return;
 
   wanted.key = ember_cost_table_get_sort (self->table, &wanted.descending);
+  if (wanted.key == EMBER_SORT_SELF || wanted.key == EMBER_SORT_TOTAL)
+    self->counts_total = wanted.key == EMBER_SORT_TOTAL;
+  wanted.counts_total = self->counts_total;
   if (shown != NULL && shown->costs == wanted.costs && shown->search == wanted.search &&
       shown->key == wanted.key && shown->descending == wanted.descending) {
     guint position = show_rows (self);
@@ -158,6 +186,8 @@ follow_state (EmberFunctionTable *self)
     ember_comparison_ref (listing->comparison);
   if (listing->search != NULL)
     ember_search_ref (listing->search);
+  if (shown != NULL && shown->costs == wanted.costs && shown->counters != NULL)
+    listing->counters = ember_counters_ref (shown->counters);
   self->sorting = TRUE;
   g_task_set_task_data (task, listing, NULL);
   g_task_run_in_thread (task, list_on_worker);

@@ -1,7 +1,9 @@
 ui_sources += files(
   'call-tree-view.c',
   'cost-table.c',
+  'counter-panel.c',
   'function-table.c',
   'row-model.c',
+  'sort-header.c',
   'table-cell.c',
 )

@@ -56,6 +56,23 @@ show_cost (EmberTableCell *self, const EmberSubject *subject, guint64 weight)
 }
 
 static void
+show_counter (EmberTableCell *self, const EmberTableRow *row)
+{
+  guint column = self->column - EMBER_SORT_COUNTER (0);
+  EmberFigure figure =
+      row->counters != NULL && column < row->counters->n_columns
+          ? ember_counters_format (row->counters, column, row->counter_id, row->counts_total)
+          : (EmberFigure){ "" };
+
+  gtk_inscription_set_text (GTK_INSCRIPTION (self->text), figure.text);
+  /* A column is as wide as its widest cell. */
+  gtk_inscription_set_min_chars (GTK_INSCRIPTION (self->text),
+                                 MAX (gtk_inscription_get_min_chars (GTK_INSCRIPTION (self->text)),
+                                      (guint) g_utf8_strlen (figure.text, -1)));
+  set_class (self->text, "dim-label", g_str_equal (figure.text, "–"));
+}
+
+static void
 show_change (EmberTableCell *self, const EmberTableRow *row)
 {
   const EmberSubject *subject = &row->subject;
@@ -157,7 +174,9 @@ ember_table_cell_show (EmberTableCell *self, const EmberTableRow *row, EmberInde
 {
   const EmberSubject *subject = &row->subject;
 
-  if (self->column >= EMBER_SORT_BEFORE)
+  if (self->column >= EMBER_SORT_COUNTER (0))
+    show_counter (self, row);
+  else if (self->column >= EMBER_SORT_BEFORE)
     show_change (self, row);
   else if (row->line != NULL)
     show_line (self, row);
@@ -258,7 +277,8 @@ ember_table_cell_new (EmberSortKey column, gboolean in_tree)
     self->text = add (self, new_text (0, FALSE), NULL);
   } else if (column == EMBER_SORT_MODULE) {
     self->text = add (self, new_text (0, FALSE), "dim-label");
-  } else if (column == EMBER_SORT_BEFORE || column == EMBER_SORT_AFTER) {
+  } else if (column == EMBER_SORT_BEFORE || column == EMBER_SORT_AFTER ||
+             column >= EMBER_SORT_COUNTER (0)) {
     self->text = add (self, new_text (7, TRUE), "numeric");
   } else {
     gboolean is_change = column == EMBER_SORT_CHANGE || column == EMBER_SORT_TOTAL_CHANGE;

@@ -1,6 +1,7 @@
 /* One cell of a table of costs. The signal "toggled" says that its expander was clicked. */
 #pragma once
 
+#include "analysis/counters.h"
 #include "analysis/functions.h"
 #include "ui/drawing/describe.h"
 
@@ -8,7 +9,10 @@ typedef struct {
   EmberSubject subject;
   gboolean matched; /* by the search */
   const char *line; /* in a row that is a line of source: its number. The name is then its text. */
-  guint32 depth;    /* from here on, only in a tree */
+  const EmberCounters *counters; /* or NULL */
+  guint32 counter_id;
+  gboolean counts_total; /* and not self */
+  guint32 depth;         /* from here on, only in a tree */
   gboolean expandable;
   gboolean expanded;
 } EmberTableRow;
@@ -21,6 +25,9 @@ typedef struct {
 
 #define EMBER_TYPE_TABLE_CELL (ember_table_cell_get_type ())
 G_DECLARE_FINAL_TYPE (EmberTableCell, ember_table_cell, EMBER, TABLE_CELL, GtkBox)
+
+/* The key of a column of an EmberCounters. */
+#define EMBER_SORT_COUNTER(column) ((EmberSortKey) (EMBER_N_SORT_KEYS + (column)))
 
 /* A column goes by what it sorts by. */
 GtkWidget *ember_table_cell_new (EmberSortKey column, gboolean in_tree);

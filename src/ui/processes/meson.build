@@ -1,0 +1,4 @@
+ui_sources += files(
+  'process-cell.c',
+  'process-table.c',
+)

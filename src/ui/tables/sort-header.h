@@ -1,0 +1,9 @@
+/* Column heads that choose an order, for a view whose rows are sorted elsewhere. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+void ember_column_make_sortable (GtkColumnViewColumn *column, guint key);
+
+/* The key of the column that @view is sorted by. */
+guint ember_column_view_get_sort (GtkColumnView *view, gboolean *descending);
