@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/format.h"
 #include "analysis/rows.h"
-#include "analysis/tracks.h"
 
 #define MAX_PERIODS_NAMED 4
 #define TIME_STEP_NS 10000000
@@ -126,18 +126,9 @@ describe_rings (GArray *lines, const EmberProfile *profile)
   if (size == 0)
     return;
   add (lines, _ ("Ring size"), g_strdup_printf (_ ("%s for each CPU"), bytes), FALSE);
-  if (!has_diagnostic (profile, EMBER_DIAGNOSTIC_RING_PEAK))
-    return;
-
-  GArray *when = g_array_new (FALSE, FALSE, sizeof (EmberPeriod));
-  for (EmberTrackId id = 0; id < profile->n_tracks && when->len == 0; id++) {
-    gint64 time_ns;
-    if (profile->tracks[id].kind == EMBER_TRACK_RING_FILL &&
-        ember_track_get_peak (profile, id, &time_ns) > 0)
-      g_array_append_vals (when, (&(EmberPeriod){ time_ns, time_ns }), 1);
-  }
-  add (lines, _ ("Peak fill"), describe_when (ember_format_share (peak, size).text, when),
-       peak >= size / 100 * FULL_PERCENT);
+  if (has_diagnostic (profile, EMBER_DIAGNOSTIC_RING_PEAK))
+    add (lines, _ ("Peak fill"), g_strdup (ember_format_share (peak, size).text),
+         peak >= size / 100 * FULL_PERCENT);
 }
 
 static void

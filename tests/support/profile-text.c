@@ -131,6 +131,19 @@ add_wait (EmberProfile *profile, EmberWait wait, const char *state, const char *
   ember_series_append_wait (&profile->series[profile->waits], &wait);
 }
 
+static EmberSeriesId
+find_event (EmberProfile *profile, const char *name)
+{
+  EmberMetricId id = ember_profile_find_metric (profile, name);
+
+  if (id == EMBER_NONE)
+    id = ember_profile_add_metric (
+        profile, &(EmberMetric){ .name = name,
+                                 .unit = EMBER_UNIT_COUNT,
+                                 .series = ember_profile_add_series (profile, 1) });
+  return profile->metrics[id].series;
+}
+
 static void
 add_sample (Builder *builder, const char *line, gint64 time_ns)
 {
@@ -138,6 +151,7 @@ add_sample (Builder *builder, const char *line, gint64 time_ns)
   const char *thread = "app/app";
   const char *state = NULL;
   const char *waker = NULL;
+  EmberSeriesId series = 0;
   EmberStackId waker_stack = EMBER_NONE;
   EmberCpu cpu = 0;
 
@@ -149,6 +163,8 @@ add_sample (Builder *builder, const char *line, gint64 time_ns)
       cpu = (EmberCpu) g_ascii_strtoull (*word + strlen ("cpu="), NULL, 10);
     else if (g_str_has_prefix (*word, "thread="))
       thread = *word + strlen ("thread=");
+    else if (g_str_has_prefix (*word, "event="))
+      series = find_event (builder->profile, *word + strlen ("event="));
     else if (g_str_has_prefix (*word, "state="))
       state = *word + strlen ("state=");
     else if (g_str_has_prefix (*word, "waker="))
@@ -164,7 +180,7 @@ add_sample (Builder *builder, const char *line, gint64 time_ns)
   guint64 weight = g_ascii_strtoull (words[1], NULL, 10);
   ember_profile_add_cpu (builder->profile, cpu);
   if (state == NULL)
-    ember_series_append (&builder->profile->series[0], time_ns, id, cpu, stack, &weight);
+    ember_series_append (&builder->profile->series[series], time_ns, id, cpu, stack, &weight);
   else
     add_wait (builder->profile,
               (EmberWait){ time_ns, (gint64) weight, id, cpu, stack, .waker = EMBER_NONE,

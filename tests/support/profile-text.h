@@ -16,6 +16,8 @@
  * A line with state=blocked, preempted or woken is a wait of that length, and brings the metrics
  * "wait" and "wall". It may add waker=PROCESS/THREAD and from=STACK, waker=interrupt, waker=none
  * (it has not ended) or waker=NAME (an outsider). "[already-waiting]" is a stack that is not known.
+ *
+ * A line with event=NAME is a sample of that count instead, which is a metric with its own series.
  */
 EmberProfile *profile_from_text (const char *text);
 /* Likewise, with what @add_more adds before it is frozen. */

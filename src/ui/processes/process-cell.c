@@ -17,11 +17,8 @@ ember_process_cell_new (EmberProcessKey column)
   if (column == EMBER_PROCESS_COST) {
     cell = ember_table_cell_new (EMBER_SORT_TOTAL, FALSE);
   } else {
-    guint n_chars = is_text ? 0 : column == EMBER_PROCESS_LIFETIME ? 8 : 7;
-
-    cell = g_object_new (GTK_TYPE_INSCRIPTION, "min-chars", n_chars, "nat-chars", n_chars, "xalign",
-                         is_text ? 0.0 : 1.0, "wrap-mode", PANGO_WRAP_CHAR, "text-overflow",
-                         GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "valign", GTK_ALIGN_CENTER, NULL);
+    cell = g_object_new (GTK_TYPE_LABEL, "xalign", is_text ? 0.0 : 1.0, "single-line-mode", TRUE,
+                         "ellipsize", is_text ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, NULL);
     ember_widget_set_class (cell, "numeric", !is_text);
   }
   g_object_set_data (G_OBJECT (cell), "column", GUINT_TO_POINTER (column));
@@ -66,8 +63,8 @@ show_text (GtkWidget *cell, const char *text)
   g_autofree char *shorter = text != NULL ? ember_cut_middle (text, MAX_TOOLTIP_CHARACTERS) : NULL;
 
   gtk_widget_set_tooltip_text (cell, shorter);
-  gtk_inscription_set_text (GTK_INSCRIPTION (cell),
-                            shorter != NULL ? g_strdelimit (shorter, "\n\r\t", ' ') : "–");
+  gtk_label_set_text (GTK_LABEL (cell),
+                      shorter != NULL ? g_strdelimit (shorter, "\n\r\t", ' ') : "–");
 }
 
 void
@@ -88,6 +85,6 @@ ember_process_cell_show (GtkWidget *cell, const EmberCallTree *tree, const Ember
   } else if (column == EMBER_PROCESS_COMMAND_LINE) {
     show_text (cell, process->command_line);
   } else {
-    gtk_inscription_set_text (GTK_INSCRIPTION (cell), get_figure (column, tree->profile, row).text);
+    gtk_label_set_text (GTK_LABEL (cell), get_figure (column, tree->profile, row).text);
   }
 }

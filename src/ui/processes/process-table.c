@@ -227,12 +227,12 @@ add_columns (EmberProcessTable *self)
     int width; /* the least, where its text may be long */
   } columns[EMBER_N_PROCESS_KEYS] = {
     [EMBER_PROCESS_COST] = { N_ ("Cost"), 0 },
-    [EMBER_PROCESS_NAME] = { N_ ("Process"), 110 },
+    [EMBER_PROCESS_NAME] = { N_ ("Process"), 100 },
     [EMBER_PROCESS_PID] = { N_ ("PID"), 0 },
     [EMBER_PROCESS_START] = { N_ ("Started"), 0 },
     [EMBER_PROCESS_LIFETIME] = { N_ ("Lifetime"), 0 },
     [EMBER_PROCESS_MEMORY] = { N_ ("Peak Memory"), 0 },
-    [EMBER_PROCESS_COMMAND_LINE] = { N_ ("Command Line"), 130 },
+    [EMBER_PROCESS_COMMAND_LINE] = { N_ ("Command Line"), 110 },
   };
 
   for (guint key = 0; key < EMBER_N_PROCESS_KEYS; key++) {

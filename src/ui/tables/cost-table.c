@@ -64,7 +64,7 @@ get_row_widget (GtkWidget *cell)
 static void
 name_row (GtkAccessible *widget, const EmberTableRow *row)
 {
-  g_autofree char *text = ember_subject_describe (&row->subject);
+  g_autofree char *text = ember_table_row_describe (row);
   g_autofree char *line =
       row->line != NULL ? g_strdup_printf (_ ("Line %s: %s"), row->line, text) : NULL;
 

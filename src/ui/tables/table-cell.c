@@ -31,6 +31,21 @@ G_DEFINE_FINAL_TYPE (EmberTableCell, ember_table_cell, GTK_TYPE_BOX)
 
 static guint toggled_signal;
 
+char *
+ember_table_row_describe (const EmberTableRow *row)
+{
+  g_autofree char *costs = ember_subject_describe (&row->subject);
+  GString *text = g_string_new (costs);
+
+  for (guint c = 0; row->counters != NULL && c < row->counters->n_columns; c++) {
+    g_autofree char *heading = ember_counters_dup_heading (row->counters, c, row->counts_total);
+    g_string_append_printf (
+        text, ", %s %s", heading,
+        ember_counters_format (row->counters, c, row->counter_id, row->counts_total).text);
+  }
+  return g_string_free (text, FALSE);
+}
+
 static void
 set_class (GtkWidget *widget, const char *name, gboolean on)
 {

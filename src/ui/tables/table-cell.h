@@ -17,6 +17,9 @@ typedef struct {
   gboolean expanded;
 } EmberTableRow;
 
+/* Its costs and its counters, for a screen reader. */
+char *ember_table_row_describe (const EmberTableRow *row);
+
 /* Rows are indented by @step pixels for each level that they are deeper than @base. */
 typedef struct {
   guint32 base;

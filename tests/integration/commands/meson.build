@@ -4,6 +4,7 @@ python_tests += [
   'integration/commands/test_usage.py',
   'integration/commands/test_report.py',
   'integration/commands/test_query.py',
+  'integration/commands/test_counter_columns.py',
   'integration/commands/test_transform_options.py',
   'integration/commands/test_diff.py',
   'integration/commands/test_wakers.py',
