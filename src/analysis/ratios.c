@@ -185,6 +185,7 @@ add_ratio (GArray *ratios, const Formula *formula, const Event *top, const Event
     .numerator = top->id,
     .denominator = bottom->id,
     .style = formula->style,
+    .min_samples = top->series == bottom->series ? MIN_SAMPLES_TOGETHER : MIN_SAMPLES_APART,
     .read_together = top->series == bottom->series,
   };
   g_array_append_val (ratios, ratio);
@@ -250,11 +251,10 @@ double
 ember_ratio_compute (const EmberRatio *ratio, EmberSum numerator, EmberSum denominator)
 {
   /* A counter that did not move between two samples has no row for the second. */
-  gboolean has_enough = ratio->read_together
-                            ? denominator.n_samples >= MIN_SAMPLES_TOGETHER
-                            : MIN (numerator.n_samples, denominator.n_samples) >= MIN_SAMPLES_APART;
+  guint64 n_samples = ratio->read_together ? denominator.n_samples
+                                           : MIN (numerator.n_samples, denominator.n_samples);
 
-  if (denominator.weight == 0 || !has_enough)
+  if (denominator.weight == 0 || n_samples < ratio->min_samples)
     return NAN;
   return (ratio->style == EMBER_RATIO_PER_THOUSAND ? 1000 : 1) * (double) numerator.weight /
          (double) denominator.weight;

@@ -20,6 +20,7 @@ typedef struct {
   EmberMetricId numerator;
   EmberMetricId denominator;
   EmberRatioStyle style;
+  guint min_samples;      /* fewer give only noise */
   gboolean read_together; /* with the same samples, and not sampled on each by itself */
 } EmberRatio;
 
