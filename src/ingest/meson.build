@@ -5,6 +5,7 @@ ingest_sources = files(
   'images.c',
   'ingest.c',
   'meters.c',
+  'paths.c',
   'scheduler.c',
   'stacks.c',
   'tasks.c',

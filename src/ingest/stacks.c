@@ -1,14 +1,11 @@
 #include "ingest/stacks.h"
 
+#include "ingest/paths.h"
+
 /* More than the largest stack copy can hold. */
 #define MAX_FRAMES 16384
-
-/* One frame of the stack before, counted from its root. */
-typedef struct {
-  EmberFrame frame;
-  EmberStackId parent;
-  EmberStackId stack;
-} Step;
+/* As many as a record can. */
+#define MAX_KERNEL_FRAMES 8192
 
 struct _EmberStacks {
   EmberProfile *profile;
@@ -24,7 +21,8 @@ struct _EmberStacks {
   EmberModuleId guest;
   EmberTaskGroup *group; /* of the sample at hand */
   EmberUnwindFrame frames[MAX_FRAMES];
-  GArray *steps;
+  EmberFrame path[MAX_FRAMES + MAX_KERNEL_FRAMES];
+  EmberPaths *paths;
 };
 
 EmberStacks *
@@ -42,14 +40,14 @@ ember_stacks_new (EmberProfile *profile, const EmberIngestOptions *options,
   stacks->tasks = tasks;
   stacks->kernel = stacks->unknown = EMBER_NONE;
   stacks->hypervisor = stacks->guest_kernel = stacks->guest = EMBER_NONE;
-  stacks->steps = g_array_new (FALSE, FALSE, sizeof (Step));
+  stacks->paths = ember_paths_new (profile);
   return stacks;
 }
 
 void
 ember_stacks_free (EmberStacks *stacks)
 {
-  g_array_unref (stacks->steps);
+  ember_paths_free (stacks->paths);
   g_free (stacks);
 }
 
@@ -59,32 +57,6 @@ get_module (EmberStacks *stacks, EmberModuleId *id, EmberModuleKind kind, const 
   if (*id == EMBER_NONE)
     *id = ember_profile_add_module (stacks->profile, &(EmberModule){ .kind = kind, .path = name });
   return *id;
-}
-
-/* A stack that is being built, from its root. */
-typedef struct {
-  EmberStackId stack;
-  guint depth;
-} Path;
-
-/* Most of a stack is that of the sample before, which saves two hash look-ups a frame. */
-static void
-push (EmberStacks *stacks, Path *path, EmberFrame frame)
-{
-  Step step = { frame, path->stack, EMBER_NONE };
-
-  if (path->depth == stacks->steps->len)
-    g_array_append_val (stacks->steps, step);
-
-  Step *known = &g_array_index (stacks->steps, Step, path->depth++);
-  if (known->stack == EMBER_NONE || known->parent != step.parent ||
-      known->frame.offset != frame.offset || known->frame.module != frame.module) {
-    step.stack = ember_profile_add_stack (
-        stacks->profile, step.parent,
-        ember_profile_add_frame (stacks->profile, frame.module, frame.offset));
-    *known = step;
-  }
-  path->stack = known->stack;
 }
 
 static const EmberCodeRange *
@@ -102,7 +74,7 @@ find_code (gpointer data, guint64 address)
   return &mapping->range;
 }
 
-static EmberFrame
+static inline EmberFrame
 to_raw_frame (EmberStacks *stacks, EmberTaskGroup *group, const EmberUnwindFrame *frame)
 {
   const EmberMapping *mapping = (const EmberMapping *) frame->range;
@@ -112,8 +84,11 @@ to_raw_frame (EmberStacks *stacks, EmberTaskGroup *group, const EmberUnwindFrame
                          get_module (stacks, &stacks->unknown, EMBER_MODULE_UNKNOWN, "[unknown]") };
   if (mapping->image == NULL)
     return (EmberFrame){ frame->address, ember_tasks_get_jit_module (stacks->tasks, group) };
-  return (EmberFrame){ frame->address - mapping->range.start + mapping->range.file_offset,
-                       ember_images_get_module (stacks->images, mapping->image, group->pid) };
+
+  EmberModuleId module = mapping->image->module;
+  if (G_UNLIKELY (module == EMBER_NONE))
+    module = ember_images_get_module (stacks->images, mapping->image, group->pid);
+  return (EmberFrame){ frame->address - mapping->range.start + mapping->range.file_offset, module };
 }
 
 static gboolean
@@ -123,7 +98,7 @@ is_chain_full (const EmberStacks *stacks, const EmberPerfSample *sample)
 }
 
 /* Sets one frame of a stack that needs no unwinding. */
-static void
+static inline void
 place (EmberStacks *stacks, gsize index, guint64 address)
 {
   const EmberCodeRange *range = index > 0 ? stacks->frames[index - 1].range : NULL;
@@ -258,15 +233,15 @@ find_imported_frames (EmberStacks *stacks, const EmberPerfSample *sample, gsize 
   return is_chain_full (stacks, sample) ? EMBER_UNWIND_TOO_DEEP : EMBER_UNWIND_ROOT;
 }
 
-static void
-push_kernel_frame (EmberStacks *stacks, Path *path, guint64 address)
+static EmberFrame
+to_kernel_frame (EmberStacks *stacks, guint64 address)
 {
   EmberModuleId module =
       stacks->host->find_kernel_module != NULL
           ? stacks->host->find_kernel_module (stacks->data, address)
           : get_module (stacks, &stacks->kernel, EMBER_MODULE_KERNEL, "[kernel]");
 
-  push (stacks, path, (EmberFrame){ address, module });
+  return (EmberFrame){ address, module };
 }
 
 /* The addresses of another system mean nothing among this one's mappings. */
@@ -299,30 +274,28 @@ ember_stacks_add (EmberStacks *stacks, EmberTaskGroup *group, const EmberPerfSam
   };
   gboolean is_import = stacks->options->is_import;
   EmberModuleId other_system = find_other_system (stacks, sample);
-  Path path = { EMBER_NONE, 0 };
-  gsize n = 0;
+  EmberFrame *path = stacks->path;
+  gsize n = 0, depth = 0;
 
-  if (other_system != EMBER_NONE) {
-    push (stacks, &path, (EmberFrame){ 0, other_system });
-    return path.stack;
-  }
+  if (other_system != EMBER_NONE)
+    return ember_paths_add (stacks->paths, EMBER_NONE, &(EmberFrame){ 0, other_system }, 1);
 
   stacks->group = group;
   EmberUnwindStop stop =
       is_import ? find_imported_frames (stacks, sample, &n) : find_own_frames (stacks, sample, &n);
-  if (stop != EMBER_UNWIND_ROOT)
-    path.stack = ember_profile_add_cut (stacks->profile, cuts[stop]);
+  EmberStackId root =
+      stop != EMBER_UNWIND_ROOT ? ember_profile_add_cut (stacks->profile, cuts[stop]) : EMBER_NONE;
   while (n-- > 0)
-    push (stacks, &path, to_raw_frame (stacks, group, &stacks->frames[n]));
+    path[depth++] = to_raw_frame (stacks, group, &stacks->frames[n]);
 
-  for (gsize i = sample->kernel_length; i-- > 0;)
-    push_kernel_frame (stacks, &path, sample->kernel_chain[i] - (i > 0));
+  for (gsize i = MIN (sample->kernel_length, MAX_KERNEL_FRAMES); i-- > 0;)
+    path[depth++] = to_kernel_frame (stacks, sample->kernel_chain[i] - (i > 0));
   if (is_import && sample->in_kernel && sample->kernel_length == 0 && sample->ip != 0)
-    push_kernel_frame (stacks, &path, sample->ip);
+    path[depth++] = to_kernel_frame (stacks, sample->ip);
 
-  if (path.depth == 0) {
-    path.stack = ember_profile_add_cut (stacks->profile, EMBER_CUT_BAD_FRAME);
-    push (stacks, &path, to_raw_frame (stacks, group, &(EmberUnwindFrame){ 0 }));
+  if (depth == 0) {
+    root = ember_profile_add_cut (stacks->profile, EMBER_CUT_BAD_FRAME);
+    path[depth++] = to_raw_frame (stacks, group, &(EmberUnwindFrame){ 0 });
   }
-  return path.stack;
+  return ember_paths_add (stacks->paths, root, path, depth);
 }

@@ -13,6 +13,16 @@
 #define ENTRY_REACH 96
 /* In instructions. */
 #define PROLOGUE_REACH 12
+/* To ask whether the file has changed costs more than to make a rule. */
+#define RECHECK_US 1000
+
+/* A rule is looked up for each frame of each sample, and mostly one that was needed lately. */
+#define RECENT_BITS 12
+
+typedef struct {
+  gpointer key;
+  const EmberRule *rule;
+} Recent;
 
 struct _EmberUnwindTable {
   EmberBinary *binary;
@@ -24,6 +34,8 @@ struct _EmberUnwindTable {
 
   /* From the first use on. */
   Elf *elf;
+  gint64 checked_us; /* when the file was last seen to be the same */
+  Recent *recent;    /* of by_pc */
   EmberCfi *cfi;
   EmberGoFrames *go;
   EmberCode code;
@@ -72,6 +84,7 @@ ember_unwind_table_free (EmberUnwindTable *table)
     return;
   if (table->elf != NULL) {
     ember_code_clear (&table->code);
+    g_free (table->recent);
     g_free (table->go);
     ember_cfi_free (table->cfi);
     elf_end (table->elf);
@@ -93,10 +106,19 @@ ember_unwind_table_get_arch (const EmberUnwindTable *table)
 static gboolean
 prepare (EmberUnwindTable *table)
 {
-  if (table->elf != NULL)
-    return !ember_binary_is_overwritten (table->binary);
+  if (table->elf != NULL) {
+    gint64 now_us = g_get_monotonic_time ();
+
+    if (now_us - table->checked_us < RECHECK_US)
+      return TRUE;
+    if (ember_binary_is_overwritten (table->binary))
+      return FALSE;
+    table->checked_us = now_us;
+    return TRUE;
+  }
   if (table->arch == NULL || (table->elf = ember_binary_open_elf (table->binary)) == NULL)
     return FALSE;
+  table->recent = g_new0 (Recent, 1 << RECENT_BITS);
   table->cfi = ember_cfi_new (table->arch, table->elf);
   table->go = ember_go_frames_new (table->arch, table->elf);
   table->code = (EmberCode){ .arch = table->arch, .binary = table->binary };
@@ -352,7 +374,14 @@ find_cached (EmberUnwindTable *table, GHashTable *cache, BuildRule build, guint6
 const EmberRule *
 ember_unwind_table_find_rule (EmberUnwindTable *table, guint64 offset, gboolean is_return)
 {
-  return find_cached (table, table->by_pc, build_rule, offset, is_return);
+  if (G_UNLIKELY (table->recent == NULL) && !prepare (table))
+    return NULL;
+
+  gpointer key = key_of (offset, is_return);
+  Recent *recent = &table->recent[(offset * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS)];
+  if (recent->key != key || recent->rule == NULL)
+    *recent = (Recent){ key, find_cached (table, table->by_pc, build_rule, offset, is_return) };
+  return recent->rule;
 }
 
 const EmberRule *

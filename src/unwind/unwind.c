@@ -8,6 +8,8 @@
 
 /* Further than this from the copy, an address is not on the same stack. */
 #define MAX_STACK_SIZE (G_GUINT64_CONSTANT (1) << 28)
+#define PREFETCH_SIZE 2048
+#define CACHE_LINE_SIZE 64
 
 typedef struct {
   guint64 pc;
@@ -406,6 +408,9 @@ begin (Walk *walk)
   if (ember_state_get (state, arch->sp, &state->stack_start)) {
     state->stack = input->stack;
     state->stack_size = input->stack_size;
+    /* The copy has waited for its turn, and each step would stall on another part of it. */
+    for (gsize at = 0; at < MIN (input->stack_size, PREFETCH_SIZE); at += CACHE_LINE_SIZE)
+      __builtin_prefetch (input->stack + at);
   }
   walk->link_fp = state->registers[arch->fp];
 

@@ -5,9 +5,12 @@
 
 #include "import/perf-data/tracepoints.h"
 
-/* Small enough to stay in the CPU's cache, and several times the largest record. */
-#define CHUNK_SIZE ((gsize) 512 << 10)
 #define MAX_RECORD_SIZE ((gsize) 64 << 10)
+/* A chunk has room before its block for the record that the block before ended in. */
+#define BLOCK_SIZE ((gsize) 1 << 20)
+#define CHUNK_SIZE (MAX_RECORD_SIZE + BLOCK_SIZE)
+/* Merely to read a file of stack copies takes as long as to unwind them, so a thread does that. */
+#define N_BLOCKS_AHEAD 8
 /* perf's own types begin at 64, and a few are added each year. */
 #define MAX_PLAUSIBLE_TYPE 1024
 
@@ -15,6 +18,8 @@ struct _EmberChunk {
   EmberPerfStream *stream;
   EmberChunk *next_spare;
   gsize n_holders;
+  guint64 offset; /* of its block, in the input */
+  gsize size;     /* that the block should have; once read, that it has */
   _Alignas(64) guint8 bytes[CHUNK_SIZE];
 };
 
@@ -31,6 +36,11 @@ struct _EmberPerfStream {
   guint64 offset; /* in the input, of the end of the outer window */
   guint64 end;
   guint64 record_offset;
+
+  GThreadPool *reader; /* NULL unless the input is seekable, and large */
+  GAsyncQueue *read;
+  guint n_ahead;
+  guint64 ahead_offset; /* of the next block to ask for */
 
   Window outer;
   Window inner;   /* what compressed records held; their borders are not its records' */
@@ -80,7 +90,45 @@ ember_perf_stream_hold (EmberPerfStream *stream)
 gsize
 ember_perf_stream_get_held (const EmberPerfStream *stream)
 {
-  return stream->n_in_use * CHUNK_SIZE;
+  return (stream->n_in_use - stream->n_ahead) * CHUNK_SIZE;
+}
+
+static void
+read_block (EmberPerfStream *stream, EmberChunk *chunk)
+{
+  guint8 *block = chunk->bytes + MAX_RECORD_SIZE;
+  gsize done = 0;
+
+  if (ember_input_is_seekable (stream->input)) {
+    if (chunk->size > 0 && ember_input_read_at (stream->input, chunk->offset, block, chunk->size))
+      done = chunk->size;
+  } else {
+    for (gsize n; (n = ember_input_fill (stream->input, 1)) > 0 && done < chunk->size; done += n) {
+      n = MIN (n, chunk->size - done);
+      memcpy (block + done, ember_input_take (stream->input, n), n);
+    }
+  }
+  chunk->size = done;
+}
+
+static void
+read_ahead (gpointer chunk, gpointer data)
+{
+  EmberPerfStream *stream = data;
+
+  read_block (stream, chunk);
+  g_async_queue_push (stream->read, chunk);
+}
+
+/* Gives the input back to this thread. */
+static void
+stop_reader (EmberPerfStream *stream)
+{
+  if (stream->reader == NULL)
+    return;
+  g_thread_pool_free (g_steal_pointer (&stream->reader), FALSE, TRUE);
+  for (; stream->n_ahead > 0; stream->n_ahead--)
+    ember_chunk_release (g_async_queue_pop (stream->read));
 }
 
 EmberPerfStream *
@@ -90,15 +138,20 @@ ember_perf_stream_new (EmberInput *input, guint64 start, guint64 end, EmberPerfH
 
   stream->input = input;
   stream->header = header;
-  stream->offset = start;
+  stream->offset = stream->ahead_offset = start;
   stream->end = end;
   stream->outer.chunk = chunk_new (stream);
+  stream->read = g_async_queue_new ();
+  if (ember_input_is_seekable (input) && ember_input_get_size (input) > N_BLOCKS_AHEAD * BLOCK_SIZE)
+    stream->reader = g_thread_pool_new (read_ahead, stream, 1, TRUE, NULL);
   return stream;
 }
 
 void
 ember_perf_stream_free (EmberPerfStream *stream)
 {
+  stop_reader (stream);
+  g_async_queue_unref (stream->read);
   ember_chunk_release (stream->outer.chunk);
   g_clear_pointer (&stream->inner.chunk, ember_chunk_release);
   while (stream->spare != NULL) {
@@ -121,6 +174,7 @@ ember_perf_stream_get_end (const EmberPerfStream *stream, guint64 *offset, const
 static gpointer
 stop (EmberPerfStream *stream, EmberStreamEnd state, const char *cause)
 {
+  stop_reader (stream);
   if (stream->state == EMBER_STREAM_WHOLE) {
     stream->state = state;
     stream->cause = cause;
@@ -128,45 +182,50 @@ stop (EmberPerfStream *stream, EmberStreamEnd state, const char *cause)
   return NULL;
 }
 
-/* Sees to it that a record which begins in @window can end there. */
+/* Moves what is left in @window, which is less than a record, to just before @chunk's block. */
 static void
-make_room (EmberPerfStream *stream, Window *window)
+move_on (Window *window, EmberChunk *chunk, gsize block_size)
 {
-  if (window->start + MAX_RECORD_SIZE <= CHUNK_SIZE)
-    return;
+  gsize left = window->end - window->start;
 
-  Window old = *window;
-  *window = (Window){ chunk_new (stream), 0, old.end - old.start };
-  memcpy (window->chunk->bytes, old.chunk->bytes + old.start, window->end);
-  ember_chunk_release (old.chunk);
+  memcpy (chunk->bytes + MAX_RECORD_SIZE - left, window->chunk->bytes + window->start, left);
+  ember_chunk_release (window->chunk);
+  *window = (Window){ chunk, MAX_RECORD_SIZE - left, MAX_RECORD_SIZE + block_size };
+}
+
+static EmberChunk *
+plan_block (EmberPerfStream *stream)
+{
+  EmberChunk *chunk = chunk_new (stream);
+  guint64 end = stream->end;
+
+  if (ember_input_is_seekable (stream->input))
+    end = MIN (end, ember_input_get_size (stream->input));
+  chunk->offset = stream->ahead_offset;
+  chunk->size = MIN (BLOCK_SIZE, end - MIN (end, chunk->offset));
+  stream->ahead_offset += chunk->size;
+  return chunk;
 }
 
 static gboolean
 read_more (EmberPerfStream *stream)
 {
-  Window *window = &stream->outer;
+  EmberChunk *chunk;
 
-  make_room (stream, window);
-
-  guint8 *room = window->chunk->bytes + window->end;
-  gsize size = MIN (CHUNK_SIZE - window->end, stream->end - stream->offset);
-  if (ember_input_is_seekable (stream->input)) {
-    guint64 total = ember_input_get_size (stream->input);
-
-    size = MIN (size, total - MIN (total, stream->offset));
-    if (size > 0 && !ember_input_read_at (stream->input, stream->offset, room, size))
-      size = 0;
+  if (stream->reader != NULL) {
+    /* In batches, as waking the thread has its price too. */
+    if (stream->n_ahead <= N_BLOCKS_AHEAD / 2)
+      for (; stream->n_ahead < N_BLOCKS_AHEAD; stream->n_ahead++)
+        g_thread_pool_push (stream->reader, plan_block (stream), NULL);
+    chunk = g_async_queue_pop (stream->read);
+    stream->n_ahead--;
   } else {
-    gsize available;
-
-    ember_input_peek (stream->input, 1, &available);
-    size = MIN (size, available);
-    if (size > 0)
-      memcpy (room, ember_input_take (stream->input, size), size);
+    chunk = plan_block (stream);
+    read_block (stream, chunk);
   }
-  window->end += size;
-  stream->offset += size;
-  return size > 0;
+  move_on (&stream->outer, chunk, chunk->size);
+  stream->offset += chunk->size;
+  return chunk->size > 0;
 }
 
 /* NULL unless the window has all of the next record. */
@@ -251,7 +310,8 @@ unpack_more (EmberPerfStream *stream)
 {
   Window *window = &stream->inner;
 
-  make_room (stream, window);
+  if (window->end == CHUNK_SIZE)
+    move_on (window, chunk_new (stream), 0);
 
   ZSTD_outBuffer room = { window->chunk->bytes, CHUNK_SIZE, window->end };
   if (ZSTD_isError (ZSTD_decompressStream (stream->zstd, &room, &stream->packed)))
@@ -292,7 +352,7 @@ note_end (EmberPerfStream *stream)
                       stream->inner.start == stream->inner.end &&
                       (stream->end == G_MAXUINT64 || stream->offset == stream->end);
 
-  return is_whole ? NULL : stop (stream, EMBER_STREAM_CUT, NULL);
+  return stop (stream, is_whole ? EMBER_STREAM_WHOLE : EMBER_STREAM_CUT, NULL);
 }
 
 const struct perf_event_header *
