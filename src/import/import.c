@@ -10,12 +10,8 @@
 
 /* Those with a magic number first, and text last. */
 static const EmberImportFormat *const formats[] = {
-  &ember_import_perf_data,
-  &ember_import_sysprof,
-  &ember_import_pprof,
-  &ember_import_perf_script,
-  &ember_import_folded,
-  NULL,
+  &ember_import_perf_data,   &ember_import_sysprof, &ember_import_pprof,
+  &ember_import_perf_script, &ember_import_folded,  NULL,
 };
 
 gboolean

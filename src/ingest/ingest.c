@@ -279,6 +279,9 @@ add_exit (EmberIngest *ingest, const EmberPerfRecord *record)
   if (task == NULL)
     return;
   ember_tasks_exit (ingest->tasks, task, ingest->now_ns);
+  /* An import has no commits to do that. */
+  if (ingest->options.is_import)
+    ember_tasks_sweep (ingest->tasks, ingest->now_ns);
   /* Its own events end here, so no switch will follow. */
   if (!ingest->options.whole_system)
     leave_cpu (ingest, record, EMBER_SLICE_EXITED);

@@ -1,5 +1,7 @@
 #include "ingest/stacks.h"
 
+#include <string.h>
+
 #include "ingest/paths.h"
 
 /* More than the largest stack copy can hold. */
@@ -108,8 +110,21 @@ place (EmberStacks *stacks, gsize index, guint64 address)
   stacks->frames[index] = (EmberUnwindFrame){ address, range };
 }
 
+/* For want of its file: threads begin in the program, the loader or the C library. */
+static gboolean
+may_begin_threads (const EmberImage *image)
+{
+  static const char *const starters[] = { "ld-", "ld.", "ld64.", "libc.", "libc-", "libpthread" };
+  const char *slash = strrchr (image->path, '/');
+
+  for (gsize i = 0; slash != NULL && i < G_N_ELEMENTS (starters); i++)
+    if (g_str_has_prefix (slash + 1, starters[i]))
+      return TRUE;
+  return slash != NULL && strstr (slash, ".so") == NULL;
+}
+
 /* The kernel follows frame pointers for as long as they point anywhere, so a chain often ends in
- * words that are no code. Only the outermost frame's file can tell whether the rest is whole. */
+ * words that are no code. Only the outermost frame can tell whether the rest is whole. */
 static EmberUnwindStop
 take_chain (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
 {
@@ -126,9 +141,12 @@ take_chain (EmberStacks *stacks, const EmberPerfSample *sample, gsize *n_frames)
   if (n == sample->user_length && is_chain_full (stacks, sample))
     return EMBER_UNWIND_TOO_DEEP;
 
-  const EmberCodeRange *outermost = stacks->frames[n - 1].range;
-  return outermost != NULL && outermost->table != NULL ? EMBER_UNWIND_CHAIN_BROKE
-                                                       : EMBER_UNWIND_ROOT;
+  const EmberMapping *outermost = (const EmberMapping *) stacks->frames[n - 1].range;
+  const EmberImage *image = outermost != NULL ? outermost->image : NULL;
+  gboolean is_readable = image != NULL && image->binary != NULL && !stacks->options->cannot_unwind;
+  return n > 1 && image != NULL && !is_readable && may_begin_threads (image)
+             ? EMBER_UNWIND_ROOT
+             : EMBER_UNWIND_CHAIN_BROKE;
 }
 
 /* The CPU's records give the call instructions themselves. */

@@ -197,8 +197,9 @@ make_metric (EmberPerfFeed *feed, const EmberPerfEvent *event)
   }
   g_hash_table_add (feed->metric_names, name);
   g_array_append_val (feed->origins, ((Origin){ .event = event }));
-  return (EmberIngestMetric){ name,
-                              counts_time (event) ? EMBER_UNIT_NANOSECONDS : EMBER_UNIT_COUNT };
+
+  gboolean is_time = counts_time (event) || g_str_equal (plain, "offcpu-time");
+  return (EmberIngestMetric){ name, is_time ? EMBER_UNIT_NANOSECONDS : EMBER_UNIT_COUNT };
 }
 
 static guint64
@@ -333,7 +334,7 @@ ember_perf_feed_add (const EmberPerfRecord *record, guint64 start_ns, gpointer d
     add_map (feed, record);
   else if (record->kind == EMBER_PERF_NAME && is_made_up && !record->task.is_exec)
     describe_thread (feed, record->task.pid, record->task.tid, record->task.name);
-  else if (record->kind != EMBER_PERF_FORK || !is_made_up)
+  else
     ember_ingest_add (feed->ingest, record);
 }
 

@@ -20,7 +20,8 @@ EmberModuleId ember_kernel_find_module (EmberKernel *kernel, guint64 address);
 gboolean ember_kernel_is_running (const EmberKernel *kernel, gboolean otherwise);
 
 /* Text like /proc/kallsyms with the recorded addresses, or NULL. It is made from the running
- * kernel's if that @is_running, and else from perf's cache or the user's symbol folders. */
+ * kernel's if that @is_running, and else from perf's cache or the user's symbol folders. Warns if
+ * samples need one, and there is none. */
 GBytes *ember_kernel_list_symbols (EmberKernel *kernel, gboolean is_running);
 
 /* Starts to read the running kernel's list, which takes a while, on another thread. */

@@ -95,6 +95,15 @@ describe_target (EmberProfile *profile, const EmberPerfHeader *header,
   take_property (profile, EMBER_PROPERTY_TITLE, g_strdup (title));
 }
 
+static gboolean
+lacks_a_binary (const EmberProfile *profile)
+{
+  for (EmberModuleId id = 0; id < profile->n_modules; id++)
+    if (profile->modules[id].kind == EMBER_MODULE_FILE && profile->modules[id].size == 0)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 describe_sampling (EmberImport *import, const EmberPerfHeader *header,
                    const EmberPerfOutcome *outcome)
@@ -126,6 +135,11 @@ describe_sampling (EmberImport *import, const EmberPerfHeader *header,
   if (outcome->cannot_unwind)
     ember_import_warn (import, _ ("Stack copies can be unwound only for x86 and 64-bit ARM. Open "
                                   "what “perf script” makes of this file to see the callers."));
+  else if ((attr->sample_type & PERF_SAMPLE_STACK_USER) != 0 && lacks_a_binary (profile))
+    ember_import_warn (
+        import,
+        _ ("Stacks end where a binary is missing. They are unwound as the file is opened, so open "
+           "it with --symbols or --sysroot, or unpack what “perf archive” makes into ~/.debug."));
 }
 
 static void

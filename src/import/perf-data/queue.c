@@ -48,6 +48,7 @@ struct _Queue {
   EmberPerfOrder *order;
   Held *spare;
   gsize n_held;
+  GHashTable *deferred; /* the held records of user chains that came after their samples */
   guint64 start_ns;     /* G_MAXUINT64 until a record has a time */
   guint64 latest_ns;    /* of all so far */
   guint64 watermark_ns; /* of all before the last round */
@@ -67,6 +68,8 @@ held_free (gpointer data)
   Held *held = data;
   Queue *queue = held->queue;
 
+  if (held->record.kind == EMBER_PERF_OTHER)
+    g_hash_table_remove (queue->deferred, &held->record.sample.user_cookie);
   ember_chunk_release (held->chunk);
   held->next_spare = queue->spare;
   queue->spare = held;
@@ -78,8 +81,21 @@ deliver (const EmberPerfRecord *record, gpointer data)
 {
   Queue *queue = data;
 
+  const EmberPerfSample *later =
+      record->kind == EMBER_PERF_SAMPLE && record->sample.user_cookie != 0
+          ? g_hash_table_lookup (queue->deferred, &record->sample.user_cookie)
+          : NULL;
+  EmberPerfRecord whole;
+
+  if (later != NULL) {
+    whole = *record;
+    whole.sample.user_chain = later->user_chain;
+    whole.sample.user_length = later->user_length;
+    record = &whole;
+  }
   queue->has_started = TRUE;
-  queue->func (record, queue->start_ns != G_MAXUINT64 ? queue->start_ns : 0, queue->data);
+  if (record->kind != EMBER_PERF_OTHER)
+    queue->func (record, queue->start_ns != G_MAXUINT64 ? queue->start_ns : 0, queue->data);
 }
 
 /* Fills in what the record's layout leaves out. */
@@ -92,7 +108,8 @@ complete (Source *source, const EmberPerfEvent *event, gint32 cpu, EmberPerfReco
   record->event = event->index;
   if ((type & PERF_SAMPLE_CPU) == 0)
     record->cpu = (guint32) cpu;
-  if ((type & PERF_SAMPLE_TIME) == 0 || record->time_ns == G_MAXUINT64)
+  /* What perf adds at the end, such as the samples of --off-cpu, it dates to the end of time. */
+  if ((type & PERF_SAMPLE_TIME) == 0 || record->time_ns > G_MAXINT64)
     record->time_ns = source->last_ns;
   else if (record->time_ns == 0)
     record->cpu = EMBER_NO_CPU;
@@ -121,9 +138,40 @@ count_lost_samples (Queue *queue, const struct perf_event_header *bytes, guint64
     *(time_ns == 0 ? &queue->n_tallied : &queue->n_dropped) += MIN (n, G_MAXUINT32);
 }
 
+/* The kernel can put off the user's chain until the thread leaves it, and then gives one for all
+ * the samples since. It follows them in time, so it is still held when their turn comes. */
+static gboolean
+add_deferred_chain (Queue *queue, const struct perf_event_header *bytes, EmberPerfSample *chain)
+{
+  EmberCursor cursor = ember_cursor_of (bytes + 1, bytes->size - sizeof *bytes);
+
+  chain->user_cookie = ember_cursor_take_u64 (&cursor);
+  chain->user_length = ember_cursor_take_u64 (&cursor);
+  chain->user_chain = ember_cursor_take (&cursor, chain->user_length, sizeof (guint64));
+  if (cursor.overrun || g_hash_table_contains (queue->deferred, &chain->user_cookie))
+    return FALSE;
+  if (chain->user_length > 0 && chain->user_chain[0] == (guint64) PERF_CONTEXT_USER) {
+    chain->user_chain++;
+    chain->user_length--;
+  }
+  g_hash_table_insert (queue->deferred, &chain->user_cookie, chain);
+  return TRUE;
+}
+
+/* perf makes one up, without a time, for each thread that was there before it began. Its mappings
+ * follow, and need not be those of its parent. */
+static gboolean
+is_real_fork (const struct perf_event_header *bytes)
+{
+  EmberCursor cursor = ember_cursor_of (bytes + 1, bytes->size - sizeof *bytes);
+
+  ember_cursor_take (&cursor, 4, sizeof (gint32));
+  return ember_cursor_take_u64 (&cursor) != 0;
+}
+
 /* Returns whether @record must wait for its turn. */
 static gboolean
-sort_out (Queue *queue, const struct perf_event_header *bytes, const EmberPerfRecord *record)
+sort_out (Queue *queue, const struct perf_event_header *bytes, EmberPerfRecord *record)
 {
   guint mode = bytes->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
@@ -139,7 +187,11 @@ sort_out (Queue *queue, const struct perf_event_header *bytes, const EmberPerfRe
       ember_kernel_add_map (queue->kernel, &record->map);
     return mode != PERF_RECORD_MISC_KERNEL && mode != PERF_RECORD_MISC_GUEST_KERNEL &&
            mode != PERF_RECORD_MISC_GUEST_USER;
+  case EMBER_PERF_FORK:
+    return is_real_fork (bytes);
   case EMBER_PERF_OTHER:
+    if (bytes->type == RECORD_CALLCHAIN_DEFERRED)
+      return add_deferred_chain (queue, bytes, &record->sample);
     if (bytes->type == PERF_RECORD_KSYMBOL)
       ember_kernel_add_symbol (queue->kernel, bytes);
     else if (bytes->type == PERF_RECORD_LOST_SAMPLES)
@@ -347,6 +399,7 @@ ember_perf_queue_run (EmberImport *import, EmberPerfHeader *header, EmberKernel 
   Source first = { .stream = ember_perf_stream_new (import->input, header->data_start,
                                                     header->data_end, header) };
 
+  queue.deferred = g_hash_table_new (g_int64_hash, g_int64_equal);
   queue.order = ember_perf_order_new_full (held_free);
   queue.sources = g_array_new (FALSE, FALSE, sizeof (Source));
   g_array_set_clear_func (queue.sources, source_clear);
@@ -360,6 +413,7 @@ ember_perf_queue_run (EmberImport *import, EmberPerfHeader *header, EmberKernel 
   report_counts (&queue);
 
   ember_perf_order_free (queue.order);
+  g_hash_table_unref (queue.deferred);
   g_array_unref (queue.sources);
   while (queue.spare != NULL) {
     g_autofree Held *held = queue.spare;

@@ -13,6 +13,8 @@
 #define N_BLOCKS_AHEAD 8
 /* perf's own types begin at 64, and a few are added each year. */
 #define MAX_PLAUSIBLE_TYPE 1024
+/* Those of Android's simpleperf, which writes this format too, begin here. */
+#define SIMPLEPERF_TYPES 32768U
 
 struct _EmberChunk {
   EmberPerfStream *stream;
@@ -241,7 +243,7 @@ split (EmberPerfStream *stream, Window *window)
   memcpy (&header, bytes, sizeof header);
   if (header.size < sizeof header)
     return stop (stream, EMBER_STREAM_DAMAGED, _ ("a record has no size"));
-  if (header.type == 0 || header.type > MAX_PLAUSIBLE_TYPE)
+  if (header.type == 0 || (header.type & ~SIMPLEPERF_TYPES) > MAX_PLAUSIBLE_TYPE)
     return stop (stream, EMBER_STREAM_DAMAGED, _ ("something that is no record begins"));
   if (window->end - window->start < header.size)
     return NULL;

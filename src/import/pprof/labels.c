@@ -9,7 +9,15 @@
 #define MAX_VALUES 1000
 #define MAX_SHOWN 200 /* bytes of a key or a value */
 
-typedef enum { PID, PROCESS_NAME, TID, THREAD_NAME, N_TASK_ROLES, GROUP, LEFT_OUT } Role;
+typedef enum {
+  PID,
+  PROCESS_NAME,
+  TID,
+  THREAD_NAME,
+  N_TASK_ROLES,
+  GROUP,
+  LEFT_OUT
+} Role;
 
 typedef struct {
   Role role;

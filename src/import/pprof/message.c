@@ -12,8 +12,14 @@
 #define READ_ROW(wire, row) \
   ember_wire_read_numbers ((wire), (guint64 *) &(row), sizeof (row) / sizeof (guint64))
 
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
-enum { LOCATION_LINE = 4 };
+enum {
+  SAMPLE_LOCATION = 1,
+  SAMPLE_VALUE,
+  SAMPLE_LABEL
+};
+enum {
+  LOCATION_LINE = 4
+};
 
 typedef struct {
   EmberPprof *pprof;

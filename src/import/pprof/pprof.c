@@ -116,8 +116,8 @@ add_frame (Builder *builder, const EmberPprofLocation *location, guint32 n_lines
   guint64 offset = location->address;
   if (is_in_file && offset >= mapping->start)
     offset += mapping->offset - mapping->start;
-  gboolean can_be_named =
-      is_in_file && module->build_id != NULL && location->address != 0 && n_lines == location->n_lines;
+  gboolean can_be_named = is_in_file && module->build_id != NULL && location->address != 0 &&
+                          n_lines == location->n_lines;
 
   g_array_set_size (builder->chain, 0);
   for (guint32 depth = 0; depth < MAX (n_lines, 1); depth++) {
@@ -129,8 +129,8 @@ add_frame (Builder *builder, const EmberPprofLocation *location, guint32 n_lines
     if (*name != '\0') {
       place.file = ember_frames_add_file (builder->frames, get_string (builder, function->path));
       place.line = place.file != EMBER_NONE ? limit_line (line->line) : 0;
-      place.function =
-          ember_frames_add_symbol (builder->frames, id, name, place.file, limit_line (function->line));
+      place.function = ember_frames_add_symbol (builder->frames, id, name, place.file,
+                                                limit_line (function->line));
     } else {
       place.function = ember_frames_add_stand_in (builder->frames, id, offset);
       builder->import->wants_names |= can_be_named;
@@ -147,7 +147,8 @@ static Place *
 get_place (Builder *builder, const EmberPprofLocation *location)
 {
   Place *place =
-      &builder->places[location - (const EmberPprofLocation *) builder->pprof->locations.rows->data];
+      &builder
+           ->places[location - (const EmberPprofLocation *) builder->pprof->locations.rows->data];
 
   if (place->is_known)
     return place;
@@ -208,8 +209,8 @@ resolve_stacks (EmberPprof *pprof, EmberImport *import)
   for (guint i = 0; i < pprof->calls->len; i++) {
     const EmberPprofCall *call = &g_array_index (pprof->calls, EmberPprofCall, i);
 
-    calls[i] =
-        add_call (&builder, call->parent != EMBER_NONE ? calls[call->parent] : root, call->location);
+    calls[i] = add_call (&builder, call->parent != EMBER_NONE ? calls[call->parent] : root,
+                         call->location);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     for (EmberStackId *stack = tables[i]->stack, n = 0; n < tables[i]->len; n++)
@@ -266,9 +267,9 @@ name_type (EmberPprof *pprof, guint column)
     return g_strdup_printf ("value%u", column + 1);
   /* The views take these for times. */
   if (find_scale (unit)->unit != EMBER_UNIT_NANOSECONDS &&
-      g_strv_contains ((const char *const[]){ EMBER_METRIC_CPU, EMBER_METRIC_WALL,
-                                              EMBER_METRIC_WAIT, NULL },
-                       name))
+      g_strv_contains (
+          (const char *const[]){ EMBER_METRIC_CPU, EMBER_METRIC_WALL, EMBER_METRIC_WAIT, NULL },
+          name))
     return g_strdup_printf ("%s_%s", name, *unit != '\0' ? unit : "count");
   return g_strdup (name);
 }
@@ -293,8 +294,9 @@ choose_default (EmberPprof *pprof, EmberImport *import)
     if (!is_empty (pprof, i)) {
       g_autofree char *empty = name_type (pprof, choice), *other = name_type (pprof, i);
 
-      ember_import_warn (import, _ ("The file’s default metric “%s” is all zero, so “%s” is first."),
-                         empty, other);
+      ember_import_warn (import,
+                         _ ("The file’s default metric “%s” is all zero, so “%s” is first."), empty,
+                         other);
       choice = i;
     }
   }
@@ -317,10 +319,11 @@ add_metric (EmberPprof *pprof, EmberImport *import, const EmberTally *tally, Emb
     rows->weights[column][row] *= scale->factor;
   ember_tally_add_metric (tally, import->profile, name, scale->unit, series, column);
   if (tally == &pprof->negatives)
-    ember_import_warn (import,
-                       _ ("Some values are negative, as in a difference of two profiles. The metric "
-                          "“%s” has only the positive ones, and “%s” has the others."),
-                       type, name);
+    ember_import_warn (
+        import,
+        _ ("Some values are negative, as in a difference of two profiles. The metric "
+           "“%s” has only the positive ones, and “%s” has the others."),
+        type, name);
   return TRUE;
 }
 

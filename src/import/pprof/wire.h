@@ -1,5 +1,5 @@
-/* The wire format of protocol buffers. protobuf-c is not used, as it needs a whole message in memory
- * and then some ten times as much for what it makes of it. */
+/* The wire format of protocol buffers. protobuf-c is not used, as it needs a whole message in
+ * memory and then some ten times as much for what it makes of it. */
 #pragma once
 
 #include <glib.h>

@@ -56,7 +56,8 @@ void
 ember_sysprof_files_add_chunk (EmberSysprofFiles *files, const EmberSysprofFrame *frame)
 {
   const char *given = frame->chunk.path;
-  g_autofree char *path = g_strndup (given, strlen (given) - (g_str_has_suffix (given, ".gz") ? 3 : 0));
+  g_autofree char *path =
+      g_strndup (given, strlen (given) - (g_str_has_suffix (given, ".gz") ? 3 : 0));
   File *file = g_hash_table_lookup (files->by_path, path);
 
   if (!g_str_equal (path, SYMBOLS_FILE) && !g_str_equal (path, "/proc/kallsyms") &&
@@ -191,7 +192,10 @@ read_lines (EmberSysprofFiles *files, const char *path)
 }
 
 /* The fields of a line of mountinfo: the folder of the file system that is mounted, and where. */
-enum { ROOT = 3, MOUNT_POINT = 4 };
+enum {
+  ROOT = 3,
+  MOUNT_POINT = 4
+};
 
 char *
 ember_sysprof_files_find_on_host (EmberSysprofFiles *files, gint32 pid, const char *path)

@@ -33,8 +33,8 @@ typedef struct {
   gint64 time_ns;
   gboolean is_big_endian;
 
-  /* Addresses of a sample or an allocation, leaf first; counters; slots of values; bytes of a file's
-   * chunk or of a JIT map. Read all but a chunk's with the functions below. */
+  /* Addresses of a sample or an allocation, leaf first; counters; slots of values; bytes of a
+   * file's chunk or of a JIT map. Read all but a chunk's with the functions below. */
   const guint8 *items;
   gsize n_items;
 

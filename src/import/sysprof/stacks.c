@@ -21,8 +21,8 @@ struct _EmberSysprofStacks {
 
   EmberPairIndex jit_index; /* (0, address) */
   GPtrArray *jit_names;
-  EmberPairIndex tried_index; /* of files that were looked for */
-  GPtrArray *tried_build_ids; /* what was found, or NULL */
+  EmberPairIndex tried_index;    /* of files that were looked for */
+  GPtrArray *tried_build_ids;    /* what was found, or NULL */
   EmberPairIndex frame_index[2]; /* for callers and leaves: (space, address) */
   GArray *known_frames;
   GArray *scratch;
@@ -77,8 +77,10 @@ note_overlay (EmberSysprofStacks *stacks, const EmberSysprofFrame *frame)
     g_hash_table_insert (stacks->overlays, GINT_TO_POINTER (frame->pid), overlays);
   }
   if (overlays->len < 2 * MAX_OVERLAYS) {
-    g_ptr_array_add (overlays, g_string_chunk_insert_const (stacks->strings, frame->overlay.source));
-    g_ptr_array_add (overlays, g_string_chunk_insert_const (stacks->strings, frame->overlay.target));
+    g_ptr_array_add (overlays,
+                     g_string_chunk_insert_const (stacks->strings, frame->overlay.source));
+    g_ptr_array_add (overlays,
+                     g_string_chunk_insert_const (stacks->strings, frame->overlay.target));
   }
 }
 
@@ -93,8 +95,9 @@ ember_sysprof_stacks_note (EmberSysprofStacks *stacks, EmberSysprofFrame *frame)
     note_overlay (stacks, frame);
   else
     for (const char *name; (name = ember_sysprof_take_jit_entry (frame, &address)) != NULL;)
-      if (address != 0 && ember_pair_index_intern (&stacks->jit_index, 0, address,
-                                                   stacks->jit_names->len) == stacks->jit_names->len)
+      if (address != 0 &&
+          ember_pair_index_intern (&stacks->jit_index, 0, address, stacks->jit_names->len) ==
+              stacks->jit_names->len)
         g_ptr_array_add (stacks->jit_names, g_string_chunk_insert_const (stacks->strings, name));
 }
 
@@ -228,7 +231,8 @@ ember_sysprof_stacks_add (EmberSysprofStacks *stacks, const EmberSysprofFrame *f
         EmberFrameId id = resolve (stacks, frame, address, in_kernel, is_leaf);
         g_array_append_val (stacks->known_frames, id);
       }
-      g_array_append_val (stacks->scratch, g_array_index (stacks->known_frames, EmberFrameId, place));
+      g_array_append_val (stacks->scratch,
+                          g_array_index (stacks->known_frames, EmberFrameId, place));
       is_leaf = FALSE;
     }
   }

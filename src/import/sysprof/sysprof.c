@@ -12,7 +12,12 @@
 #define VERSION 1
 #define LATEST_NS (EMBER_MAX_TIME_NS / 2 - 1)
 
-enum { ALLOCATED, ALLOCATIONS, LEAKED, N_HEAP_COLUMNS };
+enum {
+  ALLOCATED,
+  ALLOCATIONS,
+  LEAKED,
+  N_HEAP_COLUMNS
+};
 
 typedef struct {
   gint64 time_ns;
@@ -96,8 +101,10 @@ walk (Reader *reader, Visit visit, GError **error)
     offset = ember_input_get_offset (input);
     if (available == 0)
       return TRUE;
-    if (available > 4 && ember_text_is_plain (bytes, MIN (available, EMBER_SYSPROF_FRAME_HEADER_SIZE)) &&
-        offset + available == ember_input_get_size (input) && ember_text_is_plain (bytes, available)) {
+    if (available > 4 &&
+        ember_text_is_plain (bytes, MIN (available, EMBER_SYSPROF_FRAME_HEADER_SIZE)) &&
+        offset + available == ember_input_get_size (input) &&
+        ember_text_is_plain (bytes, available)) {
       ember_import_warn (reader->import, _ ("The text from byte %llu to the end was ignored."),
                          (unsigned long long) offset);
       return TRUE;
@@ -109,7 +116,8 @@ walk (Reader *reader, Visit visit, GError **error)
     } else if (available < 2 || (bytes = ember_input_take (input, size)) == NULL) {
       ember_import_note_cut (reader->import);
       return TRUE;
-    } else if (size % 8 != 0 || !ember_sysprof_decode (bytes, size, reader->is_big_endian, &frame)) {
+    } else if (size % 8 != 0 ||
+               !ember_sysprof_decode (bytes, size, reader->is_big_endian, &frame)) {
       fault = _ ("a frame’s length does not fit what it holds");
     } else {
       fault = visit (reader, &frame);

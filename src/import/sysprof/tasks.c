@@ -98,9 +98,15 @@ ember_sysprof_tasks_note (EmberSysprofTasks *tasks, const EmberSysprofFrame *fra
   pid->is_process |= frame->type != EMBER_SYSPROF_FORK;
 
   if (frame->type == EMBER_SYSPROF_MAP) {
-    EmberSysprofMap map = { frame->map.start, frame->map.end, frame->map.offset,
-                            frame->map.inode, frame->time_ns, frame->pid,
-                            intern (tasks, frame->map.path), intern (tasks, frame->map.build_id), 0 };
+    EmberSysprofMap map = { frame->map.start,
+                            frame->map.end,
+                            frame->map.offset,
+                            frame->map.inode,
+                            frame->time_ns,
+                            frame->pid,
+                            intern (tasks, frame->map.path),
+                            intern (tasks, frame->map.build_id),
+                            0 };
     g_array_append_val (pid->maps, map);
   }
 }
@@ -253,8 +259,9 @@ ember_sysprof_tasks_get_thread (EmberSysprofTasks *tasks, gint32 pid, gint32 tid
   EmberProcessId id = ember_sysprof_tasks_get_process (tasks, pid, time_ns);
   const EmberProcess *process = &profile->processes[id];
   /* Sysprof notes no names of threads. */
-  EmberThreadId thread = ember_task_index_add_thread (
-      &tasks->index, profile, id, tid > 0 ? tid : pid, *process->name ? process->name : "[unknown]");
+  EmberThreadId thread =
+      ember_task_index_add_thread (&tasks->index, profile, id, tid > 0 ? tid : pid,
+                                   *process->name ? process->name : "[unknown]");
 
   profile->threads[thread].start_ns = process->start_ns;
   profile->threads[thread].end_ns = process->end_ns;

@@ -25,7 +25,8 @@ void ember_sysprof_tasks_note (EmberSysprofTasks *tasks, const EmberSysprofFrame
 void ember_sysprof_tasks_sort (EmberSysprofTasks *tasks);
 
 /* These add it to the profile at the first call. */
-EmberProcessId ember_sysprof_tasks_get_process (EmberSysprofTasks *tasks, gint32 pid, gint64 time_ns);
+EmberProcessId ember_sysprof_tasks_get_process (EmberSysprofTasks *tasks, gint32 pid,
+                                                gint64 time_ns);
 EmberThreadId ember_sysprof_tasks_get_thread (EmberSysprofTasks *tasks, gint32 pid, gint32 tid,
                                               gint64 time_ns);
 

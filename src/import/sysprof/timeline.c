@@ -9,7 +9,7 @@ typedef struct {
   EmberTrack track;
   EmberTrackId id; /* EMBER_NONE until it has a value to show */
   gboolean is_double;
-  gboolean is_mean;   /* of the time since its last value */
+  gboolean is_mean;    /* of the time since its last value */
   gboolean hides_zero; /* a device that is never used gets no track */
   gboolean is_own;     /* Sysprof's, which is defined before anything is measured */
   gint64 last_ns;
@@ -89,7 +89,8 @@ ember_sysprof_timeline_define (EmberSysprofTimeline *timeline, const EmberSyspro
     EmberSysprofCounter given;
 
     ember_sysprof_get_counter (frame, i, &given);
-    *counter = (Counter){ .id = EMBER_NONE, .is_double = given.is_double, .last_ns = frame->time_ns };
+    *counter =
+        (Counter){ .id = EMBER_NONE, .is_double = given.is_double, .last_ns = frame->time_ns };
     describe (counter, &given, timeline->profile);
     g_hash_table_insert (timeline->counters, GUINT_TO_POINTER (given.id), counter);
     if (!counter->is_own && given.bits != 0)
@@ -136,13 +137,13 @@ ember_sysprof_timeline_mark (EmberSysprofTimeline *timeline, const EmberSysprofF
   };
   guint32 group = ember_pair_index_intern (&timeline->groups, kind.level, (guintptr) kind.group,
                                            (guint32) timeline->groups.n_used);
-  EmberMarkKindId id =
-      ember_pair_index_intern (&timeline->kinds, group, (guintptr) kind.name, profile->n_mark_kinds);
+  EmberMarkKindId id = ember_pair_index_intern (&timeline->kinds, group, (guintptr) kind.name,
+                                                profile->n_mark_kinds);
 
   if (id == profile->n_mark_kinds)
     ember_profile_add_mark_kind (profile, &kind);
-  ember_marks_append (&profile->marks, id, process, frame->time_ns,
-                      is_log ? 0 : CLAMP (frame->mark.duration_ns, 0,
-                                          EMBER_MAX_TIME_NS / 2 - frame->time_ns),
-                      is_log ? frame->log.message : frame->mark.message);
+  ember_marks_append (
+      &profile->marks, id, process, frame->time_ns,
+      is_log ? 0 : CLAMP (frame->mark.duration_ns, 0, EMBER_MAX_TIME_NS / 2 - frame->time_ns),
+      is_log ? frame->log.message : frame->mark.message);
 }

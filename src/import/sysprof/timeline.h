@@ -1,5 +1,5 @@
-/* Makes tracks of Sysprof's counters, and marks of its marks and logs. The frames' times must be the
- * profile's. */
+/* Makes tracks of Sysprof's counters, and marks of its marks and logs. The frames' times must be
+ * the profile's. */
 #pragma once
 
 #include "import/sysprof/frame.h"

@@ -147,7 +147,10 @@ vet_event (EmberCounting *counting, guint index, gboolean user_only)
 
   bench->states[index].user_only = user_only && !event->has_levels && !event->counts_time;
   if (event->counts_time && event->has_levels)
-    g_ptr_array_add (counting->warnings, g_strdup_printf (_ ("“%s” counts the time in both user code and the kernel: the kernel ignores modifiers on its clocks."), event->name));
+    g_ptr_array_add (counting->warnings,
+                     g_strdup_printf (_ ("“%s” counts the time in both user code and the kernel: "
+                                         "the kernel ignores modifiers on its clocks."),
+                                      event->name));
   if (event->is_cpu_wide && (!options->whole_cpus || options->per_thread))
     ember_bench_fail (bench, index, EINVAL, NULL);
   else if (options->cpus != NULL && !runs_on_any (event, options->cpus))

@@ -81,16 +81,11 @@ ember_application_startup (GApplication *application)
     { .name = "quit", .activate = quit },
   };
   static const char *const accelerators[][3] = {
-    { "app.new-window", "<Control>n" },
-    { "app.quit", "<Control>q" },
-    { "window.close", "<Control>w" },
-    { "win.toggle-recording", "<Control>e" },
-    { "win.open", "<Control>o" },
-    { "win.save", "<Control>s" },
-    { "win.export", "<Control><Shift>e" },
-    { "win.run-again", "<Control>r" },
-    { "win.compare", "<Control>d" },
-    { "win.compare-file", "<Control><Shift>d" },
+    { "app.new-window", "<Control>n" },    { "app.quit", "<Control>q" },
+    { "window.close", "<Control>w" },      { "win.toggle-recording", "<Control>e" },
+    { "win.open", "<Control>o" },          { "win.save", "<Control>s" },
+    { "win.export", "<Control><Shift>e" }, { "win.run-again", "<Control>r" },
+    { "win.compare", "<Control>d" },       { "win.compare-file", "<Control><Shift>d" },
   };
 
   G_APPLICATION_CLASS (ember_application_parent_class)->startup (application);
