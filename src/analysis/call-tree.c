@@ -175,9 +175,9 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
       tree->n_waits += walk.len;
     }
   }
-  ember_charger_finish (&charger, tree);
   tree->total = g_memdup2 (self, tree->n_nodes * sizeof *self);
   ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+  ember_charger_finish (&charger, tree);
   return g_steal_pointer (&tree);
 }
 

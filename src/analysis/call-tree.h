@@ -56,7 +56,8 @@ typedef struct _EmberCallTree {
   /* By node, in a top-down tree that has waits; or else NULL. */
   guint64 *waited;    /* the part of the total that is waits */
   guint64 *runnable;  /* the part of that which is for a CPU */
-  guint8 *main_kinds; /* the EmberWaitKind of most of the charged cost, or EMBER_N_WAIT_KINDS */
+  guint8 *main_kinds; /* the EmberWaitKind, if one charged here is most of the total; else
+                         N_WAIT_KINDS */
   GArray *charges;    /* private */
 
   guint64 n_samples;      /* that passed the query */

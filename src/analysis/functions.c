@@ -23,8 +23,7 @@ ember_function_costs_new (EmberCallTree *tree)
       costs->total[node->subject] += top_down->total[id];
   }
   if (top_down->charges != NULL)
-    costs->main_kinds =
-        ember_find_main_kinds (top_down, TRUE, costs->self, tree->profile->names->n_functions);
+    costs->main_kinds = ember_find_main_kinds (top_down, costs);
   return costs;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
   EmberCallTree *tree;
   guint64 *self; /* by EmberFunctionId */
   guint64 *total;
-  guint8 *main_kinds; /* as a tree's; NULL without waits */
+  guint8 *main_kinds; /* NULL without waits */
 } EmberFunctionCosts;
 
 /* What most of the self cost of @function waited for, or EMBER_N_WAIT_KINDS. */

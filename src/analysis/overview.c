@@ -135,7 +135,7 @@ say_times (EmberOverview *overview, EmberCallTree *tree)
   }
   if (holdups.left_out_ns > whole_ns / LEFT_OUT_PARTS)
     overview->note = g_strdup_printf (
-        _ ("That leaves out %s in which threads were idle or waited for each other’s work."),
+        _ ("Not counted: %s in which threads were idle or waited for each other’s work."),
         ember_format_weight (holdups.left_out_ns, EMBER_UNIT_NANOSECONDS).text);
 }
 

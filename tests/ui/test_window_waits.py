@@ -30,7 +30,7 @@ def test_two_clicks_lead_to_the_sleeping_lock_holder(launch, locked):
     waker = re.compile("Waited .* for a lock in “commit”\\. Woken by .*“writer”.* asleep in “flush_log”\\.")
     window.find("Inspector").find("Wakers", "list").find(waker, "list item").click()
     total, *_ = inspected(window, "flush_log")
-    window.find(re.compile("Remove the filter writer.*"))
+    window.find(re.compile("Remove the filter Thread writer.*"))
     assert shows(total, emberline.rows(locked, "--metric", "wait")["flush_log"]["total"])
     window.find(re.compile("Waited .* asleep in “flush_log”\\. Woken by a timer\\."), "list item")
 

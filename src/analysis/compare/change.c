@@ -90,3 +90,10 @@ ember_change_compare_by (EmberChange a, EmberChange b, EmberSortKey key)
     return a.significant ? 1 : -1;
   return ember_change_compare (b, a);
 }
+
+const char *
+ember_get_note_on_noise_of_waits (void)
+{
+  return _ ("Waits are measured exactly, but vary from run to run, so they are judged as if they "
+            "had been sampled once a millisecond.");
+}

@@ -35,3 +35,6 @@ int ember_change_compare (EmberChange a, EmberChange b);
 /* For a table's column of costs before, costs after or changes, ascending. Changes within sampling
  * noise count as smaller than all others. */
 int ember_change_compare_by (EmberChange a, EmberChange b, EmberSortKey key);
+
+/* A translated sentence on what noise means for a metric that has waits. */
+const char *ember_get_note_on_noise_of_waits (void);

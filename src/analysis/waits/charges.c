@@ -4,6 +4,9 @@
 
 #include "analysis/shape.h"
 
+/* A function is not labelled for waits that are less than one part in so many of its total. */
+#define TOTAL_PARTS 8
+
 void
 ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk)
 {
@@ -52,7 +55,7 @@ ember_charger_finish (EmberCharger *charger, EmberCallTree *tree)
   }
   ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->waited);
   ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->runnable);
-  tree->main_kinds = ember_find_main_kinds (tree, FALSE, tree->charged, tree->n_nodes);
+  tree->main_kinds = ember_find_main_kinds (tree, NULL);
 }
 
 void
@@ -63,9 +66,9 @@ ember_charger_clear (EmberCharger *charger)
 }
 
 guint8 *
-ember_find_main_kinds (const EmberCallTree *tree, gboolean by_function, const guint64 *charged,
-                       guint32 n)
+ember_find_main_kinds (const EmberCallTree *tree, const EmberFunctionCosts *costs)
 {
+  guint32 n = costs != NULL ? tree->profile->names->n_functions : tree->n_nodes;
   const EmberNodeId *charged_nodes = ember_call_tree_get_shape (tree)->charged_nodes;
   g_autofree guint64 *sums = g_new0 (guint64, tree->charges->len + 1);
   guint8 *kinds = memset (g_malloc (MAX (n, 1)), EMBER_N_WAIT_KINDS, n);
@@ -74,11 +77,12 @@ ember_find_main_kinds (const EmberCallTree *tree, gboolean by_function, const gu
   for (guint i = 0; i < tree->charges->len && tree->wait_kinds != NULL; i++) {
     const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
     EmberNodeId node = charged_nodes[charge->node];
-    guint32 id = by_function ? tree->nodes[node].subject : node;
+    guint32 id = costs != NULL ? tree->nodes[node].subject : node;
     guint64 *sum = &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
 
     *sum += charge->time_ns;
-    if (*sum > charged[id] / 2)
+    if (costs != NULL ? *sum > MAX (costs->self[id] / 2, costs->total[id] / TOTAL_PARTS)
+                      : *sum > tree->total[id] / 2)
       kinds[id] = (guint8) charge->kind;
   }
   return kinds;

@@ -1,9 +1,10 @@
 /* The part of a call tree that is about waits. Private to this module. */
 #pragma once
 
+#include "analysis/functions.h"
 #include "analysis/samples.h"
 
-typedef struct _EmberCharge {
+typedef struct {
   EmberNodeId node; /* where the stacks end */
   EmberWaitKind kind;
   guint64 time_ns;
@@ -19,13 +20,12 @@ typedef struct {
 
 void ember_charger_add (EmberCharger *charger, const EmberCallTree *tree,
                         const EmberSampleWalk *walk);
-/* Fills in what @tree says of waits. Its self is complete. */
+/* Fills in what @tree says of waits. Its self and total are complete. */
 void ember_charger_finish (EmberCharger *charger, EmberCallTree *tree);
 void ember_charger_clear (EmberCharger *charger);
 
-/* For each of the @n nodes of the top-down @tree, or its functions if @by_function: the
- * EmberWaitKind of most of its cost in @charged, or EMBER_N_WAIT_KINDS. Free it with g_free(). */
-guint8 *ember_find_main_kinds (const EmberCallTree *tree, gboolean by_function,
-                               const guint64 *charged, guint32 n);
+/* By node of the top-down @tree or, given its @costs, by function: the EmberWaitKind to label it
+ * with, or EMBER_N_WAIT_KINDS. Free it with g_free(). */
+guint8 *ember_find_main_kinds (const EmberCallTree *tree, const EmberFunctionCosts *costs);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberCharger, ember_charger_clear)

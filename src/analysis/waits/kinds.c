@@ -55,7 +55,7 @@ follow_clue (Verdict verdict, EmberFunctionRole function)
   case EMBER_CLUE_SCHEDULER:
     return verdict;
   case EMBER_CLUE_EXIT:
-    return (Verdict){ verdict.kind, verdict.flags | EMBER_STACK_EXITS };
+    return (Verdict){ EMBER_WAIT_KIND_UNKNOWN, verdict.flags | EMBER_STACK_EXITS };
   case EMBER_CLUE_SEND:
     return (Verdict){ verdict.kind, verdict.flags | EMBER_STACK_SENDS };
   case EMBER_CLUE_INTERRUPTED:

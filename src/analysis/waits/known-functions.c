@@ -16,7 +16,7 @@ static const Rule kernel_rules[] = {
     "schedule schedule_timeout* schedule_hrtimeout* schedule_preempt_disabled preempt_schedule* "
     "cond_resched context_switch switch_to finish_task_switch prepare_task_switch perf_* trace_* "
     "traceiter_*" },
-  { EMBER_CLUE_EXIT, "mm_release exit_mm_release" },
+  { EMBER_CLUE_EXIT, "do_exit" },
   { EMBER_CLUE_SEND, "dev_queue_xmit ip_finish_output* ip6_finish_output*" },
   { EMBER_CLUE_INTERRUPTED, "irq_exit*" },
   { EMBER_CLUE_FUTEX, "sys_futex* do_futex futex_wait* futex_do_wait" },

@@ -1,6 +1,7 @@
 /* emberline diff */
 #include <math.h>
 
+#include "analysis/samples.h"
 #include "cli/command.h"
 #include "cli/diff/print.h"
 #include "cli/input.h"
@@ -248,9 +249,13 @@ check_growth (const Options *options, const EmberComparison *comparison, GError 
   if (total.significant)
     return ember_failure (error, _ ("The cost grew by more than %g%%. %s"), options->percent,
                           sentence);
-  ember_print_warning (_ ("The cost seems to have grown by more than %g%%, but there are too few "
-                          "samples to be sure. Record for longer, or at a higher rate."),
-                       options->percent);
+  ember_print_warning (
+      ember_metric_has_waits (comparison->both->profile, comparison->both->query->metric)
+          ? _ ("The time grew by more than %g%%, but it is too short to be sure that this is no "
+               "accident. Record for longer.")
+          : _ ("The cost seems to have grown by more than %g%%, but there are too few "
+               "samples to be sure. Record for longer, or at a higher rate."),
+      options->percent);
   return TRUE;
 }
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/samples.h"
 #include "cli/output.h"
 #include "cli/table.h"
 
@@ -140,6 +141,8 @@ ember_diff_print_text (const EmberDiffSheet *sheet, FILE *out)
     print_lines (sheet, i, out);
   fputc ('\n', out);
   ember_print_line (out, "%s", _ ("~ marks a change that is within sampling noise."));
+  if (ember_metric_has_waits (comparison->both->profile, comparison->both->query->metric))
+    ember_print_paragraph (out, "", ember_get_note_on_noise_of_waits ());
 }
 
 static void

@@ -37,10 +37,13 @@ add_verdict (GtkBox *headline, const EmberComparison *comparison)
   gtk_widget_add_css_class (verdict, "verdict");
   if (total.significant)
     gtk_widget_add_css_class (verdict, grew ? "more" : "less");
-  gtk_widget_set_tooltip_text (
-      verdict,
+
+  g_autofree char *tooltip = g_strjoin (
+      " ",
       _ ("This allows for sampling noise only. Clock speed, caches and other programs also "
-         "differ from run to run: run again without a change to see by how much."));
+         "differ from run to run: run again without a change to see by how much."),
+      metric->plus_waits ? ember_get_note_on_noise_of_waits () : NULL, NULL);
+  gtk_widget_set_tooltip_text (verdict, tooltip);
 }
 
 GtkWidget *

@@ -15,6 +15,7 @@ struct _EmberCostBar {
   GtkLabel *label;
   GtkLabel *figure;
   GtkLabel *detail;
+  GtkWidget *arrow;
   float share;
 };
 
@@ -36,13 +37,19 @@ static guint chosen_signal;
 static void
 ember_cost_bar_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
+  EmberCostBar *self = EMBER_COST_BAR (widget);
   float width = (float) gtk_widget_get_width (widget);
   graphene_rect_t bar = GRAPHENE_RECT_INIT (0, 0, width, (float) gtk_widget_get_height (widget));
   GdkRGBA color = ember_color_fade (ember_palette_get ()->accent, 0.2F);
   GskRoundedRect outline;
+  graphene_rect_t detail;
 
+  /* A sentence is easier to read without the bar's edge through it. */
+  if (gtk_widget_get_visible (GTK_WIDGET (self->detail)) &&
+      gtk_widget_compute_bounds (GTK_WIDGET (self->detail), widget, &detail))
+    bar.size.height = detail.origin.y - 1;
   gtk_snapshot_push_rounded_clip (snapshot, gsk_rounded_rect_init_from_rect (&outline, &bar, 5));
-  bar.size.width = MAX (1, width * EMBER_COST_BAR (widget)->share);
+  bar.size.width = MAX (1, width * self->share);
   gtk_snapshot_append_color (snapshot, &color, &bar);
   gtk_snapshot_pop (snapshot);
   GTK_WIDGET_CLASS (ember_cost_bar_parent_class)->snapshot (widget, snapshot);
@@ -57,7 +64,7 @@ ember_cost_bar_class_init (EmberCostBarClass *klass)
 static void
 ember_cost_bar_init (EmberCostBar *self)
 {
-  GtkBox *lines = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 2));
+  GtkBox *lines = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 4));
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
 
   self->label = GTK_LABEL (ember_label_new (NULL, PANGO_ELLIPSIZE_MIDDLE, NULL));
@@ -65,6 +72,9 @@ ember_cost_bar_init (EmberCostBar *self)
   gtk_widget_set_hexpand (GTK_WIDGET (self->label), TRUE);
   gtk_box_append (box, GTK_WIDGET (self->label));
   gtk_box_append (box, GTK_WIDGET (self->figure));
+  self->arrow = g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "pixel-size", 12,
+                              "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+  gtk_box_append (box, self->arrow);
   self->detail = GTK_LABEL (ember_label_new (NULL, PANGO_ELLIPSIZE_NONE, "detail"));
   g_object_set (self->detail, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
                 NULL);
@@ -87,6 +97,7 @@ fill_bar (EmberCostBar *bar, const EmberSection *section, const EmberSectionRow 
   gtk_label_set_text (bar->figure, figure.text);
   gtk_label_set_text (bar->detail, row->detail);
   gtk_widget_set_visible (GTK_WIDGET (bar->detail), row->detail != NULL);
+  gtk_widget_set_visible (bar->arrow, row->detail != NULL && row->id != EMBER_NONE);
   gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (bar), row->id != EMBER_NONE);
   gtk_widget_set_tooltip_text (GTK_WIDGET (bar), row->tooltip);
   ember_widget_set_accessible_name (GTK_WIDGET (bar), name);

@@ -117,6 +117,10 @@ add_wakers (EmberSection *section, const EmberProfile *profile, const GArray *wa
       continue;
     row->label = leads_on ? ember_describe_thread (profile, waker->who)
                           : g_strdup (ember_waker_row_get_name (profile, waker));
+    if (waker->head != EMBER_NONE) {
+      g_autofree char *first = row->label;
+      row->label = g_strdup_printf ("%s → %s", first, profile->threads[waker->head].name);
+    }
     row->detail = ember_describe_waker_row (profile, waker);
     row->tooltip = leads_on ? ember_describe_waker_in_full (profile, waker) : NULL;
   }
