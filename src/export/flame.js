@@ -69,7 +69,7 @@
   }
 
   function shorten(name, width) {
-    const room = Math.floor((width - 8) / CHARACTER_WIDTH);
+    const room = Math.floor((width - 12) / CHARACTER_WIDTH);
     if (name.length <= room) return name;
     const tail = Math.floor((room - 1) / 3);
     return room < 3 ? "" : `${name.slice(0, room - 1 - tail)}…${name.slice(name.length - tail)}`;
@@ -91,18 +91,28 @@
     const width = frames.getBoundingClientRect().width;
     const whole = total(zoomed) || 1;
     const shown = [zoomed];
+    const crowds = []; // runs of siblings that are each too narrow to show
     for (let node = zoomed + 1; node < end[zoomed]; ) {
       const shows = (total(node) / whole) * width >= MIN_WIDTH && depth(node) - depth(zoomed) < MAX_ROWS;
+      const crowd = crowds.at(-1);
       if (shows) shown.push(node);
+      else if (crowd && end[crowd.last] === node && parent[crowd.last] === parent[node]) crowd.last = node;
+      else crowds.push({ first: node, last: node });
       node = shows ? node + 1 : end[node];
     }
 
     // The picture never shrinks, so that zooming moves no row on screen.
-    for (const node of shown) rows = Math.max(rows, depth(node) + 1);
+    for (const node of shown) rows = Math.max(rows, depth(node) + (end[node] > node + 1 ? 2 : 1));
     frames.setAttribute("height", rows * data.pitch);
 
     frames.replaceChildren();
     drawn = new Map();
+    for (const { first, last } of crowds) {
+      const share = (start[last] + total(last) - start[first]) / whole;
+      if (share * width >= MIN_WIDTH && depth(first) < rows)
+        make(frames, "rect", { class: "other", x: `${(100 * (start[first] - start[zoomed])) / whole}%`,
+                               y: top(first), width: `${100 * share}%`, height: data.pitch - 1 });
+    }
     const mark = (node) => (matches[labelId(node)] ? "match" : "");
     for (let node = parent[zoomed]; node >= 0; node = parent[node])
       drawFrame(node, 0, 1, width, `above ${mark(node)}`);
