@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
@@ -101,12 +100,4 @@ ember_print_json_strings (FILE *out, const GPtrArray *texts)
     ember_print_json_string (out, texts->pdata[i]);
   }
   fputc (']', out);
-}
-
-void
-ember_print_real (FILE *out, double value, const char *absent)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  fputs (isfinite (value) ? g_ascii_formatd (text, sizeof text, "%.6g", value) : absent, out);
 }

@@ -16,8 +16,5 @@ void ember_print_paragraph (FILE *out, const char *lead, const char *text);
 /* A JSON array of strings. */
 void ember_print_json_strings (FILE *out, const GPtrArray *texts);
 
-/* Six significant digits, whatever the locale; @absent for NaN. */
-void ember_print_real (FILE *out, double value, const char *absent);
-
 /* The columns that valid UTF-8 takes on a terminal. */
 gsize ember_text_width (const char *text);

@@ -6,8 +6,7 @@
 #include "analysis/format.h"
 #include "analysis/overview.h"
 #include "cli/output.h"
-#include "cli/report/sheet.h"
-#include "cli/report/views.h"
+#include "cli/report/sheet-text.h"
 #include "cli/totals.h"
 
 #define MAX_MODULES_MENTIONED 3

@@ -1,7 +1,6 @@
-/* The table of functions, which is the same either way up. */
-#include "analysis/functions.h"
+/* The report's table of functions, which is the same either way up. */
 #include "export/formats.h"
-#include "export/quoting.h"
+#include "export/sheets/views.h"
 
 void
 ember_export_write_csv (const EmberExport *export, FILE *out)
@@ -12,17 +11,6 @@ ember_export_write_csv (const EmberExport *export, FILE *out)
   if (tree == NULL)
     return;
 
-  g_autoptr (EmberFunctionCosts) costs = ember_function_costs_new (tree);
-  g_autoptr (GArray) rows = ember_function_costs_sort (costs, EMBER_SORT_SELF, TRUE);
-
-  fputs ("name,self,total,module\n", out);
-  for (guint i = 0; i < rows->len && ember_export_goes_on (export, out); i++) {
-    const EmberCostRow *row = &g_array_index (rows, EmberCostRow, i);
-    const EmberFunction *function = &tree->profile->names->functions[row->id];
-
-    ember_print_csv_text (out, function->name);
-    fprintf (out, ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT ",", row->self, row->total);
-    ember_print_csv_text (out, function->module_name);
-    fputc ('\n', out);
-  }
+  g_autoptr (EmberSheet) sheet = ember_view_functions (&(EmberViewRequest){ .tree = tree });
+  ember_sheet_print_csv (sheet, out);
 }

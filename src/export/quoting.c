@@ -1,5 +1,6 @@
 #include "export/quoting.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/text.h"
@@ -46,4 +47,12 @@ ember_print_csv_text (FILE *out, const char *text)
     g_string_replace (field, "\"", "\"\"", 0);
     fprintf (out, "\"%s\"", field->str);
   }
+}
+
+void
+ember_print_real (FILE *out, double value, const char *absent)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  fputs (isfinite (value) ? g_ascii_formatd (text, sizeof text, "%.6g", value) : absent, out);
 }

@@ -1,4 +1,4 @@
-/* Untrusted names in JSON and CSV. */
+/* Untrusted names, and numbers, in JSON and CSV. */
 #pragma once
 
 #include <glib.h>
@@ -10,3 +10,6 @@ void ember_print_json_string (FILE *out, const char *text);
 
 /* A CSV field that no spreadsheet takes for a formula. */
 void ember_print_csv_text (FILE *out, const char *text);
+
+/* Six significant digits, whatever the locale; @absent for NaN. */
+void ember_print_real (FILE *out, double value, const char *absent);

@@ -1,4 +1,5 @@
-/* The counts and ratios of a sheet's rows. All of these do nothing where @counters is NULL. */
+/* The counts and ratios of a sheet's rows, as text. All of these do nothing where @counters is
+ * NULL. */
 #pragma once
 
 #include "analysis/counters.h"
@@ -13,10 +14,3 @@ void ember_counter_cells_add (const EmberCounters *counters, guint32 id, gboolea
 
 /* An empty line, and a table with the self and the total of each. */
 void ember_counter_cells_print_text (const EmberCounters *counters, guint32 id, FILE *out);
-
-/* The members "counters" and "ratios", after a comma. */
-void ember_counter_cells_print_json (const EmberCounters *counters, guint32 id, FILE *out);
-
-/* Two fields for each, after a comma. */
-void ember_counter_cells_print_csv_headings (const EmberCounters *counters, FILE *out);
-void ember_counter_cells_print_csv (const EmberCounters *counters, guint32 id, FILE *out);

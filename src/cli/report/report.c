@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/query-options.h"
 #include "cli/report/counter-cells.h"
-#include "cli/report/views.h"
+#include "cli/report/sheet-text.h"
 #include "cli/summary.h"
 
 /* What text shows without --limit. */

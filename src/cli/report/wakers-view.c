@@ -1,7 +1,7 @@
 #include "analysis/format.h"
 #include "analysis/waits/sentences.h"
 #include "cli/output.h"
-#include "cli/report/views.h"
+#include "cli/report/sheet-text.h"
 
 enum {
   KIND,

@@ -10,6 +10,7 @@ python_tests += [
   'integration/commands/test_wakers.py',
   'integration/commands/test_output.py',
   'integration/commands/test_export.py',
+  'integration/commands/test_export_formats.py',
   'integration/commands/test_trim_and_merge.py',
   'integration/commands/test_symbol_options.py',
 ]

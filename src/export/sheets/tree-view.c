@@ -1,6 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "cli/report/views.h"
+#include "export/sheets/views.h"
 
 static int
 compare_nodes (gconstpointer a, gconstpointer b, gpointer data)

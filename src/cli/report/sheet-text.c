@@ -1,4 +1,4 @@
-#include "cli/report/sheet.h"
+#include "cli/report/sheet-text.h"
 
 #include <glib/gi18n.h>
 
@@ -9,38 +9,12 @@
 /* Further in, a tree's outer guide lines are dropped, or its text would grow with depth squared. */
 #define MAX_GUIDES 30
 
-EmberSheet *
-ember_sheet_new (const EmberCallTree *tree, const char *heading)
-{
-  EmberSheet *sheet = g_new0 (EmberSheet, 1);
-
-  sheet->tree = tree;
-  sheet->heading = heading;
-  sheet->rows = g_array_new (FALSE, FALSE, sizeof (EmberSheetRow));
-  sheet->strings = g_string_chunk_new (256);
-  return sheet;
-}
-
-void
-ember_sheet_free (EmberSheet *sheet)
-{
-  g_array_unref (sheet->rows);
-  g_clear_pointer (&sheet->counters, ember_counters_unref);
-  g_string_chunk_free (sheet->strings);
-  g_free (sheet);
-}
-
-static const EmberMetric *
-get_metric (const EmberSheet *sheet)
-{
-  return &sheet->tree->profile->metrics[sheet->tree->query->metric];
-}
-
 static void
 add_cost (EmberTable *table, const EmberSheet *sheet, guint64 weight)
 {
-  ember_table_add (table,
-                   weight > 0 ? ember_format_weight (weight, get_metric (sheet)->unit).text : "");
+  ember_table_add (
+      table,
+      weight > 0 ? ember_format_weight (weight, ember_sheet_get_metric (sheet)->unit).text : "");
   ember_table_add (
       table,
       weight > 0 ? ember_format_share (weight, sheet->tree->total[EMBER_ROOT_NODE]).text : "-");
@@ -169,87 +143,4 @@ ember_sheet_print_text (const EmberSheet *sheet, FILE *out)
                       ngettext ("… and %s lighter row; --limit 0 lists all.",
                                 "… and %s lighter rows; --limit 0 lists all.", sheet->n_left_out),
                       ember_format_count (sheet->n_left_out).text);
-}
-
-/* Leaves the object open. */
-static void
-print_json_row (const EmberSheet *sheet, const EmberSheetRow *row, FILE *out)
-{
-  fputs ("\n{\"name\": ", out);
-  ember_print_json_string (out, row->name);
-  fprintf (out, ", \"self\": %" G_GUINT64_FORMAT ", \"total\": %" G_GUINT64_FORMAT, row->self,
-           row->total);
-  for (guint c = 0; sheet->columns[c].key != NULL; c++) {
-    if (sheet->columns[c].kind == EMBER_CELL_FIGURE)
-      continue;
-    fprintf (out, ", \"%s\": ", sheet->columns[c].key);
-    if (sheet->columns[c].kind != EMBER_CELL_NUMBER)
-      ember_print_json_string (out, row->cells[c].text);
-    else if (row->cells[c].number >= 0)
-      fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
-    else
-      fputs ("null", out);
-  }
-  ember_counter_cells_print_json (sheet->counters, row->id, out);
-}
-
-void
-ember_sheet_print_json (const EmberSheet *sheet, FILE *out)
-{
-  const EmberCallTree *tree = sheet->tree;
-
-  fputs ("{\"metric\": ", out);
-  ember_print_json_string (out, get_metric (sheet)->name);
-  fprintf (out,
-           ", \"unit\": \"%s\", \"total\": %" G_GUINT64_FORMAT ", \"samples\": %" G_GUINT64_FORMAT
-           ", \"capture_total\": %" G_GUINT64_FORMAT ", \"rows\": [",
-           ember_unit_get_name (get_metric (sheet)->unit), tree->total[EMBER_ROOT_NODE],
-           tree->n_samples, tree->profile_weight);
-
-  for (guint i = 0; i < sheet->rows->len; i++) {
-    const EmberSheetRow *row = ember_sheet_row (sheet, i);
-    gboolean is_last = i + 1 == sheet->rows->len;
-    guint32 next_depth = is_last ? 0 : row[1].depth;
-
-    print_json_row (sheet, row, out);
-    if (sheet->is_tree)
-      fprintf (out, ", \"inlined\": %s, \"children\": [", row->inlined ? "true" : "false");
-    for (guint32 depth = next_depth; depth <= row->depth; depth++)
-      fputs (sheet->is_tree ? "]}" : "}", out);
-    if (!is_last && next_depth <= row->depth)
-      fputc (',', out);
-  }
-  fputs ("\n]}\n", out);
-}
-
-void
-ember_sheet_print_csv (const EmberSheet *sheet, FILE *out)
-{
-  fputs ("name,self,total", out);
-  for (guint c = 0; sheet->columns[c].key != NULL; c++)
-    if (sheet->columns[c].kind != EMBER_CELL_FIGURE)
-      fprintf (out, ",%s", sheet->columns[c].key);
-  fputs (sheet->is_tree ? ",depth" : "", out);
-  ember_counter_cells_print_csv_headings (sheet->counters, out);
-  fputc ('\n', out);
-
-  for (guint i = 0; i < sheet->rows->len; i++) {
-    const EmberSheetRow *row = ember_sheet_row (sheet, i);
-
-    ember_print_csv_text (out, row->name);
-    fprintf (out, ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT, row->self, row->total);
-    for (guint c = 0; sheet->columns[c].key != NULL; c++) {
-      if (sheet->columns[c].kind == EMBER_CELL_FIGURE)
-        continue;
-      fputc (',', out);
-      if (sheet->columns[c].kind == EMBER_CELL_NUMBER && row->cells[c].number >= 0)
-        fprintf (out, "%" G_GINT64_FORMAT, row->cells[c].number);
-      else if (sheet->columns[c].kind != EMBER_CELL_NUMBER && row->cells[c].text != NULL)
-        ember_print_csv_text (out, row->cells[c].text);
-    }
-    if (sheet->is_tree)
-      fprintf (out, ",%u", row->depth);
-    ember_counter_cells_print_csv (sheet->counters, row->id, out);
-    fputc ('\n', out);
-  }
 }

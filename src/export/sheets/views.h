@@ -1,7 +1,7 @@
 /* The views of a report: each turns an analysis into rows, heaviest first. */
 #pragma once
 
-#include "cli/report/sheet.h"
+#include "export/sheets/sheet.h"
 
 typedef struct {
   EmberCallTree *tree;
@@ -17,7 +17,6 @@ EmberView ember_view_lines;
 EmberView ember_view_processes;
 EmberView ember_view_threads;
 EmberView ember_view_cpus;
-EmberView ember_view_wakers; /* of a tree of waits */
 
 /* These take no functions. */
 EmberView ember_view_tree;

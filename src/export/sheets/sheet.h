@@ -63,7 +63,12 @@ ember_sheet_row (const EmberSheet *sheet, guint place)
   return &g_array_index (sheet->rows, EmberSheetRow, place);
 }
 
-void ember_sheet_print_text (const EmberSheet *sheet, FILE *out);
+static inline const EmberMetric *
+ember_sheet_get_metric (const EmberSheet *sheet)
+{
+  return &sheet->tree->profile->metrics[sheet->tree->query->metric];
+}
+
 void ember_sheet_print_json (const EmberSheet *sheet, FILE *out);
 void ember_sheet_print_csv (const EmberSheet *sheet, FILE *out);
 

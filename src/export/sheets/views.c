@@ -1,4 +1,4 @@
-#include "cli/report/views.h"
+#include "export/sheets/views.h"
 
 #include <glib/gi18n.h>
 
