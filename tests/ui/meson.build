@@ -4,6 +4,7 @@ python_tests += [
   'ui/test_window_capture.py',
   'ui/test_window_compare.py',
   'ui/test_window_export.py',
+  'ui/test_window_counters.py',
   'ui/test_window_files.py',
   'ui/test_window_recording.py',
   'ui/test_window_source.py',

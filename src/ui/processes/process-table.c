@@ -203,6 +203,8 @@ on_sorter_changed (EmberProcessTable *self)
 static void
 on_setup (GObject *factory, GtkListItem *item, gpointer column)
 {
+  /* In GTK 4.8 a cell would take a click as well as its row, and Ctrl+click toggle twice. */
+  gtk_list_item_set_selectable (item, FALSE);
   gtk_list_item_set_child (item, ember_process_cell_new (GPOINTER_TO_UINT (column)));
 }
 
