@@ -108,12 +108,18 @@ say_waiting (EmberOverview *overview, EmberCallTree *tree, const EmberHoldups *h
                        share.text,
                        ember_format_share (holdups->largest_ns, holdups->waiting_ns).text, cause));
 
-  if (holdups->kind == EMBER_WAIT_KIND_RUNNABLE)
+  if (holdups->kind == EMBER_WAIT_KIND_RUNNABLE) {
+    /* Short of a CPU, a program is still bound by its CPU time. The link goes to the larger. */
     say_hottest (overview, tree);
-  else if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0)
+    if (holdups->waiting_ns > holdups->running_ns)
+      overview->function = EMBER_NONE;
+    else
+      overview->metric = tree->query->metric;
+  } else if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0) {
     say (overview, g_strdup (_ ("Record with authorisation to see where, and for whom.")));
-  else if (overview->function != EMBER_NONE)
+  } else if (overview->function != EMBER_NONE) {
     say (overview, describe_main_waker (tree, holdups));
+  }
 }
 
 static void

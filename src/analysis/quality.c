@@ -158,17 +158,8 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
 }
 
 static void
-find_wait_flaws (GArray *flaws, const EmberQuality *quality, const EmberProfile *profile)
+find_stackless_flaws (GArray *flaws, const EmberQuality *quality)
 {
-  guint64 thinned_ns = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_THINNED);
-
-  if (quality->has_waits && thinned_ns > 0)
-    add_flaw (
-        flaws, EMBER_FLAW_THINNED, EMBER_NONE, 0,
-        g_strdup_printf (_ ("For %s, only some waits got a stack of their own."),
-                         ember_format_weight (thinned_ns, EMBER_UNIT_NANOSECONDS).text),
-        (EmberAdvice){ _ ("Threads switched too often to take a stack each time."),
-                       _ ("Threads’ totals are exact; the shares of functions are estimates.") });
   /* A thread that has yet to run lacks nothing. */
   for (EmberNoStack why = 0; why < EMBER_N_NO_STACKS; why++)
     if (quality->no_stacks[why].weight > 0 && why != EMBER_NO_STACK_NEW_THREAD)
@@ -268,7 +259,7 @@ ember_quality_new (const EmberCallTree *tree)
   count_samples (quality, tree->top_down);
 
   find_recording_flaws (flaws, quality, tree->profile);
-  find_wait_flaws (flaws, quality, tree->profile);
+  find_stackless_flaws (flaws, quality);
   find_cut_flaws (flaws, quality);
   find_focus_flaw (flaws, tree);
   find_unnamed_flaws (flaws, quality, tree);

@@ -8,7 +8,6 @@ typedef enum {
   EMBER_FLAW_INCOMPLETE, /* the recording was interrupted, or is still under way */
   EMBER_FLAW_LOST,
   EMBER_FLAW_THROTTLED,
-  EMBER_FLAW_THINNED,      /* only some waits got stacks of their own */
   EMBER_FLAW_NO_STACK,     /* of waits; subject: an EmberNoStack */
   EMBER_FLAW_CUT,          /* subject: an EmberCut */
   EMBER_FLAW_OUT_OF_FOCUS, /* cut stacks that a focus leaves out, though it may be their caller */

@@ -1,3 +1,5 @@
+#include <glib/gi18n.h>
+
 #include "analysis/format.h"
 #include "analysis/waits/sentences.h"
 #include "cli/output.h"
@@ -70,7 +72,13 @@ print_text (const EmberSheet *sheet, FILE *out)
     g_autofree char *lead = g_strdup_printf (
         "%6s  ", ember_format_share (row->total, sheet->tree->total[EMBER_ROOT_NODE]).text);
 
-    ember_print_paragraph (out, lead, row->cells[DESCRIPTION].text);
+    /* The threads of a pool share a name. */
+    g_autofree char *text = row->cells[TID].number >= 0
+                                ? g_strdup_printf (_ ("%s (TID %d)"), row->cells[DESCRIPTION].text,
+                                                   (int) row->cells[TID].number)
+                                : g_strdup (row->cells[DESCRIPTION].text);
+
+    ember_print_paragraph (out, lead, text);
   }
 }
 
