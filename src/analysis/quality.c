@@ -6,6 +6,7 @@
 #include "analysis/nodes.h"
 #include "analysis/remedies.h"
 #include "analysis/rows.h"
+#include "profile/imported.h"
 
 static gboolean
 is_note (EmberModuleKind kind)
@@ -109,7 +110,8 @@ find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberPro
 {
   guint64 n_throttled = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_THROTTLED);
 
-  if (!profile->complete)
+  /* An import has a warning of its own. */
+  if (!profile->complete && !quality->is_second_hand)
     add_flaw (flaws, EMBER_FLAW_INCOMPLETE, EMBER_NONE, 0,
               g_strdup (_ ("The capture is incomplete.")),
               (EmberAdvice){ _ ("The recording was interrupted, or is still under way."),
@@ -140,12 +142,16 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
 {
   for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
     EmberSum sum = quality->cuts[cut];
+    EmberAdvice advice = quality->is_second_hand
+                             ? (EmberAdvice){ _ ("The imported file says so, but not why."),
+                                              _ ("Record with Emberline to learn the cause.") }
+                             : ember_advice_for_cut (cut);
 
     if (sum.n_samples > 0 && quality->has_waits)
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
                 g_strdup_printf (_ ("Stacks are truncated in %s of the cost."),
                                  ember_format_share (sum.weight, quality->all.weight).text),
-                ember_advice_for_cut (cut));
+                advice);
     else if (sum.n_samples > 0)
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
                 g_strdup_printf (ngettext ("Stacks are truncated in %s of the cost (%s sample).",
@@ -153,7 +159,7 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
                                            ember_plural (sum.n_samples)),
                                  ember_format_share (sum.weight, quality->all.weight).text,
                                  ember_format_count (sum.n_samples).text),
-                ember_advice_for_cut (cut));
+                advice);
   }
 }
 
@@ -223,13 +229,20 @@ find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallT
   for (guint i = 0; i < rows->len; i++) {
     const EmberCostRow *row = ember_row (rows, i);
     const EmberModule *module = &profile->modules[row->id];
+    EmberAdvice advice =
+        quality->is_second_hand && module->build_id == NULL
+            ? (EmberAdvice){ _ ("The imported file has neither names for this code, nor a build-id "
+                                "to find them by."),
+                             _ ("Make the file again where the symbols are, or record with "
+                                "Emberline.") }
+            : ember_advice_for_module (module->kind, names->naming[row->id]);
 
     add_flaw (flaws, EMBER_FLAW_UNNAMED, row->id, row->total,
               g_strdup_printf (
                   _ ("Unnamed functions of %s take %s of the cost, or %s with what they call."),
                   module->name, ember_format_share (row->self, quality->all.weight).text,
                   ember_format_share (row->total, quality->all.weight).text),
-              ember_advice_for_module (module->kind, names->naming[row->id]));
+              advice);
     g_array_index (flaws, EmberFlaw, flaws->len - 1).self = row->self;
   }
 }
@@ -256,6 +269,7 @@ ember_quality_new (const EmberCallTree *tree)
   GArray *flaws = g_array_new (FALSE, FALSE, sizeof (EmberFlaw));
 
   quality->n_lost = ember_profile_get_diagnostic (tree->profile, EMBER_DIAGNOSTIC_LOST);
+  quality->is_second_hand = ember_profile_is_second_hand (tree->profile);
   count_samples (quality, tree->top_down);
 
   find_recording_flaws (flaws, quality, tree->profile);
@@ -291,6 +305,26 @@ ember_quality_unref (EmberQuality *quality)
   g_atomic_rc_box_release_full (quality, quality_clear);
 }
 
+static char *
+describe_second_hand (const EmberQuality *quality, const char *lost)
+{
+  g_autofree char *named =
+      g_strdup_printf (_ ("%s of frames named"),
+                       ember_format_share (quality->n_named_frames, quality->n_frames).text);
+  GString *text = g_string_new (_ ("Imported"));
+
+  if (quality->truncated.n_samples > 0) {
+    g_string_append (text, " · ");
+    g_string_append_printf (
+        text, _ ("%s of stacks marked as truncated"),
+        ember_format_share (quality->truncated.weight, quality->all.weight).text);
+  }
+  g_string_append_printf (text, " · %s", quality->n_frames > 0 ? named : _ ("no samples"));
+  if (quality->n_lost > 0)
+    g_string_append_printf (text, " · %s", lost);
+  return g_string_free (text, FALSE);
+}
+
 char *
 ember_quality_to_string (const EmberQuality *quality)
 {
@@ -300,6 +334,8 @@ ember_quality_to_string (const EmberQuality *quality)
                                                            ember_plural (quality->n_lost)),
                                                  ember_format_count (quality->n_lost).text);
 
+  if (quality->is_second_hand)
+    return describe_second_hand (quality, lost);
   if (quality->all.n_samples == 0)
     return g_strdup_printf (_ ("No samples · %s"), lost);
   if (quality->all.n_samples == quality->stackless.n_samples)

@@ -40,6 +40,9 @@ typedef struct {
   guint64 n_named_frames;
 
   guint64 n_lost; /* in the whole recording */
+  /* Another tool made the stacks: "complete" ones are only not known to be cut, and samples may
+   * have been lost without a trace. */
+  gboolean is_second_hand;
 
   EmberFlaw *flaws; /* in the order of their kinds, then heaviest first: by self, then by weight */
   guint n_flaws;

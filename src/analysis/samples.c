@@ -2,6 +2,7 @@
 
 #include "analysis/call-paths.h"
 #include "analysis/shape.h"
+#include "profile/imported.h"
 
 gboolean
 ember_metric_is_waits (const EmberProfile *profile, EmberMetricId metric)
@@ -229,8 +230,12 @@ ember_samples_sum_metric (const EmberProfile *profile, EmberMetricId metric)
 {
   g_autoptr (EmberQuery) everything = ember_query_new ();
   g_autoptr (EmberQuery) query = ember_query_with_metric (everything, metric);
+  g_autofree char *merged =
+      g_strconcat (EMBER_DIAGNOSTIC_MERGED_PREFIX, profile->metrics[metric].name, NULL);
+  EmberSum sum = ember_samples_sum (profile, query);
 
-  return ember_samples_sum (profile, query);
+  sum.n_samples += ember_profile_get_diagnostic (profile, merged);
+  return sum;
 }
 
 static EmberSum *

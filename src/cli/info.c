@@ -10,6 +10,7 @@
 #include "cli/summary.h"
 #include "cli/table.h"
 #include "cli/totals.h"
+#include "profile/imported.h"
 
 static void
 add_fact (EmberTable *table, const char *label, const char *value)
@@ -27,6 +28,27 @@ format_date (const char *iso8601)
       iso8601 != NULL ? g_date_time_new_from_iso8601 (iso8601, NULL) : NULL;
 
   return date != NULL ? g_date_time_format (date, "%F %T %:z") : g_strdup (iso8601);
+}
+
+/* An import may have none of the three, or stand-ins. */
+static void
+add_counts (EmberTable *table, const EmberProfile *profile)
+{
+  gboolean has_processes = FALSE, has_threads = FALSE;
+
+  for (EmberProcessId id = 0; id < profile->n_processes; id++)
+    has_processes |= profile->processes[id].pid != EMBER_NO_PID;
+  for (EmberThreadId id = 0; id < profile->n_threads; id++)
+    has_threads |= profile->threads[id].tid != EMBER_NO_PID || *profile->threads[id].name != '\0';
+
+  if (has_processes)
+    add_fact (table, _ ("Processes"), ember_format_count (profile->n_processes).text);
+  else if (profile->n_processes > 1 && !has_threads)
+    add_fact (table, _ ("Sets of labels"), ember_format_count (profile->n_processes).text);
+  if (has_threads)
+    add_fact (table, _ ("Threads"), ember_format_count (profile->n_threads).text);
+  if (profile->n_cpus > 0)
+    add_fact (table, _ ("CPUs"), ember_format_count (profile->n_cpus).text);
 }
 
 static void
@@ -48,11 +70,9 @@ print_facts (const EmberProfile *profile)
 
   add_fact (table, _ ("Capture of"), title);
   add_fact (table, _ ("Date"), date);
-  if (profile->has_times)
+  if (profile->has_times || profile->duration_ns > 0)
     add_fact (table, _ ("Duration"), ember_format_duration (profile->duration_ns).text);
-  add_fact (table, _ ("Processes"), ember_format_count (profile->n_processes).text);
-  add_fact (table, _ ("Threads"), ember_format_count (profile->n_threads).text);
-  add_fact (table, _ ("CPUs"), ember_format_count (profile->n_cpus).text);
+  add_counts (table, profile);
   for (gsize i = 0; i < G_N_ELEMENTS (properties); i++) {
     const char *value = ember_profile_get_property (profile, properties[i].key);
     if (g_strcmp0 (value, title) != 0)

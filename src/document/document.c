@@ -11,6 +11,7 @@ struct _EmberDocument {
   EmberProfile *saved; /* what the user's file holds, or NULL */
   char *path;
   char *working_path;
+  char *imported_path;    /* of another tool's file, which a capture could not give back */
   GPtrArray *symbol_dirs; /* that symbols were added from; ends in NULL */
   char *sysroot;
 };
@@ -28,6 +29,8 @@ ember_document_new (EmberProfile *profile, const char *path, gboolean is_working
   } else {
     document->path = g_strdup (path);
     document->saved = ember_profile_ref (profile);
+    if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_FORMAT), "ember") != 0)
+      document->imported_path = g_canonicalize_filename (path, NULL);
   }
   return document;
 }
@@ -47,6 +50,7 @@ document_clear (gpointer data)
   g_clear_pointer (&document->saved, ember_profile_unref);
   g_free (document->path);
   g_free (document->working_path);
+  g_free (document->imported_path);
   g_ptr_array_unref (document->symbol_dirs);
   g_free (document->sysroot);
   g_mutex_clear (&document->lock);
@@ -93,13 +97,27 @@ ember_fail_to_write (const char *path, GError *cause, GError **error)
   return FALSE;
 }
 
+static gboolean
+spares_import (EmberDocument *document, const char *path, GError **error)
+{
+  GStatBuf source, target;
+
+  if (document->imported_path == NULL || g_stat (document->imported_path, &source) != 0 ||
+      g_stat (path, &target) != 0 || source.st_dev != target.st_dev ||
+      source.st_ino != target.st_ino)
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                       _ ("It is the file that was imported. Choose another name"));
+  return FALSE;
+}
+
 gboolean
 ember_document_save_as (EmberDocument *document, const char *path, GError **error)
 {
   EmberProfile *profile = ember_document_ref_profile (document);
   GError *cause = NULL;
 
-  if (!ember_store_write (profile, path, &cause)) {
+  if (!spares_import (document, path, &cause) || !ember_store_write (profile, path, &cause)) {
     ember_profile_unref (profile);
     return ember_fail_to_write (path, cause, error);
   }

@@ -27,7 +27,8 @@ char *ember_document_dup_path (EmberDocument *document);
 /* Whether closing would lose something: a recording never saved, or symbols added since. */
 gboolean ember_document_is_unsaved (EmberDocument *document);
 
-/* Writes a capture, replacing @path only once all of it is on disk. */
+/* Writes a capture, replacing @path only once all of it is on disk, and never if it is the file
+ * that was imported. */
 gboolean ember_document_save_as (EmberDocument *document, const char *path, GError **error);
 
 /* Deletes the working file of a recording that was never saved. Without this it stays on disk. */

@@ -40,7 +40,11 @@ fold (Folding *folding, const EmberCallTree *tree)
       g_new0 (guint32, profile->names->n_functions); /* plus 1 */
   g_autofree EmberNodeId *folded = g_new0 (EmberNodeId, tree->n_nodes);
   g_auto (EmberPairIndex) index = { 0 };
-  gboolean has_threads = ember_profile_has_threads (profile);
+  gboolean has_threads = FALSE;
+
+  /* Not by their number: each set of a pprof file's labels has a nameless one. */
+  for (EmberThreadId id = 0; id < profile->n_threads; id++)
+    has_threads |= *profile->threads[id].name != '\0';
 
   for (EmberNodeWalk walk = { .nodes = tree->nodes, .total = tree->total };
        ember_node_walk_next (&walk);) {

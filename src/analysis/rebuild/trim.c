@@ -123,6 +123,8 @@ copy_diagnostics (EmberProfile *profile, const EmberProfile *from, const EmberQu
   for (guint32 i = 0; i < from->n_diagnostics; i++) {
     EmberDiagnostic row = from->diagnostics[i];
 
+    if (g_str_has_prefix (row.name, EMBER_DIAGNOSTIC_MERGED_PREFIX) && ember_query_trims (query))
+      continue;
     if (g_str_equal (row.name, EMBER_DIAGNOSTIC_LOST))
       row.value -= MIN (row.value, n_lost_outside);
     if (!leaves_samples_out (query) || !g_str_has_prefix (row.name, EMBER_DIAGNOSTIC_MERGED_PREFIX))

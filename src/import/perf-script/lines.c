@@ -207,7 +207,9 @@ find_end_without_time (const Word *words, guint n, EmberScriptEvidence *evidence
     }
     if (is_address (words[i]) && !(i + 1 < n && is_event (words[i + 1])))
       return MIN (end, i);
-    if (is_event (words[i])) {
+    /* Only a tracepoint, which is "group:name", has text after it. */
+    if (is_event (words[i]) && (i + 1 == n || is_address (words[i + 1]) ||
+                                memchr (words[i].text, ':', words[i].length - 1) != NULL)) {
       *evidence = EMBER_SCRIPT_EVENT;
       end = i;
     }

@@ -13,12 +13,21 @@ typedef struct {
   char *path;
 } Save;
 
+/* Not a pipe, nor a descriptor that a shell handed over. */
+static gboolean
+can_reopen (const char *path)
+{
+  return !g_str_equal (path, "-") && !g_str_has_prefix (path, "/dev/fd/") &&
+         !g_str_equal (path, "/dev/stdin") &&
+         g_file_test (path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+}
+
 static void
 remember (const char *path)
 {
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
 
-  if (!g_str_equal (path, "-"))
+  if (can_reopen (path))
     ember_settings_add_recent (absolute);
 }
 
@@ -82,7 +91,7 @@ on_save_path_chosen (gpointer owner, const char *path)
   ember_window_update (self);
 }
 
-/* Its own path if that is a capture's, and otherwise a name after what was recorded. */
+/* Its own path if that is a capture's, one beside an import, or a name after what was recorded. */
 static char *
 suggest_path (EmberDocument *document)
 {
@@ -92,8 +101,12 @@ suggest_path (EmberDocument *document)
   g_autofree char *title = ember_describe_target (profile);
   g_autofree char *name = NULL;
 
-  if (path != NULL && !g_str_equal (path, "-"))
-    return g_strconcat (path, g_str_has_suffix (path, ".ember") ? NULL : ".ember", NULL);
+  if (path != NULL && can_reopen (path)) {
+    name = g_canonicalize_filename (path, NULL);
+    if (g_str_has_suffix (name, ".gz") || g_str_has_suffix (name, ".zst"))
+      *strrchr (name, '.') = '\0';
+    return g_strconcat (name, g_str_has_suffix (name, ".ember") ? NULL : ".ember", NULL);
+  }
   if (g_strcmp0 (target, "system") == 0)
     return g_strdup ("system.ember");
   if (title == NULL || !g_ascii_isgraph (*title))

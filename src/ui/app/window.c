@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "profile/imported.h"
 #include "ui/app/settings.h"
 #include "ui/app/widgets.h"
 #include "ui/capture/metric-switcher.h"
@@ -48,7 +49,9 @@ set_capture_title (EmberWindow *self)
     g_string_append_printf (subtitle, "%s · ", self->saving ? _ ("Saving…") : _ ("Unsaved"));
   g_string_append (subtitle, figures);
   if (!profile->complete)
-    g_string_append_printf (subtitle, " · %s", _ ("Interrupted"));
+    g_string_append_printf (subtitle, " · %s",
+                            ember_profile_is_second_hand (profile) ? _ ("Cut Short")
+                                                                   : _ ("Interrupted"));
 
   if (title == NULL)
     title = g_strdup (name != NULL ? name : _ ("Capture"));

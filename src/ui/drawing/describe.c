@@ -6,6 +6,7 @@
 #include "analysis/format.h"
 #include "analysis/layout/node-match.h"
 #include "analysis/samples.h"
+#include "profile/imported.h"
 
 #define LONGEST_HEADING 1500
 
@@ -199,6 +200,9 @@ ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
     ember_empty_notice_show (notice, _ ("No Samples Here"),
                              _ ("Nothing that passes the filters was sampled. Widen the range, or "
                                 "remove a filter."));
+  else if (ember_profile_get_property (tree->profile, EMBER_PROPERTY_IMPORTED_FROM) != NULL)
+    ember_empty_notice_show (notice, _ ("No Samples"),
+                             _ ("The imported file has nothing for this metric."));
   else if (!tree->profile->complete)
     ember_empty_notice_show (notice, _ ("No Samples Yet"),
                              _ ("Samples are taken only while a program runs on a CPU."));

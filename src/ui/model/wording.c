@@ -4,18 +4,31 @@
 
 #include "analysis/format.h"
 #include "analysis/layout/short-name.h"
+#include "profile/imported.h"
+
+/* An import may lack either. */
+static char *
+describe_task (const char *name, gint32 id)
+{
+  if (*name == '\0')
+    name = "[unknown]";
+  return id != EMBER_NO_PID ? g_strdup_printf ("%s (%d)", name, id) : g_strdup (name);
+}
 
 char *
 ember_describe_process (const EmberProfile *profile, EmberProcessId process)
 {
-  return g_strdup_printf ("%s (%d)", profile->processes[process].name,
-                          profile->processes[process].pid);
+  return describe_task (profile->processes[process].name, profile->processes[process].pid);
 }
 
 char *
 ember_describe_thread (const EmberProfile *profile, EmberThreadId thread)
 {
-  return g_strdup_printf ("%s (%d)", profile->threads[thread].name, profile->threads[thread].tid);
+  const EmberThread *row = &profile->threads[thread];
+
+  if (*row->name == '\0' && row->tid == EMBER_NO_PID)
+    return ember_describe_process (profile, row->process);
+  return describe_task (row->name, row->tid);
 }
 
 char *
@@ -72,6 +85,11 @@ ember_describe_profile (const EmberProfile *profile)
     g_string_append_printf (text, ngettext ("%u CPU", "%u CPUs", profile->n_cpus), profile->n_cpus);
     g_string_append (text, " · ");
   }
+  /* A line of folded stacks, or a record of pprof, stands for any number of samples. */
+  const char *format = ember_profile_get_property (profile, EMBER_PROPERTY_IMPORTED_FROM);
+  if (g_strcmp0 (format, "folded") == 0 || g_strcmp0 (format, "pprof") == 0)
+    return g_string_free (g_string_append (text, *format == 'f' ? _ ("Folded stacks") : format),
+                          FALSE);
   return g_string_free (g_string_append (text, samples), FALSE);
 }
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/health.h"
+#include "profile/imported.h"
 #include "symbols/symbolizer.h"
 #include "ui/app/widgets.h"
 #include "ui/model/derive.h"
@@ -117,7 +118,10 @@ explain (EmberQualityButton *self)
 
   ember_box_clear (self->notes);
   if (profile->n_warnings > 0) {
-    GtkWidget *note = add_note (self, _ ("The recorder warned:"));
+    GtkWidget *note =
+        add_note (self, ember_profile_get_property (profile, EMBER_PROPERTY_IMPORTED_FROM) != NULL
+                            ? _ ("About the imported file:")
+                            : _ ("The recorder warned:"));
 
     for (guint i = 0; i < MIN (profile->n_warnings, MAX_LISTED); i++)
       add_paragraph (note, profile->warnings[i], NULL);
@@ -125,7 +129,12 @@ explain (EmberQualityButton *self)
   for (guint i = 0; i < self->quality->n_flaws; i++)
     if (!explained[i])
       explain_cause (self, i, explained);
-  if (profile->n_warnings == 0 && self->quality->n_flaws == 0)
+  if (self->quality->is_second_hand)
+    add_paragraph (
+        add_note (self, _ ("Another tool made these stacks.")),
+        _ ("Its file need not say whether they reach their roots, or whether samples were lost."),
+        NULL);
+  else if (profile->n_warnings == 0 && self->quality->n_flaws == 0)
     add_paragraph (add_note (self, _ ("Nothing is missing.")),
                    _ ("No stack is cut short, no frame lacks a name, and no sample was lost."),
                    NULL);

@@ -1,1 +1,7 @@
-python_tests += ['integration/imports/test_samples.py']
+python_tests += [
+  'integration/imports/test_perf_script.py',
+  'integration/imports/test_pprof.py',
+  'integration/imports/test_samples.py',
+  'integration/imports/test_sysprof.py',
+  'integration/imports/test_text_imports.py',
+]

@@ -1,0 +1,25 @@
+"""What the tests of importers share."""
+
+import csv
+
+from support.emberline import info, run
+
+
+def stacks(path, *args):
+    """The weight of each stack, spelt as in a folded file."""
+    lines = run("export", path, "--format", "folded", *args).stdout.splitlines()
+    return {stack: int(weight) for stack, weight in (line.rsplit(" ", 1) for line in lines)}
+
+
+def metrics(path):
+    """(name, unit, samples, weight) for each, the default first."""
+    return [(row["name"], row["unit"], row["samples"], row["weight"]) for row in info(path)["metrics"]]
+
+
+def sql(path, statement):
+    return [tuple(row) for row in csv.reader(run("query", path, statement).stdout.splitlines())][1:]
+
+
+def is_cut(path):
+    facts = info(path)
+    return not facts["complete"] and any("cut short" in warning for warning in facts["warnings"])
