@@ -30,7 +30,6 @@ struct _EmberPerfFeed {
 
   guint32 numbers[EMBER_PERF_DATA_MAX_EVENTS]; /* that ingest gave the events, plus one */
   GArray *origins;
-  GHashTable *metric_names;
   const EmberPerfEvent *switching; /* each of these may be NULL */
   const EmberPerfEvent *waking;
   EmberTracedSwitches *traced_switches;
@@ -46,7 +45,6 @@ ember_perf_feed_new (EmberImport *import, const EmberPerfHeader *header,
   feed->header = header;
   feed->machine = machine;
   feed->origins = g_array_new (FALSE, FALSE, sizeof (Origin));
-  feed->metric_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return feed;
 }
 
@@ -56,7 +54,6 @@ ember_perf_feed_free (EmberPerfFeed *feed)
   g_clear_pointer (&feed->ingest, ember_ingest_free);
   g_clear_pointer (&feed->traced_switches, ember_traced_switches_free);
   g_array_unref (feed->origins);
-  g_hash_table_unref (feed->metric_names);
   g_free (feed);
 }
 
@@ -184,22 +181,12 @@ start (EmberPerfFeed *feed, guint64 start_ns)
 static EmberIngestMetric
 make_metric (EmberPerfFeed *feed, const EmberPerfEvent *event)
 {
-  g_autofree char *plain = ember_perf_event_dup_name (feed->header, event);
-  char *name = g_strdup (plain);
+  g_autofree char *name = ember_perf_event_dup_name (feed->header, event);
+  gboolean is_time = counts_time (event) || g_str_equal (name, "offcpu-time");
 
-  /* The same event can be asked for twice. */
-  if (g_str_equal (name, EMBER_METRIC_WAIT) || g_str_equal (name, EMBER_METRIC_WALL))
-    g_hash_table_add (feed->metric_names, g_strdup (name));
-  for (guint n = 2; g_hash_table_contains (feed->metric_names, name);
-       n = MAX (n + 1, g_hash_table_size (feed->metric_names))) {
-    g_free (name);
-    name = g_strdup_printf ("%s (%u)", plain, n);
-  }
-  g_hash_table_add (feed->metric_names, name);
   g_array_append_val (feed->origins, ((Origin){ .event = event }));
-
-  gboolean is_time = counts_time (event) || g_str_equal (plain, "offcpu-time");
-  return (EmberIngestMetric){ name, is_time ? EMBER_UNIT_NANOSECONDS : EMBER_UNIT_COUNT };
+  return (EmberIngestMetric){ ember_profile_intern (feed->import->profile, name),
+                              is_time ? EMBER_UNIT_NANOSECONDS : EMBER_UNIT_COUNT };
 }
 
 static guint64
@@ -344,12 +331,22 @@ compare_origins (gconstpointer a, gconstpointer b)
   return (int) ((const Origin *) a)->event->index - (int) ((const Origin *) b)->event->index;
 }
 
+/* The same event can be asked for twice. */
+static void
+add_under_free_name (EmberProfile *profile, EmberMetric metric)
+{
+  g_autofree char *numbered = NULL;
+
+  if (ember_profile_find_metric (profile, metric.name) != EMBER_NONE ||
+      g_str_equal (metric.name, EMBER_METRIC_WAIT) || g_str_equal (metric.name, EMBER_METRIC_WALL))
+    metric.name = numbered = g_strdup_printf ("%s #%u", metric.name, profile->n_metrics + 1);
+  ember_profile_add_metric (profile, &metric);
+}
+
 static void
 order_metrics (EmberPerfFeed *feed)
 {
   EmberProfile *profile = feed->import->profile;
-  EmberMetricId waits = ember_profile_find_metric (profile, EMBER_METRIC_WAIT);
-  EmberMetric wait = waits != EMBER_NONE ? profile->metrics[waits] : (EmberMetric){ NULL };
   EmberMetric wall = { NULL };
 
   g_array_sort (feed->origins, compare_origins);
@@ -359,7 +356,7 @@ order_metrics (EmberPerfFeed *feed)
 
     if (profile->series[origin->metric.series].len == 0)
       continue;
-    profile->metrics[profile->n_metrics++] = origin->metric;
+    add_under_free_name (profile, origin->metric);
     if (feed->outcome.main == NULL)
       feed->outcome.main = origin->event;
     if (wall.name == NULL && counts_time (origin->event))
@@ -367,11 +364,12 @@ order_metrics (EmberPerfFeed *feed)
                             TRUE };
   }
 
-  if (wait.name == NULL || profile->series[wait.series].len == 0)
+  if (profile->waits == EMBER_NONE || profile->series[profile->waits].len == 0)
     return;
   if (wall.name != NULL)
     ember_profile_add_metric (profile, &wall);
-  ember_profile_add_metric (profile, &wait);
+  ember_profile_add_metric (profile, &(EmberMetric){ EMBER_METRIC_WAIT, EMBER_UNIT_NANOSECONDS,
+                                                     profile->waits, 0, FALSE });
 }
 
 EmberPerfOutcome
