@@ -34,7 +34,7 @@ def lane_point(window, name):
     x, y, _, height = timeline.box()
     window.desktop.xdotool("mousemove", x + 40, y + 8, "click", 1)
     window.key("Home")
-    described(timeline, "Lane: CPU 0 " if os.cpu_count() <= 8 else r"Lane: \d+ CPUs ")
+    described(timeline, "Lane: CPU 0 " if os.cpu_count() <= 4 else r"Lane: \d+ CPUs ")
     for index in range(24):
         before = timeline.description
         if f"Lane: {name} " in before:

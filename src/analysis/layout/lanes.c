@@ -2,11 +2,11 @@
 
 #include "analysis/layout/mark-rows.h"
 
-#define CPUS_WITHOUT_HEADING 8
-#define CPUS_UNFOLDED 16
+#define CPUS_WITHOUT_HEADING 4
+#define CPUS_UNFOLDED 16 /* on the whole system; a program's threads tell more than its CPUs */
 #define THREADS_UNFOLDED 12
 #define GROUPS_UNFOLDED 3
-#define GROUPS_SHOWN 12
+#define GROUPS_SHOWN 6
 /* Where waits were recorded, so few threads or groups are shown however idle they are. */
 #define FEW 5
 #define MARK_GROUPS_SHOWN 3
@@ -80,9 +80,10 @@ add_cpus (const Lister *self)
 {
   guint32 n = self->activity->profile->n_cpus;
   gboolean headed = n > CPUS_WITHOUT_HEADING;
+  const char *target = ember_profile_get_property (self->activity->profile, EMBER_PROPERTY_TARGET);
+  gboolean at_first = n <= CPUS_UNFOLDED && g_strcmp0 (target, "system") == 0;
 
-  if (headed &&
-      !add_fold (self, make_lane (self, EMBER_LANE_ALL_CPUS, 0, 0), 0, n <= CPUS_UNFOLDED))
+  if (headed && !add_fold (self, make_lane (self, EMBER_LANE_ALL_CPUS, 0, 0), 0, at_first))
     return;
   for (guint32 i = 0; i < n; i++)
     add_lane (self, EMBER_LANE_CPU, i, (guint8) headed);

@@ -20,7 +20,7 @@
 #include "ui/timeline/timeline.h"
 
 #define INSPECTOR_WIDTH 320
-#define MAX_TIMELINE_PERCENT 27
+#define MAX_TIMELINE_PERCENT 33
 
 struct _EmberWorkspace {
   GtkBox parent_instance;

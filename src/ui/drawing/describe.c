@@ -144,8 +144,15 @@ ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *tooltip)
   ember_tooltip_fill (tooltip, subject->name, place, all);
 }
 
+GtkWidget *
+ember_tooltip_label_new (void)
+{
+  return g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                       "max-width-chars", 80, "xalign", 0.0, NULL);
+}
+
 void
-ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note, const char *body)
+ember_tooltip_label_set (GtkWidget *label, const char *heading, const char *note, const char *body)
 {
   gboolean cut = g_utf8_strlen (heading, -1) > LONGEST_HEADING;
   g_autofree char *shown = cut ? g_utf8_substring (heading, 0, LONGEST_HEADING) : NULL;
@@ -153,15 +160,20 @@ ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note, 
       "<span weight='bold' insert_hyphens='false'>%s%s</span>\n<span alpha='70%%'>%s</span>%s%s",
       cut ? shown : heading, cut ? "…" : "", note, *body != '\0' ? "\n" : "", body);
 
+  gtk_label_set_markup (GTK_LABEL (label), markup);
+}
+
+void
+ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note, const char *body)
+{
   /* A label is kept for the next tooltip: a new one at every motion would flicker. */
   GtkWidget *label = g_object_get_data (G_OBJECT (tooltip), "ember-label");
   if (label == NULL) {
-    label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                          "max-width-chars", 80, "xalign", 0.0, NULL);
+    label = ember_tooltip_label_new ();
     g_object_set_data_full (G_OBJECT (tooltip), "ember-label", g_object_ref_sink (label),
                             g_object_unref);
   }
-  gtk_label_set_markup (GTK_LABEL (label), markup);
+  ember_tooltip_label_set (label, heading, note, body);
   gtk_tooltip_set_custom (tooltip, label);
 }
 

@@ -45,6 +45,11 @@ void ember_subject_fill_tooltip (const EmberSubject *subject, GtkTooltip *toolti
 void ember_tooltip_fill (GtkTooltip *tooltip, const char *heading, const char *note,
                          const char *body);
 
+/* The label that shows them. */
+GtkWidget *ember_tooltip_label_new (void);
+void ember_tooltip_label_set (GtkWidget *label, const char *heading, const char *note,
+                              const char *body);
+
 /* Something to lay over a view while it is empty. It starts hidden. */
 GtkWidget *ember_empty_notice_new (void);
 /* Says why @tree (optional) has no weight, or hides if it has some. */

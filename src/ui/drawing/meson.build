@@ -3,6 +3,7 @@ ui_sources += files(
   'canvas.c',
   'chore.c',
   'describe.c',
+  'hover-card.c',
   'paint.c',
   'raster.c',
   'states.c',

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "analysis/waits/sentences.h"
-#include "ui/drawing/describe.h"
 #include "ui/drawing/states.h"
 #include "ui/model/wording.h"
 
@@ -303,12 +302,19 @@ dup_note (const EmberLaneSpot *spot)
                                 ember_format_duration (spot->to_ns - spot->from_ns).text);
 }
 
-void
-ember_lane_spot_fill_tooltip (const EmberLaneSpot *spot, GtkTooltip *tooltip)
+EmberLaneTip
+ember_lane_spot_describe (const EmberLaneSpot *spot)
 {
-  g_autoptr (GString) body = g_string_new (NULL);
-  g_autofree char *heading = describe_spot (body, spot);
-  g_autofree char *note = dup_note (spot);
+  GString *body = g_string_new (NULL);
+  char *heading = describe_spot (body, spot);
 
-  ember_tooltip_fill (tooltip, heading, note, body->str);
+  return (EmberLaneTip){ heading, dup_note (spot), g_string_free (body, FALSE) };
+}
+
+void
+ember_lane_tip_clear (EmberLaneTip *tip)
+{
+  g_free (tip->heading);
+  g_free (tip->note);
+  g_free (tip->body);
 }

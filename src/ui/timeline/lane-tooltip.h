@@ -13,4 +13,13 @@ typedef struct {
   EmberSpan span; /* under the pointer */
 } EmberLaneSpot;
 
-void ember_lane_spot_fill_tooltip (const EmberLaneSpot *spot, GtkTooltip *tooltip);
+typedef struct {
+  char *heading;
+  char *note;
+  char *body;
+} EmberLaneTip;
+
+EmberLaneTip ember_lane_spot_describe (const EmberLaneSpot *spot);
+void ember_lane_tip_clear (EmberLaneTip *tip);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (EmberLaneTip, ember_lane_tip_clear)

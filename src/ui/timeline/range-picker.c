@@ -45,6 +45,12 @@ ember_range_picker_get (EmberRangePicker *self, gint64 *from_ns, gint64 *to_ns)
   return ember_query_has_range (query);
 }
 
+gboolean
+ember_range_picker_is_dragging (EmberRangePicker *self)
+{
+  return self->dragging;
+}
+
 static double
 get_left (EmberRangePicker *self)
 {

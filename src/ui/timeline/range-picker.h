@@ -17,6 +17,7 @@ void ember_range_picker_set_ruler_height (EmberRangePicker *self, int height);
 
 /* The query's range, cut to the capture. Returns whether there is one. */
 gboolean ember_range_picker_get (EmberRangePicker *self, gint64 *from_ns, gint64 *to_ns);
+gboolean ember_range_picker_is_dragging (EmberRangePicker *self);
 void ember_range_picker_clear (EmberRangePicker *self);
 
 /* For the keyboard: moves the end, or else the start. With no range, starts one in view. */

@@ -16,6 +16,7 @@ struct _EmberTimelineCanvas {
   EmberRangePicker *picker;
   EmberLaneSource *source;
   EmberLegend *legend;
+  EmberHoverCard *card;
   GHashTable *folds;
   GHashTable *figures;
 
@@ -85,6 +86,7 @@ ember_timeline_canvas_arrange (EmberCanvas *canvas)
 
   ember_time_axis_set_place (self->axis, GUTTER, gtk_widget_get_width (GTK_WIDGET (self)) - GUTTER);
   ember_range_picker_set_ruler_height (self->picker, self->ruler_height);
+  gtk_popover_present (GTK_POPOVER (self->card));
   return height;
 }
 
@@ -224,6 +226,7 @@ on_source_changed (EmberTimelineCanvas *self)
 static void
 on_view_moved (EmberTimelineCanvas *self)
 {
+  ember_hover_card_hide (self->card);
   ember_canvas_redraw (EMBER_CANVAS (self));
   update_description (self);
 }
@@ -233,6 +236,7 @@ static void
 on_query_changed (EmberTimelineCanvas *self)
 {
   self->span.sort = EMBER_SPAN_NONE;
+  ember_hover_card_hide (self->card);
   g_hash_table_remove_all (self->figures);
   gtk_widget_queue_draw (GTK_WIDGET (self));
   update_description (self);
@@ -402,6 +406,12 @@ on_key_pressed (EmberTimelineCanvas *self, guint key, guint code, GdkModifierTyp
 static void
 on_motion (EmberTimelineCanvas *self, double x, double y)
 {
+  EmberTimelineScene scene = get_scene (self);
+
+  if (ember_range_picker_is_dragging (self->picker))
+    ember_hover_card_hide (self->card);
+  else
+    ember_timeline_scene_update_card (&scene, x, y, self->card);
   self->pointer_x = x;
   self->pointer_y = y;
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -417,30 +427,19 @@ static gboolean
 ember_timeline_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard,
                                      GtkTooltip *tooltip)
 {
-  EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (widget);
-  EmberTimelineScene scene = get_scene (self);
-  EmberLaneSpot spot;
-  guint index = ember_timeline_scene_pick (&scene, x, y, &spot);
+  EmberTimelineScene scene = get_scene (EMBER_TIMELINE_CANVAS (widget));
 
-  if (index == EMBER_NONE || (spot.lane->kind == EMBER_LANE_MARKS && !spot.on_heading &&
-                              spot.span.sort == EMBER_SPAN_NONE))
-    return FALSE;
+  return ember_timeline_scene_fill_tooltip (&scene, x, y, tooltip);
+}
 
-  /* A tooltip hangs below its area. That of a wait keeps clear of the link to the waker. */
-  EmberRect row = ember_timeline_scene_get_row (&scene, index);
-  EmberThreadId waker = ember_span_get_waker (&spot.span, scene.activity->profile);
-  guint other = waker != EMBER_NONE
-                    ? ember_lane_rows_find_thread (&self->rows, scene.activity, waker)
-                    : EMBER_NONE;
-  if (other != EMBER_NONE && other > index)
-    row.height += MIN (self->rows.tops[other] - self->rows.tops[index],
-                       MAX (gtk_widget_get_height (widget) - row.y - row.height, 0));
+static void
+ember_timeline_canvas_dispose (GObject *object)
+{
+  EmberTimelineCanvas *self = EMBER_TIMELINE_CANVAS (object);
 
-  ember_lane_spot_fill_tooltip (&spot, tooltip);
-  gtk_tooltip_set_tip_area (tooltip,
-                            &(GdkRectangle){ spot.on_heading ? 0 : x - 40, (int) row.y,
-                                             spot.on_heading ? GUTTER : 80, (int) row.height });
-  return TRUE;
+  if (gtk_widget_get_parent (GTK_WIDGET (self->card)) != NULL)
+    gtk_widget_unparent (GTK_WIDGET (self->card));
+  G_OBJECT_CLASS (ember_timeline_canvas_parent_class)->dispose (object);
 }
 
 static void
@@ -450,6 +449,7 @@ ember_timeline_canvas_finalize (GObject *object)
 
   g_clear_handle_id (&self->legend_source, g_source_remove);
   g_clear_object (&self->legend);
+  g_clear_object (&self->card);
   g_clear_object (&self->picker);
   g_clear_object (&self->source);
   g_clear_object (&self->axis);
@@ -465,6 +465,7 @@ ember_timeline_canvas_class_init (EmberTimelineCanvasClass *klass)
 {
   EmberCanvasClass *canvas_class = EMBER_CANVAS_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = ember_timeline_canvas_dispose;
   G_OBJECT_CLASS (klass)->finalize = ember_timeline_canvas_finalize;
   GTK_WIDGET_CLASS (klass)->measure = ember_timeline_canvas_measure;
   GTK_WIDGET_CLASS (klass)->query_tooltip = ember_timeline_canvas_query_tooltip;
@@ -478,6 +479,7 @@ ember_timeline_canvas_init (EmberTimelineCanvas *self)
 {
   self->folds = ember_folds_new ();
   self->figures = ember_timeline_figures_new ();
+  self->card = g_object_ref (ember_hover_card_new (GTK_WIDGET (self)));
   self->sought = EMBER_NONE;
   ember_lane_rows_set (&self->rows, g_array_new (FALSE, FALSE, sizeof (EmberLane)));
   ember_canvas_listen (EMBER_CANVAS (self), G_CALLBACK (on_motion), G_CALLBACK (on_leave),

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ui/drawing/describe.h"
 #include "ui/model/palette.h"
 
 #define GUTTER EMBER_TIMELINE_GUTTER
@@ -87,6 +88,66 @@ ember_timeline_scene_pick (const EmberTimelineScene *scene, double x, double y, 
     spot->span = ember_lane_find_span (spot->lane, scene->activity, from_ns, to_ns);
   }
   return index;
+}
+
+/* The lane of the thread that ended @span, or EMBER_NONE. */
+static guint
+find_waker (const EmberTimelineScene *scene, const EmberSpan *span)
+{
+  EmberThreadId waker = span->sort == EMBER_SPAN_WAIT
+                            ? ember_span_get_waker (span, scene->activity->profile)
+                            : EMBER_NONE;
+
+  return waker != EMBER_NONE ? ember_lane_rows_find_thread (scene->rows, scene->activity, waker)
+                             : EMBER_NONE;
+}
+
+static gboolean
+is_woken_from_below (const EmberTimelineScene *scene, guint index, const EmberSpan *span)
+{
+  guint waker = find_waker (scene, span);
+
+  return waker != EMBER_NONE && waker > index;
+}
+
+void
+ember_timeline_scene_update_card (const EmberTimelineScene *scene, double x, double y,
+                                  EmberHoverCard *card)
+{
+  EmberLaneSpot spot;
+  guint index = ember_timeline_scene_pick (scene, x, y, &spot);
+
+  if (!is_woken_from_below (scene, index, &spot.span)) {
+    ember_hover_card_hide (card);
+    return;
+  }
+
+  g_auto (EmberLaneTip) tip = ember_lane_spot_describe (&spot);
+  EmberRect row = ember_timeline_scene_get_row (scene, find_waker (scene, &spot.span));
+  ember_hover_card_show (card, (int) x,
+                         (int) MIN (row.y + row.height + 4, gtk_widget_get_height (scene->widget)),
+                         tip.heading, tip.note, tip.body);
+}
+
+gboolean
+ember_timeline_scene_fill_tooltip (const EmberTimelineScene *scene, int x, int y,
+                                   GtkTooltip *tooltip)
+{
+  EmberLaneSpot spot;
+  guint index = ember_timeline_scene_pick (scene, x, y, &spot);
+
+  if (index == EMBER_NONE || is_woken_from_below (scene, index, &spot.span) ||
+      (spot.lane->kind == EMBER_LANE_MARKS && !spot.on_heading &&
+       spot.span.sort == EMBER_SPAN_NONE))
+    return FALSE;
+
+  g_auto (EmberLaneTip) tip = ember_lane_spot_describe (&spot);
+  EmberRect row = ember_timeline_scene_get_row (scene, index);
+  ember_tooltip_fill (tooltip, tip.heading, tip.note, tip.body);
+  gtk_tooltip_set_tip_area (tooltip,
+                            &(GdkRectangle){ spot.on_heading ? 0 : x - 40, (int) row.y,
+                                             spot.on_heading ? GUTTER : 80, (int) row.height });
+  return TRUE;
 }
 
 /* For the times in view. It clips to the lanes, until the snapshot is popped. */
@@ -232,10 +293,7 @@ paint_span (const EmberTimelineScene *scene, const EmberLanePainter *painter, gu
 {
   EmberRect rect =
       ember_lane_painter_place (painter, get_track (scene, index), span->start_ns, span->end_ns);
-  EmberThreadId waker = ember_span_get_waker (span, scene->activity->profile);
-  guint from = waker != EMBER_NONE
-                   ? ember_lane_rows_find_thread (scene->rows, scene->activity, waker)
-                   : EMBER_NONE;
+  guint from = find_waker (scene, span);
 
   rect = (EmberRect){ floor (rect.x), rect.y, MAX (ceil (rect.width), 2), rect.height };
   ember_paint_outline (painter->snapshot, rect, 3, 1,

@@ -1,6 +1,7 @@
 /* What is on the timeline at one moment, where it is, and how it is drawn. */
 #pragma once
 
+#include "ui/drawing/hover-card.h"
 #include "ui/timeline/lane-paint.h"
 #include "ui/timeline/lane-rows.h"
 #include "ui/timeline/lane-tooltip.h"
@@ -34,6 +35,13 @@ EmberRect ember_timeline_scene_get_row (const EmberTimelineScene *scene, guint i
 /* Returns the index of the lane at a place, or EMBER_NONE; then the spot has no lane. */
 guint ember_timeline_scene_pick (const EmberTimelineScene *scene, double x, double y,
                                  EmberLaneSpot *spot);
+
+/* Tells of a place in @card, where a tooltip would hide the link to a waker; else hides that. */
+void ember_timeline_scene_update_card (const EmberTimelineScene *scene, double x, double y,
+                                       EmberHoverCard *card);
+/* For every other place. Returns whether there is anything to tell. */
+gboolean ember_timeline_scene_fill_tooltip (const EmberTimelineScene *scene, int x, int y,
+                                            GtkTooltip *tooltip);
 
 /* What stays while the pointer moves. Returns the events a second that fill a thread's lane. */
 double ember_timeline_scene_paint (const EmberTimelineScene *scene, GtkSnapshot *snapshot);
