@@ -40,7 +40,7 @@ def test_a_click_on_a_lane_filters_to_it_and_ctrl_adds_another(launch, two_progr
     window.key("Return")
     wait_for_weight(flame, emberline.report(capture)["total"])
 
-    if os.cpu_count() <= 16:  # More are folded.
+    if os.cpu_count() <= 4:  # More are folded.
         window.desktop.xdotool("mousemove", *lane_point(window, f"CPU {cpu}"), "click", 1)
         window.find(f"Remove the filter CPU {cpu}")
         wait_for_weight(flame, emberline.report(capture, "--cpu", cpu)["total"])

@@ -166,18 +166,18 @@ static gboolean
 add_group (const Lister *self, guint32 index, guint32 memory)
 {
   const EmberGroup *group = &self->activity->groups->groups[index];
-  gboolean prominent = index < GROUPS_UNFOLDED;
+  const EmberGroups *groups = self->activity->groups;
+  gboolean prominent = index < GROUPS_UNFOLDED && group->cost >= groups->groups[0].cost / 5;
 
   if (group->n_threads == 1)
     add_lane (self, EMBER_LANE_GROUP, index, 0);
   else if (add_fold (self, make_lane (self, EMBER_LANE_GROUP, index, 0), 0,
-                     group->n_processes == 1 && prominent))
+                     group->n_processes == 1 && (prominent || are_few (self, groups->n_groups))))
     add_threads (self, index);
   else
     add_pinned (self, group, 0);
 
-  if (memory == EMBER_NONE || !prominent ||
-      group->cost < self->activity->groups->groups[0].cost / 10)
+  if (memory == EMBER_NONE || !prominent)
     return FALSE;
   add_lane (self, EMBER_LANE_TRACK, memory, 1);
   return TRUE;

@@ -31,7 +31,8 @@ ember_threads_sum_up (const EmberProfile *profile, const EmberSlices *slices, co
     guint64 length_ns = waits->weights[0][row];
     gboolean blocked = states[row] != EMBER_STATE_RUNNABLE;
 
-    add_time (&records[waits->thread[row]].waited_ns, length_ns);
+    if (states[row] != EMBER_STATE_OTHERS)
+      add_time (&records[waits->thread[row]].waited_ns, length_ns);
     if (!ember_state_is_stall (states[row]) || waits->wake[row] == EMBER_WAKE_NOT_YET)
       continue;
     involve (&records[waits->thread[row]], length_ns, blocked);

@@ -1,6 +1,7 @@
 #include "analysis/layout/thread-calls.h"
 
 #include "analysis/layout/sample-slices.h"
+#include "analysis/layout/states.h"
 #include "analysis/rows.h"
 #include "analysis/samples.h"
 
@@ -20,24 +21,34 @@ typedef struct {
 static int
 compare_weights (gconstpointer a, gconstpointer b)
 {
-  return EMBER_COMPARE (((const EmberThreadWeight *) b)->weight,
-                        ((const EmberThreadWeight *) a)->weight);
+  const EmberThreadWeight *first = a, *second = b;
+
+  return EMBER_COMPARE (second->weight - second->idle_weight, first->weight - first->idle_weight);
 }
 
 GArray *
 ember_threads_rank (const EmberCallTree *tree)
 {
-  g_autofree guint64 *weights = g_new0 (guint64, tree->profile->n_threads);
+  g_autofree EmberThreadWeight *sums = g_new0 (EmberThreadWeight, tree->profile->n_threads);
   GArray *ranks = g_array_new (FALSE, FALSE, sizeof (EmberThreadWeight));
   g_auto (EmberSampleWalk) walk;
 
   ember_sample_walk_init_for_tree (&walk, tree, tree->query);
-  while (ember_sample_walk_next (&walk))
-    for (guint i = 0; i < walk.len; i++)
-      weights[walk.series->thread[walk.rows[i]]] += walk.weights[i];
-  for (EmberThreadId thread = 0; thread < tree->profile->n_threads; thread++)
-    if (weights[thread] > 0)
-      g_array_append_vals (ranks, &(EmberThreadWeight){ thread, weights[thread] }, 1);
+  while (ember_sample_walk_next (&walk)) {
+    for (guint i = 0; i < walk.len; i++) {
+      EmberThreadWeight *sum = &sums[walk.series->thread[walk.rows[i]]];
+
+      sum->weight += walk.weights[i];
+      if (walk.series->holds_waits &&
+          ember_wait_get_state (tree->wait_kinds, walk.rows[i]) == EMBER_STATE_OTHERS)
+        sum->idle_weight += walk.weights[i];
+    }
+  }
+  for (EmberThreadId thread = 0; thread < tree->profile->n_threads; thread++) {
+    sums[thread].thread = thread;
+    if (sums[thread].weight > 0)
+      g_array_append_val (ranks, sums[thread]);
+  }
   g_array_sort (ranks, compare_weights);
   return ranks;
 }

@@ -12,9 +12,11 @@
 typedef struct {
   EmberThreadId thread;
   guint64 weight;
+  guint64 idle_weight; /* of that: waiting for a signal, or for another thread to end */
 } EmberThreadWeight;
 
-/* The EmberThreadWeights of the threads that have weight in @tree, heaviest first. */
+/* The EmberThreadWeights of the threads that have weight in @tree, heaviest first but for their
+ * idle weight. */
 GArray *ember_threads_rank (const EmberCallTree *tree);
 
 typedef struct {

@@ -49,7 +49,12 @@ ember_stack_scene_get_rect (const EmberStackScene *scene, const EmberCall *call)
 static EmberFrameLook
 get_look (const EmberStackScene *scene, EmberNodeId node)
 {
-  return ember_frame_look_of_node (scene->calls->tree, node, scene->selected, scene->search);
+  EmberFrameLook look =
+      ember_frame_look_of_node (scene->calls->tree, node, scene->selected, scene->search);
+
+  /* That is what all its calls mostly waited for, and this one may not have. */
+  look.subject.wait_kind = NULL;
+  return look;
 }
 
 /* What marks a match that is too narrow or too pale for its fill to do so. */

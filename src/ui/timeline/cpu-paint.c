@@ -17,8 +17,9 @@ typedef struct {
   guint first, end;
 } Block;
 
+/* If it has at least that share of the bin. */
 static const char *
-get_program (const EmberLanePainter *painter, const EmberBin *bin, guint n_bins)
+get_program (const EmberLanePainter *painter, const EmberBin *bin, guint n_bins, double least)
 {
   const EmberActivity *activity = painter->activity;
 
@@ -28,13 +29,24 @@ get_program (const EmberLanePainter *painter, const EmberBin *bin, guint n_bins)
   EmberProcessId process = activity->profile->threads[bin->owner].process;
   guint color = activity->groups->process_color[process];
   gint64 held_ns = bin->time_ns[color] + bin->time_ns[EMBER_N_COLORS + color];
-  return held_ns >= (painter->to_ns - painter->from_ns) / n_bins / 5
+  return (double) held_ns >= (double) (painter->to_ns - painter->from_ns) / n_bins * least
              ? activity->profile->processes[process].name
              : NULL;
 }
 
+/* Where slices are narrower than a column, its owner is only one of those that ran. */
+static gboolean
+has_wide_slice (const EmberLanePainter *painter, const EmberLane *lane, guint x, guint n)
+{
+  gint64 from_ns = ember_bin_get_edge (painter->from_ns, painter->to_ns, x, n);
+  gint64 to_ns = ember_bin_get_edge (painter->from_ns, painter->to_ns, x + 1, n);
+
+  return ember_lane_find_span (lane, painter->activity, from_ns, MAX (to_ns, from_ns + 1)).sort ==
+         EMBER_SPAN_SLICE;
+}
+
 static Holder *
-find_holders (const EmberLanePainter *painter, const EmberBin *bins, guint n)
+find_holders (const EmberLanePainter *painter, const EmberLane *lane, const EmberBin *bins, guint n)
 {
   Holder *holders = g_new0 (Holder, n);
 
@@ -42,10 +54,11 @@ find_holders (const EmberLanePainter *painter, const EmberBin *bins, guint n)
     for (end = first + 1; end < n && bins[end].owner == bins[first].owner;)
       end++;
 
-    gboolean stays = end - first >= LEAST_THREAD_BLOCK * (guint) painter->scale;
+    gboolean stays = end - first >= LEAST_THREAD_BLOCK * (guint) painter->scale &&
+                     has_wide_slice (painter, lane, (first + end) / 2, n);
     for (guint x = first; x < end; x++)
       holders[x] =
-          (Holder){ get_program (painter, &bins[x], n), stays ? bins[x].owner : EMBER_NONE };
+          (Holder){ get_program (painter, &bins[x], n, 0.2), stays ? bins[x].owner : EMBER_NONE };
   }
   return holders;
 }
@@ -94,15 +107,18 @@ label_block (const EmberLanePainter *painter, Holder holder, EmberThreadId owner
 }
 
 void
-ember_cpu_paint_blocks (const EmberLanePainter *painter, const EmberBin *bins, guint n_bins,
-                        EmberRaster *raster)
+ember_cpu_paint_blocks (const EmberLanePainter *painter, const EmberLane *lane,
+                        const EmberBin *bins, guint n_bins, EmberRaster *raster)
 {
-  g_autofree Holder *holders = find_holders (painter, bins, n_bins);
+  g_autofree Holder *holders = find_holders (painter, lane, bins, n_bins);
   g_autoptr (GArray) blocks = find_blocks (painter, holders, n_bins);
 
   for (guint i = 0; i < blocks->len; i++) {
     Block block = g_array_index (blocks, Block, i);
 
+    /* A program that shares the CPU has no outline of its own. */
+    if (get_program (painter, &bins[(block.first + block.end) / 2], n_bins, 0.9) == NULL)
+      continue;
     /* Two threads of one program have one colour. */
     if (block.end < n_bins && holders[block.end].program == holders[block.first].program)
       ember_raster_clear_column (raster, --block.end);

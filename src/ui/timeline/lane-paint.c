@@ -189,7 +189,7 @@ add_events (const EmberLanePainter *painter, const EmberLane *lane, double floor
 }
 
 /* A band along the top, as dark as the selected function's share of the time, or for events as its
- * share of its most. Where it waited, the band is thinner. */
+ * share of its most. Where it waited, the band is dashed. */
 static void
 paint_occurrences (const EmberLanePainter *painter, const EmberLane *lane, EmberRect rect)
 {
@@ -209,10 +209,10 @@ paint_occurrences (const EmberLanePainter *painter, const EmberLane *lane, Ember
     guint tick = x * n / band.width;
     double share = (sums[tick].weight > 0 ? (double) sums[tick].weight / full : 0) +
                    (double) waited_ns[tick] / tick_ns;
+    gboolean between_dashes = tick % 2 == 1 && sums[tick].weight == 0 && waited_ns[tick - 1] > 0;
 
-    if (share > 0)
-      ember_raster_add_bar (&band, x, sums[tick].weight > 0 ? 0 : band.height / 3.0,
-                            sums[tick].weight > 0 ? band.height : band.height * 2 / 3.0,
+    if (share > 0 && !between_dashes)
+      ember_raster_add_bar (&band, x, 0, band.height,
                             ember_color_fade (ink, 0.3F + 0.55F * (float) MIN (share, 1)));
   }
   ember_raster_finish (&band, painter->snapshot);
@@ -299,7 +299,7 @@ paint_activity (const EmberLanePainter *painter, const EmberLane *lane, EmberRec
     add_events (painter, lane, thread != EMBER_NONE ? FLOOR_HEIGHT : 0, &raster);
 
   if (lane->kind == EMBER_LANE_CPU && !of_events)
-    ember_cpu_paint_blocks (painter, bins, n_bins, &raster);
+    ember_cpu_paint_blocks (painter, lane, bins, n_bins, &raster);
   else
     ember_raster_finish (&raster, painter->snapshot);
   if (thread != EMBER_NONE && activity->kinds != NULL)
@@ -328,6 +328,5 @@ ember_lane_paint (const EmberLanePainter *painter, const EmberLane *lane, EmberR
   if (painter->occurrences != NULL)
     paint_occurrences (painter, lane, (EmberRect){ rect.x, rect.y, rect.width, BAND_HEIGHT });
   if (ember_lane_get_standing (lane, activity, painter->query) == EMBER_LANE_EXCLUDED)
-    ember_paint_fill (painter->snapshot, rect, 0,
-                      ember_color_fade (palette->background, 1 - EMBER_FILTERED_ALPHA));
+    ember_paint_fill (painter->snapshot, rect, 0, ember_color_fade (palette->background, 0.6F));
 }

@@ -34,8 +34,8 @@ EmberRect ember_lane_painter_place (const EmberLanePainter *painter, EmberRect r
 /* The parts of that, each in a file of its own. */
 
 /* Shapes the stretches of one thread or program in @raster, draws that, and labels them. */
-void ember_cpu_paint_blocks (const EmberLanePainter *painter, const EmberBin *bins, guint n_bins,
-                             EmberRaster *raster);
+void ember_cpu_paint_blocks (const EmberLanePainter *painter, const EmberLane *lane,
+                             const EmberBin *bins, guint n_bins, EmberRaster *raster);
 /* Where a CPU was offline or throttled, and where records were lost. */
 void ember_lane_paint_gaps (const EmberLanePainter *painter, const EmberLane *lane, EmberRect rect);
 void ember_plot_paint (const EmberLanePainter *painter, const EmberPlot *plot, EmberRect rect);
