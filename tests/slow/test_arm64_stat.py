@@ -53,6 +53,7 @@ def test_the_text_gives_the_share_of_time_and_the_ratio(out):
 
 
 def test_each_thread_gets_its_own_hardware_counts(out):
+    """This kernel does not report what an ended thread counted, so each gets counters of its own."""
     threads = load(out, "threads")
     assert value(threads, "page-faults", thread="toucher") == approx(2000, abs=30)
     for thread in ["pages", "toucher"]:

@@ -1,6 +1,7 @@
 #include "record/counting/census.h"
 
 #include <glib/gi18n.h>
+#include <sched.h>
 
 #include "record/system.h"
 
@@ -22,6 +23,7 @@ struct _EmberCensus {
   GArray *cpus; /* to open counters on; just -1 for any */
   gboolean heirs_report;
   gboolean is_closed;
+  gboolean is_hurried;
   GPtrArray *threads;
   GHashTable *by_tid; /* the latest of each number */
 
@@ -239,6 +241,16 @@ explain (int code)
   }
 }
 
+/* Where that is allowed, this thread gets to a new one before it has run far, however busy the
+ * CPUs.
+ */
+static gboolean
+hurry (void)
+{
+  return sched_getscheduler (0) == SCHED_OTHER &&
+         sched_setscheduler (0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }) == 0;
+}
+
 EmberCensus *
 ember_census_new (EmberBench *bench, const EmberCountOptions *options, gint32 command_pid,
                   GError **error)
@@ -248,7 +260,9 @@ ember_census_new (EmberBench *bench, const EmberCountOptions *options, gint32 co
 
   census->bench = bench;
   census->options = options;
-  census->heirs_report = options->per_thread && counts_command && options->interval_ns == 0;
+  census->heirs_report =
+      options->per_thread && counts_command && options->interval_ns == 0 &&
+      ember_task_feed_probe_heirs (bench->access, g_array_index (bench->online_cpus, int, 0));
   census->threads = g_ptr_array_new_with_free_func (free_thread);
   census->by_tid = g_hash_table_new (NULL, NULL);
   if (options->cpus != NULL)
@@ -260,6 +274,8 @@ ember_census_new (EmberBench *bench, const EmberCountOptions *options, gint32 co
     census->cpus = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (int)), &(int){ -1 }, 1);
 
   int code = attach (census, command_pid);
+  census->is_hurried =
+      options->per_thread && !census->heirs_report && options->tids == NULL && hurry ();
   if (code == 0)
     return census;
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The counters cannot be opened. %s"),
@@ -271,6 +287,8 @@ ember_census_new (EmberBench *bench, const EmberCountOptions *options, gint32 co
 void
 ember_census_free (EmberCensus *census)
 {
+  if (census->is_hurried)
+    sched_setscheduler (0, SCHED_OTHER, &(struct sched_param){ 0 });
   g_ptr_array_unref (census->threads);
   g_hash_table_unref (census->by_tid);
   g_array_unref (census->cpus);
@@ -393,6 +411,13 @@ label_rows (const EmberCensus *census, const Thread *thread, EmberCounts *counts
   }
 }
 
+static gboolean
+has_reported (const EmberCounter *counter, guint thread)
+{
+  return thread < counter->heirs->len &&
+         g_array_index (counter->heirs, EmberHeir, thread).has_reported;
+}
+
 /* Gives each thread its part of @counter, at every @stride in @readings. What no heir reported is
  * that of the thread which held the original. Before Linux 6.2 that need not be the first, since
  * hardware counters are traded apart from the others. Returns how many others did not report. */
@@ -405,12 +430,9 @@ share_out (const EmberCounter *counter, guint n_threads, EmberCount *readings, g
 
   *holder = 0;
   for (guint i = n_threads; counter->was_opened && i-- > 0;) {
-    const EmberHeir *heir =
-        i < counter->heirs->len ? &g_array_index (counter->heirs, EmberHeir, i) : NULL;
-
-    if (heir != NULL && heir->has_reported) {
-      readings[(gsize) i * stride] = heir->count;
-      add_count (&reported, &heir->count);
+    if (has_reported (counter, i)) {
+      readings[(gsize) i * stride] = g_array_index (counter->heirs, EmberHeir, i).count;
+      add_count (&reported, &readings[(gsize) i * stride]);
     } else {
       *holder = i;
       n_silent++;
@@ -438,6 +460,9 @@ tally_heirs (const EmberCensus *census, const EmberPlace *place, guint cpu, Embe
     EmberCountRow *row = ember_counts_get_row (counts, find_row (census, holder, cpu));
 
     row->n_merged = MAX (row->n_merged, n_merged);
+    for (guint other = holder + 1; n_merged > 0 && other < n_threads; other++)
+      ember_counts_get_row (counts, find_row (census, other, cpu))->escaped |=
+          !has_reported (&place->counters[i], other);
   }
   for (guint i = 0; i < n_threads; i++)
     ember_place_tally (place, census->bench, readings + (gsize) i * place->n_counters, counts,
@@ -460,10 +485,11 @@ ember_census_read (EmberCensus *census, int *code)
   g_autoptr (EmberCounts) counts = ember_counts_new (census->bench->events->len);
 
   ember_census_follow (census);
+  for (guint i = 0; i < census->threads->len; i++)
+    label_rows (census, census->threads->pdata[i], counts);
   for (guint i = 0; i < census->threads->len; i++) {
     const Thread *thread = census->threads->pdata[i];
 
-    label_rows (census, thread, counts);
     for (guint cpu = 0; cpu < thread->places->len; cpu++) {
       EmberPlace *place = thread->places->pdata[cpu];
 

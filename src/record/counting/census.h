@@ -2,7 +2,8 @@
  *
  * Counts by thread come about in one of two ways. A command's threads inherit its counters, and the
  * kernel reports each one's share when it ends: exact, but nothing is known before. Where threads
- * outlive the reading, each gets counters of its own, a new one as soon as its birth is heard of.
+ * outlive the reading, or the kernel does not report, each gets counters of its own, a new one as
+ * soon as its birth is heard of.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "record/counting/tasks.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
 #include "perf/record.h"
 #include "perf/ring.h"
@@ -210,4 +211,32 @@ ember_task_feed_take (EmberTaskFeed *feed)
     g_array_remove_range (feed->news, 0, n_ripe);
   }
   return ripe;
+}
+
+gboolean
+ember_task_feed_probe_heirs (EmberAccess *access, int cpu)
+{
+  EmberTaskFeed *feed = ember_task_feed_new (access);
+  EmberRequest request = {
+    .op = EMBER_OP_OPEN_COUNTER, .tid = gettid (), .cpu = cpu, .spec = EMBER_SPEC_DUMMY
+  };
+  /* The first is not inherited, so that the child cannot end up with the originals. */
+  guint64 handles[2] = { ember_access_call (access, request, NULL).handle };
+
+  request.flags = EMBER_COUNT_INHERIT | EMBER_COUNT_REPORT_EXITS | EMBER_COUNT_AT_ONCE;
+  if (ember_task_feed_add_ring (feed, cpu, feed, &request.ring) == 0)
+    handles[1] = ember_access_call (access, request, NULL).handle;
+
+  pid_t child = _Fork ();
+  if (child == 0)
+    _exit (0);
+  if (child > 0)
+    TEMP_FAILURE_RETRY (waitpid (child, NULL, 0));
+
+  g_autoptr (GArray) news = ember_task_feed_take (feed);
+  for (gsize i = 0; i < G_N_ELEMENTS (handles); i++)
+    ember_access_call (access, (EmberRequest){ .op = EMBER_OP_CLOSE_COUNTER, .handle = handles[i] },
+                       NULL);
+  ember_task_feed_free (feed);
+  return news->len > 0;
 }

@@ -37,6 +37,10 @@ int ember_task_feed_watch (EmberTaskFeed *feed, gint32 tid, const GArray *cpus,
  * one counter take turns. */
 int ember_task_feed_add_ring (EmberTaskFeed *feed, int cpu, gpointer source, guint32 *handle);
 
+/* Whether heirs do report. Many kernels accept the request and then say nothing, as Linux 6.1 does.
+ * Tries it on a child, with a ring of the online @cpu. */
+gboolean ember_task_feed_probe_heirs (EmberAccess *access, int cpu);
+
 /* Appends a struct pollfd for each ring of births. Call ember_task_feed_take() a few dozen times a
  * second besides. */
 void ember_task_feed_add_watches (const EmberTaskFeed *feed, GArray *watches);

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from support.counting import counter, stat, value
+from support.counting import counter, needs_exact_threads, stat, value
 from support.emberline import EMBERLINE, build, run
 from support.processes import go_on, is_running, started, wait_until
 
@@ -36,6 +36,7 @@ def result_of(process):
     return json.loads(output)
 
 
+@needs_exact_threads
 def test_a_threads_faults_are_its_own(pages):
     result = stat("--per-thread", "-e", "page-faults,task-clock", "--", pages)
     assert 20000 <= value(result, "page-faults", thread="toucher") < 20050
@@ -45,6 +46,7 @@ def test_a_threads_faults_are_its_own(pages):
     assert result["warnings"] == []
 
 
+@needs_exact_threads
 def test_relatives_that_share_a_cpu_keep_their_counts_apart(pages):
     """The kernel trades counters between them, here of three PMUs."""
     script = f"{pages} 1000 & {pages} 2000 & {pages} 3000; wait"
@@ -55,6 +57,7 @@ def test_relatives_that_share_a_cpu_keep_their_counts_apart(pages):
     assert all(c["value"] < 500 for c in result["counters"] if c["thread"] != "toucher" and c["name"] != "task-clock")
 
 
+@needs_exact_threads
 def test_no_brief_process_escapes():
     script = "for i in $(seq 200); do /bin/true; done"
     result = stat("--per-thread", "-e", "syscalls:sys_enter_exit_group", "sh", "-c", script)
@@ -159,6 +162,7 @@ def test_the_commands_status_and_output_are_its_own(tmp_path):
     assert out.read_bytes() == b"SQLite format 3\0"
 
 
+@needs_exact_threads
 def test_ctrl_c_gives_the_counts_and_ends_a_command_but_not_a_process():
     with counting("--per-thread", "-e", "faults", "sh", "-c", "sleep 600 & echo $! >&2; wait") as process:
         sleeper = int(process.stderr.readline())

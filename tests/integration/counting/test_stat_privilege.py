@@ -8,7 +8,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from support.counting import counter, value
+from support.counting import counter, needs_exact_threads, value
 from support.helper import event_spec, helper, sleeper
 from support.polkit import OTHER_USER, as_user, user_runs
 
@@ -31,6 +31,7 @@ def user_counts(public, answers, *args):
     return json.loads(output), errors
 
 
+@needs_exact_threads
 def test_allowed_counts_the_kernel_and_tracepoints_by_thread(public, pages):
     result, errors = user_counts(public, {"own": "YES"}, "--per-thread", "-e", EVENTS + ",sched:no_such", pages)
     assert 20000 <= value(result, "page-faults", thread="toucher") < 20050
@@ -41,6 +42,7 @@ def test_allowed_counts_the_kernel_and_tracepoints_by_thread(public, pages):
 
 
 @needs_user_events
+@needs_exact_threads
 def test_denied_counts_user_code_and_says_so(public, pages):
     result, errors = user_counts(public, {}, "--per-thread", "-e", EVENTS, pages)
     faults = counter(result, "page-faults", thread="toucher")
