@@ -37,6 +37,22 @@
       <default>"auto"</default>
       <summary>How stacks are unwound</summary>
     </key>
+    <key name="events" type="s">
+      <default>""</default>
+      <summary>Events to sample on, besides CPU time</summary>
+    </key>
+    <key name="counters" type="s">
+      <default>""</default>
+      <summary>Events to read with each sample</summary>
+    </key>
+    <key name="waits" type="b">
+      <default>true</default>
+      <summary>Whether waiting time is recorded for a command or a process</summary>
+    </key>
+    <key name="system-waits" type="b">
+      <default>false</default>
+      <summary>Whether waiting time is recorded for the whole system</summary>
+    </key>
     <key name="include-source" type="b">
       <default>true</default>
       <summary>Whether captures carry the source of their hot functions</summary>

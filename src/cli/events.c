@@ -104,9 +104,7 @@ print_kind (const GPtrArray *entries, guint first, gboolean whole)
     g_autofree char *marked =
         g_strdup_printf ("[%s] %s", ember_event_name_failure (entry->failure), entry->description);
 
-    /* Thousands of them would bury the rest. */
-    if (!whole && kind == EMBER_EVENT_KIND_TRACEPOINT &&
-        (entry->description[0] == '\0' || g_str_has_prefix (entry->name, "syscalls:"))) {
+    if (!whole && ember_event_entry_is_obscure (entry)) {
       n_left_out++;
       continue;
     }

@@ -9,6 +9,7 @@
     <file preprocess="xml-stripblanks">compare/compare-page.ui</file>
     <file preprocess="xml-stripblanks">export/export-dialog.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
+    <file preprocess="xml-stripblanks">recorder/event-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>
     <file preprocess="xml-stripblanks">recorder/start-page.ui</file>

@@ -4,6 +4,7 @@ executable('write-timeline', 'write-timeline.c', dependencies: [support_dep, sto
 python_tests += [
   'ui/test_window_capture.py',
   'ui/test_window_compare.py',
+  'ui/test_window_events.py',
   'ui/test_window_export.py',
   'ui/test_window_counters.py',
   'ui/test_window_files.py',

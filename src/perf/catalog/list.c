@@ -194,3 +194,10 @@ ember_event_entry_matches (const EmberEventEntry *entry, const char *pattern)
       return FALSE;
   return TRUE;
 }
+
+gboolean
+ember_event_entry_is_obscure (const EmberEventEntry *entry)
+{
+  return entry->kind == EMBER_EVENT_KIND_TRACEPOINT &&
+         (entry->description[0] == '\0' || g_str_has_prefix (entry->name, "syscalls:"));
+}

@@ -21,6 +21,9 @@ const char *ember_event_kind_get_title (EmberEventKind kind);
  * its words must be somewhere in the name, alias, kind or description. */
 gboolean ember_event_entry_matches (const EmberEventEntry *entry, const char *pattern);
 
+/* Whether it is one of the thousands of tracepoints that would bury the rest of a list. */
+gboolean ember_event_entry_is_obscure (const EmberEventEntry *entry);
+
 /* 0 if this machine has @event, or else the errno. What is only forbidden to this process counts as
  * there, since the helper may open it. */
 int ember_event_probe (const EmberEvent *event);

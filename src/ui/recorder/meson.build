@@ -1,4 +1,5 @@
 ui_sources += files(
+  'event-picker.c',
   'live-recording.c',
   'output-pipe.c',
   'output-view.c',

@@ -132,6 +132,24 @@ point_options (EmberRequest *request)
   request->options.pids = request->pids;
 }
 
+/* NULL for a blank one. */
+static char *
+copy_list (const char *list)
+{
+  g_autofree char *copy = g_strstrip (g_strdup (list != NULL ? list : ""));
+
+  return *copy != '\0' ? g_steal_pointer (&copy) : NULL;
+}
+
+void
+ember_request_set_events (EmberRequest *request, const char *events, const char *counters)
+{
+  g_free (request->events);
+  g_free (request->counters);
+  request->options.events = request->events = copy_list (events);
+  request->options.counters = request->counters = copy_list (counters);
+}
+
 EmberRequest *
 ember_request_with_duration (const EmberRequest *request, gint64 duration_ns)
 {
@@ -146,6 +164,7 @@ ember_request_with_duration (const EmberRequest *request, gint64 duration_ns)
     .pids = g_memdup2 (request->pids, request->options.n_pids * sizeof *request->pids),
   };
   point_options (copy);
+  ember_request_set_events (copy, request->events, request->counters);
   copy->options.duration_ns = duration_ns;
   return copy;
 }
@@ -198,6 +217,7 @@ ember_request_new_from_profile (const EmberProfile *profile, GError **error)
   const char *pids = ember_profile_get_property (profile, EMBER_PROPERTY_PIDS);
   const char *frequency = ember_profile_get_property (profile, EMBER_PROPERTY_FREQUENCY);
   const char *unwind = ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND);
+  const char *waits = ember_profile_get_property (profile, EMBER_PROPERTY_WAITS);
   guint64 frequency_hz = 0;
   gboolean known = TRUE;
 
@@ -221,6 +241,10 @@ ember_request_new_from_profile (const EmberProfile *profile, GError **error)
   request->options.unwind = g_strcmp0 (unwind, "fp") == 0      ? EMBER_UNWIND_MODE_FP
                             : g_strcmp0 (unwind, "dwarf") == 0 ? EMBER_UNWIND_MODE_DWARF
                                                                : EMBER_UNWIND_MODE_AUTO;
+  if (waits != NULL)
+    request->options.waits = g_str_equal (waits, "off") ? EMBER_WAITS_OFF : EMBER_WAITS_ON;
+  ember_request_set_events (request, ember_profile_get_property (profile, EMBER_PROPERTY_EVENTS),
+                            ember_profile_get_property (profile, EMBER_PROPERTY_COUNTERS));
   point_options (request);
   return g_steal_pointer (&request);
 }
@@ -232,6 +256,8 @@ request_clear (gpointer data)
 
   g_free (request->title);
   g_free (request->pids);
+  g_free (request->events);
+  g_free (request->counters);
   g_free (request->directory);
   g_strfreev (request->argv);
   g_strfreev (request->environment);

@@ -15,6 +15,8 @@ typedef struct {
   GStrv environment;
   char *directory;
   gint32 *pids;
+  char *events;
+  char *counters;
 } EmberRequest;
 
 /* A command with pipes, redirections, variables or wildcards is handed to /bin/sh. @environment is
@@ -23,6 +25,9 @@ EmberRequest *ember_request_new_command (const char *command, const char *direct
                                          const char *environment, GError **error);
 EmberRequest *ember_request_new_process (gint32 pid, const char *name);
 EmberRequest *ember_request_new_system (void);
+
+/* Lists of events, which may be blank or NULL. Only before @request is handed on. */
+void ember_request_set_events (EmberRequest *request, const char *events, const char *counters);
 
 /* The same as @request, but it ends after @duration_ns. */
 EmberRequest *ember_request_with_duration (const EmberRequest *request, gint64 duration_ns);

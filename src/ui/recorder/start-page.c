@@ -4,9 +4,11 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "perf/catalog/events.h"
 #include "ui/app/compat.h"
 #include "ui/app/settings.h"
 #include "ui/app/widgets.h"
+#include "ui/recorder/event-picker.h"
 #include "ui/recorder/process-picker.h"
 #include "ui/recorder/recent-list.h"
 
@@ -25,7 +27,14 @@ struct _EmberStartPage {
   AdwExpanderRow *options;
   GtkSpinButton *frequency;
   AdwComboRow *unwind;
+  GtkSwitch *waits;
+  AdwEntryRow *events;
+  AdwEntryRow *counters;
   GtkSwitch *include_source;
+
+  /* The one switch shows that of the chosen target. */
+  gboolean target_waits;
+  gboolean system_waits;
 };
 
 G_DEFINE_FINAL_TYPE (EmberStartPage, ember_start_page, GTK_TYPE_BOX)
@@ -40,6 +49,18 @@ static const struct {
   [EMBER_UNWIND_MODE_DWARF] = { "dwarf", N_ ("Whole stacks, or else no recording") },
 };
 
+static gboolean
+is_target (EmberStartPage *self, const char *name)
+{
+  return g_str_equal (gtk_stack_get_visible_child_name (self->targets), name);
+}
+
+static const char *
+get_text (AdwEntryRow *field)
+{
+  return gtk_editable_get_text (GTK_EDITABLE (field));
+}
+
 static void
 describe_options (EmberStartPage *self)
 {
@@ -48,13 +69,59 @@ describe_options (EmberStartPage *self)
   g_autofree char *summary = g_strdup_printf (
       ngettext ("%s sample a second · Unwinding: %s", "%s samples a second · Unwinding: %s", rate),
       ember_format_count (rate).text, gtk_string_object_get_string (mode));
-  g_autofree char *whole = g_strjoin (
-      " · ", summary, gtk_switch_get_active (self->include_source) ? NULL : _ ("No source"), NULL);
+  g_autoptr (GString) whole = g_string_new (summary);
 
-  adw_expander_row_set_subtitle (self->options, whole);
+  if (gtk_switch_get_active (self->waits))
+    g_string_append (whole, _ (" · Waiting time"));
+  if (*get_text (self->events) != '\0')
+    g_string_append_printf (whole, _ (" · Events: %s"), get_text (self->events));
+  if (*get_text (self->counters) != '\0')
+    g_string_append_printf (whole, _ (" · Counters: %s"), get_text (self->counters));
+  if (!gtk_switch_get_active (self->include_source))
+    g_string_append (whole, _ (" · No source"));
+
+  g_autofree char *markup = g_markup_escape_text (whole->str, -1);
+  adw_expander_row_set_subtitle (self->options, markup);
   adw_action_row_set_subtitle (
       ADW_ACTION_ROW (self->unwind),
       _ (unwind_modes[adw_combo_row_get_selected (self->unwind)].explanation));
+}
+
+static gboolean *
+find_waits (EmberStartPage *self)
+{
+  return is_target (self, "system") ? &self->system_waits : &self->target_waits;
+}
+
+static void
+on_waits_switched (EmberStartPage *self)
+{
+  *find_waits (self) = gtk_switch_get_active (self->waits);
+  describe_options (self);
+}
+
+/* The stack also changes its page while the template is built, and as it is taken apart. */
+static void
+show_waits (EmberStartPage *self)
+{
+  if (self->waits != NULL && !gtk_widget_in_destruction (GTK_WIDGET (self)))
+    gtk_switch_set_active (self->waits, *find_waits (self));
+}
+
+static void
+choose_events (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  ember_event_picker_present (EMBER_START_PAGE (widget)->events,
+                              _ ("A stack is taken as these happen, which shows the code that "
+                                 "causes them. Each becomes a metric beside CPU time."));
+}
+
+static void
+choose_counters (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  ember_event_picker_present (EMBER_START_PAGE (widget)->counters,
+                              _ ("These are read with each sample of CPU time. Each becomes a "
+                                 "column, and pairs give ratios such as instructions per cycle."));
 }
 
 static gboolean
@@ -124,9 +191,16 @@ recall (EmberStartPage *self)
   g_autofree char *directory = g_settings_get_string (settings, "directory");
   g_autofree char *environment = g_settings_get_string (settings, "environment");
   g_autofree char *unwind = g_settings_get_string (settings, "unwind");
+  g_autofree char *events = g_settings_get_string (settings, "events");
+  g_autofree char *counters = g_settings_get_string (settings, "counters");
   g_autofree char *current = describe_current_folder ();
 
+  self->target_waits = g_settings_get_boolean (settings, "waits");
+  self->system_waits = g_settings_get_boolean (settings, "system-waits");
   gtk_stack_set_visible_child_name (self->targets, target);
+  show_waits (self);
+  gtk_editable_set_text (GTK_EDITABLE (self->events), events);
+  gtk_editable_set_text (GTK_EDITABLE (self->counters), counters);
   gtk_editable_set_text (self->command, command);
   gtk_editable_set_text (self->directory, *directory != '\0' ? directory : current);
   gtk_editable_set_text (self->environment, environment);
@@ -150,13 +224,11 @@ remember (EmberStartPage *self, const EmberRecordOptions *options)
   g_settings_set_string (settings, "environment", gtk_editable_get_text (self->environment));
   g_settings_set_uint (settings, "frequency", options->frequency_hz);
   g_settings_set_string (settings, "unwind", unwind_modes[options->unwind].setting);
+  g_settings_set_string (settings, "events", get_text (self->events));
+  g_settings_set_string (settings, "counters", get_text (self->counters));
+  g_settings_set_boolean (settings, "waits", self->target_waits);
+  g_settings_set_boolean (settings, "system-waits", self->system_waits);
   g_settings_set_boolean (settings, "include-source", !options->no_source);
-}
-
-static gboolean
-is_target (EmberStartPage *self, const char *name)
-{
-  return g_str_equal (gtk_stack_get_visible_child_name (self->targets), name);
 }
 
 static EmberRequest *
@@ -180,11 +252,27 @@ make_request (EmberStartPage *self, GError **error)
   return NULL;
 }
 
+/* On a mistake the field gets the focus. */
+static gboolean
+check_events (EmberStartPage *self, AdwEntryRow *field)
+{
+  g_autofree char *text = g_strstrip (g_strdup (get_text (field)));
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) events = *text != '\0' ? ember_events_parse (text, &error) : NULL;
+
+  if (error == NULL)
+    return TRUE;
+  ember_start_page_show_error (self, error->message);
+  adw_expander_row_set_expanded (self->options, TRUE);
+  gtk_widget_grab_focus (GTK_WIDGET (field));
+  return FALSE;
+}
+
 EmberRequest *
 ember_start_page_submit (EmberStartPage *self)
 {
   g_autoptr (GError) error = NULL;
-  EmberRequest *request = make_request (self, &error);
+  g_autoptr (EmberRequest) request = make_request (self, &error);
 
   if (error != NULL) {
     ember_start_page_show_error (self, error->message);
@@ -192,13 +280,18 @@ ember_start_page_submit (EmberStartPage *self)
     return NULL;
   }
 
+  if (!check_events (self, self->events) || !check_events (self, self->counters))
+    return NULL;
+
   hide_error (self);
+  ember_request_set_events (request, get_text (self->events), get_text (self->counters));
+  request->options.waits = *find_waits (self) ? EMBER_WAITS_ON : EMBER_WAITS_OFF;
   gtk_spin_button_update (self->frequency);
   request->options.frequency_hz = (guint) gtk_spin_button_get_value_as_int (self->frequency);
   request->options.unwind = adw_combo_row_get_selected (self->unwind);
   request->options.no_source = !gtk_switch_get_active (self->include_source);
   remember (self, &request->options);
-  return request;
+  return g_steal_pointer (&request);
 }
 
 static gboolean
@@ -220,6 +313,8 @@ ember_start_page_class_init (EmberStartPageClass *klass)
 
   widget_class->grab_focus = ember_start_page_grab_focus;
   gtk_widget_class_install_action (widget_class, "start.choose-folder", NULL, choose_folder);
+  gtk_widget_class_install_action (widget_class, "start.choose-events", NULL, choose_events);
+  gtk_widget_class_install_action (widget_class, "start.choose-counters", NULL, choose_counters);
 
   g_type_ensure (EMBER_TYPE_PROCESS_PICKER);
   g_type_ensure (EMBER_TYPE_RECENT_LIST);
@@ -238,6 +333,11 @@ ember_start_page_class_init (EmberStartPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, frequency);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, unwind);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, include_source);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, waits);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, events);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, counters);
+  gtk_widget_class_bind_template_callback (widget_class, show_waits);
+  gtk_widget_class_bind_template_callback (widget_class, on_waits_switched);
   gtk_widget_class_bind_template_callback (widget_class, hide_error);
   gtk_widget_class_bind_template_callback (widget_class, describe_options);
 }
