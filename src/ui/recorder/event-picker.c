@@ -204,11 +204,10 @@ fill (EmberEventPicker *self)
 
 /* Typing in the list searches too. */
 static void
-on_search_changed (EmberEventPicker *self)
+focus_search (EmberEventPicker *self)
 {
   if (gtk_widget_get_focus_child (GTK_WIDGET (self->search)) == NULL)
     gtk_widget_grab_focus (GTK_WIDGET (self->search));
-  fill (self);
 }
 
 /* Ticks the event of that very name, or else the first, and is ready for the next search. */
@@ -222,6 +221,7 @@ on_search_activated (EmberEventPicker *self)
     gtk_window_close (GTK_WINDOW (self));
     return;
   }
+  fill (self); /* which otherwise waits for a pause in the typing */
   for (const Row *row = self->rows; row < self->rows + MAX_ROWS && row->entry != NULL; row++)
     if (gtk_widget_get_sensitive (row->row) && (best == NULL || names_entry (search, row->entry)))
       best = row;
@@ -301,7 +301,8 @@ ember_event_picker_class_init (EmberEventPickerClass *klass)
   gtk_widget_class_bind_template_child (widget_class, EmberEventPicker, list);
   gtk_widget_class_bind_template_child (widget_class, EmberEventPicker, placeholder);
   gtk_widget_class_bind_template_child (widget_class, EmberEventPicker, notes);
-  gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
+  gtk_widget_class_bind_template_callback (widget_class, focus_search);
+  gtk_widget_class_bind_template_callback (widget_class, fill);
   gtk_widget_class_bind_template_callback (widget_class, toggle);
   gtk_widget_class_bind_template_callback (widget_class, on_search_activated);
   gtk_widget_class_bind_template_callback (widget_class, gtk_window_close);
