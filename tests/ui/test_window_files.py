@@ -126,3 +126,19 @@ def test_a_file_dropped_from_another_program_opens(launch, desktop, capture):
         finally:
             desktop.xdotool("mouseup", 1)
             source.kill()
+
+
+def test_an_import_claims_little_and_is_saved_as_a_capture(launch, tmp_path):
+    folded = tmp_path / "stacks.txt"
+    folded.write_text("main;parse 3\nmain;emit 1\n")
+    window = launch(folded)
+    window.find("Imported · 100.0% of frames named")
+    window.find("Hottest Functions by Self")
+    assert not window.find_all(re.compile(".*(CPU time|complete|Threads|Run Again|process).*"), "label")
+
+    saved = tmp_path / "stacks.ember"
+    button(window, "Save").click()
+    choose_path(window, "Save Capture", saved)
+    wait_for(saved.exists, "the capture")
+    assert emberline.info(saved)["format"] == "ember" and emberline.report(saved)["total"] == 4
+    assert folded.read_text() == "main;parse 3\nmain;emit 1\n"

@@ -78,6 +78,13 @@ is_indented_frame (const char *line)
   return *line == '\t' && ember_script_begins_with_address (line, &width);
 }
 
+/* Of a line that begins with an address, in a file that has lost perf's padding. */
+static gboolean
+is_like_frame (const EmberLines *lines)
+{
+  return lines->text[lines->length - 1] == ')' || (*lines->text == ' ' && !lines->is_unended);
+}
+
 static Layout
 survey_head (const guint8 *head, gsize size)
 {
@@ -112,7 +119,7 @@ survey_head (const guint8 *head, gsize size)
         (header.evidence < EMBER_SCRIPT_NUMBERED &&
          ember_script_begins_with_address (lines.text, &width) &&
          (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
-          (layout.evidence > EMBER_SCRIPT_EVENT && lines.text[lines.length - 1] == ')')))) {
+          (layout.evidence > EMBER_SCRIPT_EVENT && is_like_frame (&lines))))) {
       n_frames++;
       layout.has_chains |= lines.began_with_tab || layout.has_headers;
       continue;
@@ -458,7 +465,7 @@ read_line (Reader *reader, GError **error)
   if (read_source (reader) || is_afterword (lines->text))
     return TRUE;
   if (has_address && (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
-                      (!is_header && lines->text[lines->length - 1] == ')')))
+                      (!is_header && is_like_frame (lines))))
     return read_frame (reader, error);
   if (is_header)
     return begin_sample (reader, &header, error);

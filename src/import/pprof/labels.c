@@ -1,5 +1,6 @@
-/* Labels of processes and threads become those. Other labels with text split a process further, as
- * "server {route=/login}", so that every view can filter and group by them and no stack changes. */
+/* Labels of processes and threads become those. The others with text, as "{route=/login}", take the
+ * place of the process, or if there is one split its threads. So views can filter and group by
+ * them, and no stack changes. */
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -107,7 +108,7 @@ compare_texts (gconstpointer a, gconstpointer b)
 }
 
 static char *
-name_process (const char *name, GPtrArray *groups)
+append_groups (const char *name, GPtrArray *groups)
 {
   if (groups->len == 0)
     return g_strdup (name);
@@ -147,13 +148,16 @@ add_thread (Resolver *resolver, guint32 id)
   const char *thread = *names[THREAD_NAME] != '\0' ? names[THREAD_NAME]
                        : number != NULL            ? number
                                                    : names[TID];
-  g_autofree char *process = name_process (
-      *names[PROCESS_NAME] != '\0' || ids[PID] != EMBER_NO_PID ? names[PROCESS_NAME] : names[PID],
-      groups);
+  const char *process =
+      *names[PROCESS_NAME] != '\0' || ids[PID] != EMBER_NO_PID ? names[PROCESS_NAME] : names[PID];
+  gboolean has_process = *process != '\0';
+  g_autofree char *labelled = append_groups (has_process ? thread : process, groups);
+
   return ember_task_index_add_thread (
       &resolver->tasks, resolver->profile,
-      ember_task_index_add_process (&resolver->tasks, resolver->profile, ids[PID], process),
-      ids[TID], thread);
+      ember_task_index_add_process (&resolver->tasks, resolver->profile, ids[PID],
+                                    has_process ? process : labelled),
+      ids[TID], has_process ? labelled : thread);
 }
 
 void

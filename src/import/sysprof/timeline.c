@@ -75,7 +75,6 @@ describe (Counter *counter, const EmberSysprofCounter *given, EmberProfile *prof
                                   NULL)) {
     counter->track.kind = EMBER_TRACK_CPU_USE;
     counter->track.cpu = (EmberCpu) cpu;
-    ember_profile_add_cpu (profile, (EmberCpu) cpu);
   } else {
     counter->track.label = ember_profile_intern (profile, label);
   }

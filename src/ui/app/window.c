@@ -80,18 +80,21 @@ ember_window_update (EmberWindow *self)
   gboolean on_start = page == GTK_WIDGET (self->start_page);
   gboolean comparing = page == (GtkWidget *) self->comparison;
   gboolean on_capture = comparing || page == (GtkWidget *) self->capture;
+  const EmberProfile *shown =
+      on_capture && self->capture != NULL ? ember_capture_page_get_profile (self->capture) : NULL;
+  gboolean can_repeat = on_capture && (shown == NULL || !ember_profile_is_second_hand (shown));
 
   gtk_widget_set_visible (self->back_button, on_start && self->capture != NULL);
   gtk_widget_set_visible (self->record_button, on_capture);
   gtk_widget_set_visible (self->stop_button, recording);
-  gtk_widget_set_visible (self->again_button, on_capture);
+  gtk_widget_set_visible (self->again_button, can_repeat);
   gtk_widget_set_visible (GTK_WIDGET (self->compare_button), on_capture);
   gtk_widget_set_visible (self->open_button, on_start || on_capture);
   gtk_widget_set_visible (self->save_button, on_capture);
   update_metrics (self, page);
 
   ember_action_set_enabled (self, "back", comparing || (on_start && self->capture != NULL));
-  ember_action_set_enabled (self, "run-again", idle && on_capture);
+  ember_action_set_enabled (self, "run-again", idle && can_repeat);
   ember_action_set_enabled (self, "compare", idle && on_capture);
   ember_action_set_enabled (self, "compare-file", idle && on_capture);
   ember_action_set_enabled (self, "compare-run", idle && on_capture);

@@ -22,6 +22,7 @@ struct _EmberCostBar {
 struct _EmberCostList {
   GtkBox parent_instance;
 
+  const char *title;
   GtkListBox *list;
   GtkButton *more;
   const EmberSection *section;
@@ -180,14 +181,18 @@ ember_cost_list_new (const char *title, guint n_folded)
                                       "visible", FALSE, NULL);
 
   self->n_folded = n_folded;
+  self->title = g_intern_string (title);
   gtk_box_prepend (GTK_BOX (self), ember_label_new (title, PANGO_ELLIPSIZE_END, "heading"));
-  ember_widget_set_accessible_name (GTK_WIDGET (self->list), title);
   return self;
 }
 
 void
 ember_cost_list_show (EmberCostList *self, const EmberSection *section, gboolean fold)
 {
+  const char *title = section != NULL && section->title != NULL ? section->title : self->title;
+
+  gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (GTK_WIDGET (self))), title);
+  ember_widget_set_accessible_name (GTK_WIDGET (self->list), title);
   self->section = section;
   self->unfolded = self->unfolded && !fold;
   fill (self);

@@ -88,13 +88,18 @@ add_threads (EmberSection *section, const EmberCallTree *tree, const EmberIdSet 
   for (guint i = 0; i < costs->len; i++) {
     const EmberCostRow *cost = &g_array_index (costs, EmberCostRow, i);
     const EmberThread *thread = &profile->threads[cost->id];
-    EmberSectionRow *row = *thread->name != '\0' ? add_row (section, cost->id, cost->total) : NULL;
+    gboolean is_labels = *thread->name == '\0' && *profile->processes[thread->process].name == '{';
+    EmberSectionRow *row =
+        *thread->name != '\0' || is_labels ? add_row (section, cost->id, cost->total) : NULL;
 
     if (row != NULL) {
       g_autofree char *process = ember_describe_process (profile, thread->process);
 
       row->label = ember_describe_thread (profile, cost->id);
-      row->tooltip = g_strdup_printf (_ ("Show only this thread of %s"), process);
+      row->tooltip = is_labels ? g_strdup_printf (_ ("Show only the samples with %s"), process)
+                               : g_strdup_printf (_ ("Show only this thread of %s"), process);
+      if (is_labels)
+        section->title = _ ("Labels");
     }
   }
 }

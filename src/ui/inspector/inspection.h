@@ -31,6 +31,7 @@ typedef struct {
   guint n_all;   /* with those that were left out */
   guint64 whole; /* what a full bar stands for */
   EmberUnit unit;
+  const char *title; /* instead of the usual one, or NULL */
 } EmberSection;
 
 typedef struct {

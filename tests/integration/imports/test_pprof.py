@@ -86,10 +86,10 @@ def test_a_default_that_is_all_zero_gives_way(write):
 
 def test_labels_of_processes_and_threads(write):
     profile = Profile("n/count").sample("a", 1, pid=7, comm="srv", thread_id="8", thread_name="io")
-    path = write(profile.sample("a", 2, pid="7", comm="srv", tid=9, thread="ui").encode())
+    path = write(profile.sample("a", 2, pid="7", comm="srv", tid=9, thread="ui", route="/").encode())
     threads = report(path, "--view", "threads")["rows"]
     assert [(row["name"], row["tid"], row["process"], row["pid"]) for row in threads] == [
-        ("ui", 9, "srv", 7), ("io", 8, "srv", 7)]
+        ("ui {route=/}", 9, "srv", 7), ("io", 8, "srv", 7)]
 
 
 def test_other_labels_group_samples_and_leave_stacks_alone(write):
@@ -97,6 +97,7 @@ def test_other_labels_group_samples_and_leave_stacks_alone(write):
     path = write(profile.sample("b", 4, route="/y", when=123).encode())
     assert stacks(path) == {"a": 3, "b": 4}
     assert stacks(path, "--process", "{route=/x, user=u}") == {"a": 3}
+    assert [row["name"] for row in report(path, "--view", "tree")["rows"]] == ["b", "a"]
     assert ["when" in warning for warning in info(path)["warnings"]] == [True]
 
 
