@@ -1,5 +1,6 @@
 """Captures of the real sysprof-cli and libsysprof-capture, and ones as later versions write them."""
 
+import functools
 import gzip
 import os
 import struct
@@ -15,6 +16,18 @@ from support.processes import started, wait_until
 USER, KERNEL = 2**64 - 512, 2**64 - 128
 
 
+def record(enter, capture, options, program, *args):
+    # Without a terminal it complains that it has no polkit agent, which must not be fatal.
+    command = [*enter, "env", "-u", "G_DEBUG", "sysprof-cli", "--force", *options, capture, "--", program, *args]
+
+    def has_mappings():
+        """Sysprof asks for them while the program runs, and on a busy machine may be too late."""
+        subprocess.run(command, check=True, timeout=120)
+        return capture.read_bytes().count(bytes(program) + b"\0") > 1
+
+    wait_until(has_mappings, timeout=300)
+
+
 @pytest.fixture(scope="module")
 def sysprof():
     """Records with sysprofd on a private bus."""
@@ -26,9 +39,7 @@ def sysprof():
             ask = "--dest=org.freedesktop.DBus / org.freedesktop.DBus.NameHasOwner string:org.gnome.Sysprof3"
             wait_until(lambda: b"true" in subprocess.check_output(
                 [*enter, "dbus-send", "--system", "--print-reply", *ask.split()]))
-            # Without a terminal it complains that it has no polkit agent, which must not be fatal.
-            command = [*enter, "env", "-u", "G_DEBUG", "sysprof-cli"]
-            yield lambda *args: subprocess.run([*command, *map(str, args)], check=True, timeout=120)
+            yield functools.partial(record, enter)
 
 
 def is_mostly_in_outer(capture):
@@ -37,7 +48,7 @@ def is_mostly_in_outer(capture):
 
 def test_bundled_symbols_name_a_program_that_is_gone(sysprof, tmp_path):
     program = build(tmp_path / "sysprofed", "split.c", "-fno-omit-frame-pointer")
-    sysprof(tmp_path / "capture", "--", program, 600)
+    sysprof(tmp_path / "capture", [], program, "600")
     program.unlink()
     assert is_mostly_in_outer(tmp_path / "capture")
     assert info(tmp_path / "capture")["warnings"] == []
@@ -46,7 +57,7 @@ def test_bundled_symbols_name_a_program_that_is_gone(sysprof, tmp_path):
 
 def test_without_symbols_only_the_very_file_gives_names(sysprof, tmp_path):
     program = build(tmp_path / "sysprofed", "split.c", "-fno-omit-frame-pointer")
-    sysprof("--no-decode", tmp_path / "capture", "--", program, 600)
+    sysprof(tmp_path / "capture", ["--no-decode"], program, "600")
     assert is_mostly_in_outer(tmp_path / "capture")
     build(tmp_path / "other", "split.c").replace(program)
     assert not any("outer" in frames for _, frames, _ in folded(tmp_path / "capture", "--process", "sysprofed"))
@@ -54,7 +65,7 @@ def test_without_symbols_only_the_very_file_gives_names(sysprof, tmp_path):
 
 def test_allocations_of_a_real_program(sysprof, tmp_path):
     program = build(tmp_path / "allocates", "allocates.c")
-    sysprof("--memprof", tmp_path / "capture", "--", program)
+    sysprof(tmp_path / "capture", ["--memprof"], program)
     for metric, expected in {"allocated": (10000, 500000), "allocations": (10, 100), "leaked": (10000, 0)}.items():
         totals = {row["name"]: row["total"] for row in report(tmp_path / "capture", "--metric", metric)["rows"]}
         assert (totals["keep"], totals.get("borrow", 0)) == expected
