@@ -100,9 +100,9 @@ ember_flame_legend_new (EmberViewState *state)
 {
   const char *names[N_ENTRIES] = {
     [FIRST_ORIGIN + EMBER_ORIGIN_OWN] = _ ("Your code"),
-    [EMBER_ORIGIN_LIBRARY] = _ ("Libraries"),
+    [FIRST_ORIGIN + EMBER_ORIGIN_LIBRARY] = _ ("Libraries"),
     [FIRST_ORIGIN + EMBER_ORIGIN_KERNEL] = _ ("Kernel"),
-    [EMBER_ORIGIN_JIT] = _ ("JIT"),
+    [FIRST_ORIGIN + EMBER_ORIGIN_JIT] = _ ("JIT"),
     [ENTRY_RUNNABLE] = _ ("Runnable"),
     [ENTRY_BLOCKED] = _ ("Blocked"),
   };
