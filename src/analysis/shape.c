@@ -114,7 +114,8 @@ add_groups (EmberNodeArray *array, const EmberProfile *profile, EmberGrouping gr
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   for (EmberProcessId i = 0; i < profile->n_processes; i++) {
     const char *name = profile->processes[i].name;
-    /* An import may have no processes, or sets of labels in their place. Those go under the root. */
+    /* An import may have no processes, or sets of labels in their place. Those go under the root.
+     */
     if (grouping == EMBER_GROUP_PROCESSES && !profile->has_times && (*name == '\0' || *name == '{'))
       continue;
     if (!g_hash_table_contains (by_name, name))

@@ -464,8 +464,7 @@ read_line (Reader *reader, GError **error)
     return begin_sample (reader, &header, error);
   if (read_source (reader) || is_afterword (lines->text))
     return TRUE;
-  if (has_address && (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
-                      (!is_header && is_like_frame (lines))))
+  if (has_address && (width >= EMBER_SCRIPT_ADDRESS_WIDTH || (!is_header && is_like_frame (lines))))
     return read_frame (reader, error);
   if (is_header)
     return begin_sample (reader, &header, error);
