@@ -7,6 +7,7 @@
 
 #define COVERS_PER_PIXEL 8
 #define WIDEST_BIN 8
+#define SLACK_BINS 6 /* so many are calmed into one anyway, where they flicker */
 
 /* What follows from the profile alone, and so outlasts every change of query. */
 struct _EmberActivityBase {
@@ -370,7 +371,10 @@ void
 ember_activity_sketch (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                        gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins)
 {
-  measure (activity, kind, id, from_ns, to_ns, (to_ns - from_ns) / n_bins, bins, n_bins);
+  gint64 bin_ns = (to_ns - from_ns) / n_bins;
+  guint n_slack = find_covers (activity, kind, &id).n == 1 ? MIN (SLACK_BINS, n_bins) : 1;
+
+  measure (activity, kind, id, from_ns, to_ns, bin_ns * n_slack, bins, n_bins);
 }
 
 guint64

@@ -50,8 +50,8 @@ guint ember_activity_suggest_bins (const EmberActivity *activity, EmberLaneKind 
 void ember_activity_measure (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                              gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins);
 
-/* The same for drawing, and quicker: where dozens of spans lie in a bin, some of their time may go
- * to the next. */
+/* The same for drawing, and quicker: where many spans lie within a few bins, those share their time
+ * evenly. */
 void ember_activity_sketch (const EmberActivity *activity, EmberLaneKind kind, guint32 id,
                             gint64 from_ns, gint64 to_ns, EmberBin *bins, guint n_bins);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define ROWS_PER_CHECKPOINT 32
+#define ROWS_AHEAD 8
 
 /* A place in a cover. Each span accounts for the time from its start to that of the next. */
 typedef struct {
@@ -25,9 +25,9 @@ checkpoint (const EmberCovers *self, const EmberCover *cover, gsize index)
 }
 
 static inline guint32
-count_checkpoints (const EmberCover *cover)
+count_checkpoints (const EmberCovers *self, const EmberCover *cover)
 {
-  return cover->checkpoints != NULL ? (cover->len - 1) / ROWS_PER_CHECKPOINT + 1 : 0;
+  return cover->checkpoints != NULL ? ((cover->len - 1) >> self->shift) + 1 : 0;
 }
 
 /* Adds what @row accounts for up to @time_ns. */
@@ -56,12 +56,12 @@ static void
 leap (Cursor *cursor, gint64 time_ns)
 {
   const EmberCovers *self = cursor->covers;
-  gsize low = cursor->at / ROWS_PER_CHECKPOINT + 1;
+  gsize low = (cursor->at >> self->shift) + 1;
   gsize after = ember_times_find_after (cursor->cover->checkpoints, self->n_channels + 1, low,
-                                        count_checkpoints (cursor->cover), time_ns);
+                                        count_checkpoints (cursor->covers, cursor->cover), time_ns);
 
   if (after > low) {
-    cursor->at = (guint32) (after - 1) * ROWS_PER_CHECKPOINT;
+    cursor->at = (guint32) (after - 1) << self->shift;
     memcpy (cursor->before_ns, checkpoint (self, cursor->cover, after - 1) + 1,
             self->n_channels * sizeof (gint64));
   }
@@ -71,9 +71,9 @@ leap (Cursor *cursor, gint64 time_ns)
 static gboolean
 interpolate (const Cursor *cursor, gint64 time_ns, gint64 slack_ns, gint64 *sums_ns)
 {
-  gsize index = cursor->at / ROWS_PER_CHECKPOINT;
+  gsize index = cursor->at >> cursor->covers->shift;
 
-  if (index == 0 || index + 1 >= count_checkpoints (cursor->cover))
+  if (index == 0 || index + 1 >= count_checkpoints (cursor->covers, cursor->cover))
     return FALSE;
 
   const gint64 *before = checkpoint (cursor->covers, cursor->cover, index);
@@ -87,15 +87,33 @@ interpolate (const Cursor *cursor, gint64 time_ns, gint64 slack_ns, gint64 *sums
   return TRUE;
 }
 
+/* The rows of one cover lie far apart, so that each would wait for memory. */
+static inline __attribute__ ((always_inline)) void
+prefetch (const EmberCovers *self, guint32 row)
+{
+  __builtin_prefetch (&self->start_ns[row]);
+  __builtin_prefetch (&self->duration_ns[row]);
+  if (self->sort == EMBER_COVER_WAITS)
+    __builtin_prefetch (&self->channels[row]);
+  else if (self->sort == EMBER_COVER_COLORS)
+    __builtin_prefetch (&self->slices->thread[row]);
+  else
+    __builtin_prefetch (&self->slices->cpu[row]);
+}
+
 /* Moves on to the last span that starts by @time_ns, and gives the sums up to then. */
 static void
 walk (Cursor *cursor, gint64 time_ns, gint64 *sums_ns)
 {
   const EmberCover *cover = cursor->cover;
 
-  for (; cursor->at + 1 < cover->len && start_of (cursor, cursor->at + 1) <= time_ns; cursor->at++)
+  for (; cursor->at + 1 < cover->len && start_of (cursor, cursor->at + 1) <= time_ns;
+       cursor->at++) {
+    if (cursor->at + ROWS_AHEAD < cover->len)
+      prefetch (cursor->covers, cover->rows[cursor->at + ROWS_AHEAD]);
     account (cursor->covers, cover->rows[cursor->at], start_of (cursor, cursor->at + 1),
              cursor->before_ns);
+  }
   memcpy (sums_ns, cursor->before_ns, sizeof cursor->before_ns);
   account (cursor->covers, cover->rows[cursor->at], time_ns, sums_ns);
 }
@@ -110,12 +128,12 @@ append (const EmberCovers *self, EmberCover *cover, guint32 row)
   if (at == 0 || cover->checkpoints == NULL)
     return;
 
-  guint32 next = (at - 1) / ROWS_PER_CHECKPOINT + 1;
+  guint32 next = ((at - 1) >> self->shift) + 1;
   gint64 *saved = checkpoint (self, cover, next);
 
   saved[0] = self->start_ns[row];
   account (self, cover->rows[at - 1], saved[0], saved + 1);
-  if (at % ROWS_PER_CHECKPOINT == 0)
+  if (at == next << self->shift)
     memcpy (checkpoint (self, cover, next + 1), saved, (self->n_channels + 1) * sizeof *saved);
 }
 
@@ -164,6 +182,7 @@ ember_covers_new (const EmberCovers *plan, const guint32 *by_thread, const guint
     self->duration_ns = (const gint64 *) self->profile->series[self->profile->waits].weights[0];
   }
   self->n_channels = n_channels[self->sort];
+  self->shift = self->n_channels > EMBER_N_STATES ? 5 : 4;
   self->covers = g_new0 (EmberCover, self->n_covers + 1);
   if (self->n_covers == 0)
     return self;
@@ -177,9 +196,9 @@ ember_covers_new (const EmberCovers *plan, const guint32 *by_thread, const guint
 
     n_rows -= n;
     self->covers[i] = (EmberCover){ .rows = self->rows + n_rows };
-    if (n > ROWS_PER_CHECKPOINT)
+    if (n > 1U << self->shift)
       self->covers[i].checkpoints =
-          g_new0 (gint64, (gsize) (n / ROWS_PER_CHECKPOINT + 2) * (self->n_channels + 1));
+          g_new0 (gint64, (gsize) ((n >> self->shift) + 2) * (self->n_channels + 1));
   }
   deal (self, by_thread, by_cpu);
   return self;

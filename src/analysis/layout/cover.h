@@ -33,6 +33,7 @@ typedef struct {
   const gint64 *start_ns;
   const gint64 *duration_ns;
   guint n_channels;
+  guint shift; /* of the rows from one checkpoint to the next: more where one is large */
   guint32 *rows;
 } EmberCovers;
 

@@ -66,6 +66,13 @@ ember_metric_estimate_period (const EmberProfile *profile, EmberMetricId metric)
                                        profile->n_threads);
 }
 
+/* perf samples it like any other, on every CPU that has nothing to do. */
+static gboolean
+is_idle_task (const EmberThread *thread)
+{
+  return thread->tid == 0 && g_str_has_prefix (thread->name, "swapper");
+}
+
 static void
 end_by (EmberSlices *slices, gsize slice_plus_one, gint64 time_ns)
 {
@@ -97,6 +104,10 @@ ember_slices_estimate (EmberSlices *slices, const EmberProfile *profile)
                                                             : (guint64) usual_ns;
     gint64 period_ns = (gint64) MIN (weight, (guint64) (profile->duration_ns - time_ns));
 
+    if (is_idle_task (&profile->threads[series->thread[row]])) {
+      end_by (slices, cpu != EMBER_NO_CPU ? of_cpu[cpu] : 0, time_ns);
+      continue;
+    }
     if (last != 0 && slices->cpu[last - 1] == cpu && (cpu == EMBER_NO_CPU || of_cpu[cpu] == last) &&
         time_ns - slices->start_ns[last - 1] - slices->duration_ns[last - 1] <= period_ns / 4) {
       slices->duration_ns[last - 1] = time_ns + period_ns - slices->start_ns[last - 1];

@@ -15,5 +15,6 @@ EmberMetricId ember_profile_find_clock (const EmberProfile *profile);
 gint64 ember_metric_estimate_period (const EmberProfile *profile, EmberMetricId metric);
 
 /* Each sample of that metric stands for one period from its time on, or until the next on
- * its CPU or thread. Those that follow one another make one slice. Every end is EMBER_SLICE_CUT. */
+ * its CPU or thread. Those that follow one another make one slice. Every end is EMBER_SLICE_CUT.
+ * The kernel's idle task gets none. */
 void ember_slices_estimate (EmberSlices *slices, const EmberProfile *profile);

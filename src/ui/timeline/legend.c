@@ -107,7 +107,7 @@ ember_legend_update (EmberLegend *self, const EmberActivity *activity, double fu
   g_autofree char *events = activity->events != NULL ? describe_events (activity, full_rate) : NULL;
   g_autoptr (GString) text = g_string_new (events);
   const char *note = activity->estimated && (activity->states & 1U << EMBER_STATE_RUNNING)
-                         ? _ ("Running is estimated from the samples")
+                         ? _ ("Estimated from the samples")
                          : NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (order); i++)

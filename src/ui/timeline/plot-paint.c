@@ -72,7 +72,7 @@ paint_scale (const EmberLanePainter *painter, const EmberPlot *plot, EmberExtent
   EmberRect tag = { rect.x + 2, rect.y + floor (rect.height / 2) - 6,
                     ember_measure_text (painter->text, label, EMBER_TEXT_PLAIN) + 6, 13 };
 
-  ember_paint_fill (painter->snapshot, tag, 3, ember_color_fade (palette->background, 0.55F));
+  ember_paint_fill (painter->snapshot, tag, 3, ember_color_fade (palette->background, 0.75F));
   tag.x += 3;
   ember_paint_text (painter->snapshot, painter->text, label, tag, EMBER_TEXT_WHOLE,
                     ember_color_fade (palette->text, 0.6F));

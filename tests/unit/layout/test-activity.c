@@ -164,6 +164,20 @@ test_samples_stand_in_for_slices (void)
 }
 
 static void
+test_the_idle_task_is_not_busy (void)
+{
+  g_autoptr (EmberProfile) profile = profile_from_text ("f 100 time=0\n"
+                                                        "idle 100 time=50 thread=swapper/swapper\n"
+                                                        "idle 100 time=150 thread=swapper/swapper");
+  g_autoptr (EmberQuery) query = ember_query_new ();
+
+  profile->threads[1].tid = 0;
+
+  g_autoptr (EmberActivity) activity = ember_activity_new (profile, NULL, query, NULL);
+  g_assert_cmpint (get_busy (activity, EMBER_LANE_CPU, 0, 0, 250), ==, 50);
+}
+
+static void
 test_smoothing_keeps_time_and_edges (void)
 {
   /* Flicker, quiet, a lone slice, quiet, an edge. */
@@ -252,6 +266,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/activity/reference", test_against_reference);
   g_test_add_func ("/activity/samples", test_samples_stand_in_for_slices);
+  g_test_add_func ("/activity/idle-task", test_the_idle_task_is_not_busy);
   g_test_add_func ("/activity/smoothing", test_smoothing_keeps_time_and_edges);
   g_test_add_func ("/activity/gaps", test_gaps);
   g_test_add_func ("/activity/occurrences", test_occurrences);

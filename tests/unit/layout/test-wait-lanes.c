@@ -62,7 +62,7 @@ test_states (void)
                     ember_samples_sum (tree->profile, part).weight);
 }
 
-/* Many short waits: exact where it is asked for, and never more than a bin out when sketched. */
+/* Many short waits: exact where it is asked for, and close with no time lost when sketched. */
 static void
 test_dense_waits (void)
 {
