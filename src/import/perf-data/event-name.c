@@ -79,7 +79,7 @@ append_modifiers (GString *name, const struct perf_event_attr *attr)
   if (is_partial)
     g_string_append_printf (name, "%s%s%s", attr->exclude_kernel ? "" : "k",
                             attr->exclude_user ? "" : "u", attr->exclude_hv ? "" : "h");
-  g_string_append_len (name, "ppp", attr->precise_ip);
+  g_string_append_len (name, "ppp", (gssize) attr->precise_ip);
 
   /* Guests are left out without saying, unless there are other modifiers. */
   if (attr->exclude_host || attr->exclude_guest == (is_partial || attr->precise_ip > 0))

@@ -231,7 +231,7 @@ declare (EmberPerfFeed *feed, const EmberPerfEvent *event, const EmberPerfSample
   const EmberProfile *profile = feed->import->profile;
   guint first_origin = feed->origins->len, first_metric = profile->n_metrics;
   g_autoptr (GArray) readings = list_readings (feed, sample);
-  EmberIngestEvent meaning = { .is_inherited = event->attr.inherit };
+  EmberIngestEvent meaning = { .is_inherited = event->attr.inherit != 0 };
 
   if (feed->origins->len > first_origin) {
     meaning.readings = &g_array_index (readings, EmberIngestMetric, 0);

@@ -10,8 +10,8 @@ EmberPerfFeed *ember_perf_feed_new (EmberImport *import, const EmberPerfHeader *
                                     EmberRecordedMachine *machine);
 void ember_perf_feed_free (EmberPerfFeed *feed);
 
-/* An EmberQueueFunc. */
-void ember_perf_feed_add (const EmberPerfRecord *record, guint64 start_ns, gpointer feed);
+/* An EmberQueueFunc, whose data is the feed. */
+void ember_perf_feed_add (const EmberPerfRecord *record, guint64 start_ns, gpointer data);
 
 typedef struct {
   guint64 start_ns;
