@@ -90,10 +90,10 @@ survey_head (const guint8 *head, gsize size)
 {
   g_autoptr (EmberInput) input = ember_text_open_head (head, size);
   g_auto (EmberLines) lines;
-  guint n_lines = 0, n_frames = 0, n_ending_in_event = 0, n_headers[EMBER_SCRIPT_TIMED + 1] = { 0 };
+  guint n_lines = 0, n_frames = 0, n_like_samples = 0, n_headers[EMBER_SCRIPT_TIMED + 1] = { 0 };
   guint n_without_tid[EMBER_SCRIPT_TIMED + 1] = { 0 }, n_with_event[EMBER_SCRIPT_TIMED + 1] = { 0 };
   Layout layout = { 0 };
-  gboolean has_banner = FALSE;
+  gboolean is_certain = FALSE;
 
   ember_lines_init (&lines, input);
   while (ember_lines_next (&lines)) {
@@ -101,11 +101,11 @@ survey_head (const guint8 *head, gsize size)
     EmberScriptSource source;
     gsize width;
 
-    has_banner |= g_str_has_prefix (lines.text, "# perf version");
+    is_certain |= g_str_has_prefix (lines.text, "# perf version");
     if (lines.length == 0 || is_comment (lines.text) || (lines.is_unended && n_lines > 0))
       continue;
     ember_script_parse_header (lines.text, TRUE, &header);
-    has_banner |= header.record != NULL;
+    is_certain |= header.record != NULL;
     if (header.record != NULL && header.evidence == EMBER_SCRIPT_TIMED) {
       layout.evidence = EMBER_SCRIPT_TIMED;
       layout.has_headers = TRUE;
@@ -114,6 +114,7 @@ survey_head (const guint8 *head, gsize size)
         (header.evidence == EMBER_SCRIPT_BARE && ember_script_parse_source (lines.text, &source)))
       continue;
 
+    gboolean ends_in_colon = lines.text[lines.length - 1] == ':';
     n_lines++;
     if (is_indented_frame (lines.text) ||
         (header.evidence < EMBER_SCRIPT_NUMBERED &&
@@ -121,14 +122,17 @@ survey_head (const guint8 *head, gsize size)
          (width >= EMBER_SCRIPT_ADDRESS_WIDTH ||
           (layout.evidence > EMBER_SCRIPT_EVENT && is_like_frame (&lines))))) {
       n_frames++;
+      is_certain |= n_lines == 2 && n_like_samples == 1;
       layout.has_chains |= lines.began_with_tab || layout.has_headers;
       continue;
     }
     layout.has_headers = TRUE;
     layout.evidence = MAX (layout.evidence, header.evidence);
     n_frames += header.frame != NULL;
-    n_ending_in_event +=
-        header.evidence == EMBER_SCRIPT_NUMBERED && lines.text[lines.length - 1] == ':';
+    /* The lines of a log may begin with a time too. */
+    n_like_samples += header.evidence == EMBER_SCRIPT_TIMED
+                          ? header.has_tid || header.event.length > 0
+                          : header.evidence == EMBER_SCRIPT_NUMBERED && ends_in_colon;
     n_headers[header.evidence]++;
     n_without_tid[header.evidence] += !header.has_tid;
     n_with_event[header.evidence] += header.event.length > 0;
@@ -141,10 +145,10 @@ survey_head (const guint8 *head, gsize size)
       n_headers[EMBER_SCRIPT_BARE] > n_headers[EMBER_SCRIPT_EVENT] + 2)
     layout.evidence = EMBER_SCRIPT_BARE;
   layout.has_tids = n_without_tid[layout.evidence] == 0;
-  layout.has_events = n_with_event[layout.evidence] * 2 > n_headers[layout.evidence];
-  layout.is_perf_script = has_banner || (n_frames > 0 && n_frames * 3 >= n_lines) ||
-                          (n_lines > 0 && n_headers[EMBER_SCRIPT_TIMED] * 2 >= n_lines) ||
-                          (n_lines > 0 && n_ending_in_event == n_lines);
+  layout.has_events = n_with_event[layout.evidence] > 0 &&
+                      n_with_event[layout.evidence] * 2 >= n_headers[layout.evidence];
+  layout.is_perf_script =
+      is_certain || (n_frames > 0 && n_frames * 3 >= n_lines) || n_like_samples * 2 > n_lines;
   return layout;
 }
 

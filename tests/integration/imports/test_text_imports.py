@@ -63,7 +63,7 @@ def stacks_of_pipe(text):
 @both_formats
 def test_stray_text_is_forgiven_only_at_the_end(write, refusal, text):
     place = f"line {text.count(chr(10)) + 1}"
-    path = write(text + "Connection to host closed.\nexit status 1\n")
+    path = write(text + "Connection to host closed.\nexit status 1\n" + "Warning:\n" * 20)
     assert stacks(path) == TEXTS[text]
     assert [place in warning for warning in info(path)["warnings"]] == [True]
     assert place in refusal(text + "Connection to host closed.\n" + text)
@@ -94,7 +94,7 @@ def test_an_import_converts_to_a_capture_which_opens_compressed(write, tmp_path)
 
 
 @pytest.mark.parametrize("content", ["Dear reader,\n\nthis is chapter 1\nof many.\n", '{"a": 1}\n', "a,b\n1,2\n",
-                                     b"\x7fELF" + bytes(99), "\n\n", "12\n13\n"])
+                                     b"\x7fELF" + bytes(99), "\n\n", "12\n13\n", "1.5: started\n2.5: stopped\n"])
 def test_what_is_no_profile_is_told_the_formats(refusal, content):
     assert "perf.data, Sysprof, pprof" in refusal(content)
 
