@@ -82,8 +82,8 @@ def test_warnings_stand_above_the_capture_and_metrics_can_be_switched(launch, ca
     with closing(sqlite3.connect(changed)) as database, database:
         database.execute("DELETE FROM warnings")
         database.execute("INSERT INTO warnings VALUES (0, ?)", [warning])
-        database.execute("INSERT INTO metrics SELECT (SELECT count(*) FROM metrics), 'ticks', 2, series, weight"
-                         " FROM metrics WHERE id = 0")
+        database.execute("DELETE FROM metrics WHERE id > 0")
+        database.execute("INSERT INTO metrics SELECT 1, 'ticks', 2, series, weight, 0 FROM metrics")
     window = launch(changed)
 
     _, top, _, height = window.find(warning).box()
