@@ -10,11 +10,13 @@ cc = meson.get_compiler('c')
 gnome = import('gnome')
 i18n = import('i18n')
 helper_path = get_option('prefix') / get_option('libexecdir') / 'emberline-helper'
+preload_dir = get_option('prefix') / get_option('libdir') / 'emberline'
 
 config = configuration_data()
 config.set_quoted('EMBER_APP_ID', app_id)
 config.set_quoted('EMBER_VERSION', meson.project_version())
 config.set_quoted('EMBER_HELPER_PATH', helper_path)
+config.set_quoted('EMBER_PRELOAD_DIR', preload_dir)
 config.set_quoted('EMBER_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 

@@ -16,6 +16,7 @@ USES: dict[str, set[str]] = {
     "events": set(),
     "perf": {"events"},
     "binary": set(),
+    "preload": set(),
     "helper": {"events"},
     "unwind": {"binary"},
     "symbols": {"binary", "profile"},
@@ -24,7 +25,7 @@ USES: dict[str, set[str]] = {
     "ingest": {"perf", "unwind", "profile"},
     "import": {"ingest", "symbols"},
     "export": {"analysis", "store"},
-    "record": {"events", "ingest", "store"},
+    "record": {"events", "preload", "ingest", "store"},
     "document": {"record", "import", "export", "symbols"},
     "cli": {"document"},
     "ui": {"document"},
@@ -32,7 +33,7 @@ USES: dict[str, set[str]] = {
 
 # The modules that may include a library's headers, by a pattern for those headers.
 LIBRARIES: dict[str, set[str]] = {
-    r"glib|gio/": set(USES) - {"events", "helper"},
+    r"glib|gio/": set(USES) - {"events", "helper", "preload"},
     r"gtk|gdk|adwaita|pango|cairo": {"ui"},
     r"sqlite3": {"store"},
     r"zstd": {"store", "import"},

@@ -13,6 +13,7 @@ subdir('export')
 subdir('record')
 subdir('document')
 subdir('helper')
+subdir('preload')
 subdir('cli')
 gui_targets = []
 if get_option('gui')
@@ -20,4 +21,4 @@ if get_option('gui')
 endif
 
 # What ./dev run needs.
-alias_target('programs', [emberline, helper] + gui_targets)
+alias_target('programs', [emberline, helper] + preload_targets + gui_targets)

@@ -1,0 +1,257 @@
+#include "preload/watch.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "preload/channel.h"
+#include "preload/operators.h"
+#include "preload/sampling.h"
+
+/* A thread that has been joined takes a moment more to leave the kernel's list. */
+#define N_LOOKS_FOR_THREADS 20
+#define LOOK_NS 1000000
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+extern void __libc_freeres (void);
+extern int __cxa_atexit (void (*function) (void *), void *data, void *object);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+typedef enum {
+  OUTSIDE,
+  FORWARDING,
+  RECORDING
+} Whereabouts;
+
+EmberAllocator ember_next;
+
+static _Atomic enum {
+  UNPREPARED,
+  LOOKING_UP,
+  PREPARED
+} stage;
+static EmberHeapHeader *header;
+static uint64_t *known_stacks; /* the hash of the stack that each number stands for */
+static bool is_sampling;
+static bool is_ending;
+static _Thread_local volatile Whereabouts whereabouts;
+static _Thread_local unsigned n_calls;
+
+#define LOOK_UP(name) (ember_next.name = (__typeof__ (ember_next.name)) dlsym (RTLD_NEXT, #name))
+
+/* There is no second thread yet: starting one allocates. */
+static __attribute__ ((noinline)) void
+prepare (void)
+{
+  int saved_errno = errno;
+
+  stage = LOOKING_UP;
+  whereabouts = FORWARDING;
+  LOOK_UP (malloc);
+  LOOK_UP (calloc);
+  LOOK_UP (realloc);
+  LOOK_UP (free);
+  LOOK_UP (posix_memalign);
+  LOOK_UP (aligned_alloc);
+  LOOK_UP (memalign);
+  LOOK_UP (valloc);
+  LOOK_UP (pvalloc);
+  stage = PREPARED;
+  ember_operators_prepare ();
+  ember_walk_prepare ();
+
+  EmberHeapHeader *found = ember_channel_open ();
+  if (found != NULL) {
+    uint64_t interval_bytes = found->interval_bytes;
+
+    is_sampling = interval_bytes > 0;
+    known_stacks = ember_channel_map_unshared (EMBER_HEAP_N_STACKS * sizeof *known_stacks);
+    if (known_stacks != NULL && (!is_sampling || ember_sampling_prepare (interval_bytes)))
+      header = found;
+  }
+  whereabouts = OUTSIDE;
+  errno = saved_errno;
+}
+
+bool
+ember_watch_prepare (void)
+{
+  if (__builtin_expect (stage == UNPREPARED, 0))
+    prepare ();
+  return stage == PREPARED;
+}
+
+bool
+ember_watch_begin (void)
+{
+  n_calls++;
+  if (header == NULL || !ember_channel_is_open ())
+    return false;
+  if (whereabouts == OUTSIDE) {
+    whereabouts = FORWARDING;
+    return true;
+  }
+  /* A signal handler has interrupted this thread, which may hold the lock. */
+  if (whereabouts == RECORDING)
+    header->n_missed++;
+  return false;
+}
+
+void
+ember_watch_end (void)
+{
+  whereabouts = OUTSIDE;
+}
+
+unsigned
+ember_watch_count_calls (void)
+{
+  return n_calls;
+}
+
+bool
+ember_watch_is_ending (void)
+{
+  return is_ending;
+}
+
+static void
+send_allocation (uintptr_t block, size_t size, EmberCaller *caller)
+{
+  EmberWalk walk = ember_walk_measure (caller);
+  uint64_t stack = walk.hash >> (64 - EMBER_HEAP_STACK_BITS);
+
+  __builtin_prefetch (&known_stacks[stack]);
+  if (!ember_channel_lock ())
+    return;
+
+  bool is_known = known_stacks[stack] == walk.hash;
+  EmberRoom room = ember_channel_reserve (1 + (is_known ? 0 : walk.n_frames));
+  if (room.ring != NULL) {
+    EmberHeapTag tag = { .kind = EMBER_HEAP_ALLOCATE };
+
+    room.ring[room.position % EMBER_HEAP_RING_WORDS] = size << EMBER_HEAP_STACK_BITS | stack;
+    if (!is_known) {
+      known_stacks[stack] = walk.hash;
+      walk = ember_walk_write (caller, walk.n_frames, room.ring, room.position + 1);
+      tag.end = (uint8_t) walk.end;
+      tag.n_frames = (uint16_t) walk.n_frames;
+    }
+    ember_channel_publish (tag, block, 1U + tag.n_frames);
+  }
+  ember_channel_unlock ();
+}
+
+/* All that recording costs is done under this name, which samples of CPU time then show. It is
+ * exported so that it outlasts stripping. */
+EMBER_EXPORT void emberline_profiler_overhead (EmberHeapKind kind, uintptr_t block, size_t size,
+                                               EmberCaller *caller);
+
+__attribute__ ((noinline)) void
+emberline_profiler_overhead (EmberHeapKind kind, uintptr_t block, size_t size, EmberCaller *caller)
+{
+  int saved_errno = errno;
+
+  whereabouts = RECORDING;
+  if (kind == EMBER_HEAP_ALLOCATE)
+    send_allocation (block, size, caller);
+  else
+    ember_channel_send (kind, block);
+  whereabouts = FORWARDING;
+  errno = saved_errno;
+}
+
+void
+ember_watch_allocate (void *block, size_t size, EmberCaller *caller)
+{
+  if (block == NULL || (is_sampling && !ember_sampling_pick (size)))
+    return;
+  if (is_sampling)
+    ember_sampling_remember ((uintptr_t) block);
+  emberline_profiler_overhead (EMBER_HEAP_ALLOCATE, (uintptr_t) block, size, caller);
+}
+
+bool
+ember_watch_release (void *block, EmberHeapKind kind)
+{
+  /* A child that has no ring yet can only be freeing what is its parent's. */
+  if (block == NULL || !ember_channel_has_ring () ||
+      (is_sampling && !ember_sampling_forget ((uintptr_t) block)))
+    return false;
+  emberline_profiler_overhead (kind, (uintptr_t) block, 0, NULL);
+  return true;
+}
+
+void
+ember_watch_restore (void *block)
+{
+  if (is_sampling)
+    ember_sampling_remember ((uintptr_t) block);
+  emberline_profiler_overhead (EMBER_HEAP_RESTORE, (uintptr_t) block, 0, NULL);
+}
+
+static bool
+is_only_thread (void)
+{
+  struct stat status;
+
+  for (int i = 0; i < N_LOOKS_FOR_THREADS && stat ("/proc/self/task", &status) == 0; i++) {
+    if (status.st_nlink == 3)
+      return true;
+    syscall (SYS_nanosleep, &(struct timespec){ 0, LOOK_NS }, NULL);
+  }
+  return false;
+}
+
+/* libc and libstdc++ keep buffers for good, which are no leaks of the program's. They give them up
+ * when a checker asks, but that would pull them from under any thread that still runs. */
+static void
+release_runtime_buffers (void *unused)
+{
+  if (whereabouts != OUTSIDE || !ember_channel_is_open () || !ember_channel_has_ring () ||
+      !ember_channel_is_own_thread () || !is_only_thread ())
+    return;
+
+  whereabouts = FORWARDING;
+  void (*release_cxx) (void) = ember_operators_find_in_runtime ("_ZN9__gnu_cxx9__freeresEv");
+  whereabouts = OUTSIDE;
+  is_ending = true;
+  if (release_cxx != NULL)
+    release_cxx ();
+  __libc_freeres ();
+}
+
+static bool
+is_bypassed (void)
+{
+  void *(*volatile allocate) (size_t size) = (void *(*) (size_t)) dlsym (RTLD_DEFAULT, "malloc");
+  void (*volatile release) (void *block) = (void (*) (void *)) dlsym (RTLD_DEFAULT, "free");
+  unsigned before = n_calls;
+  void *block = allocate (1);
+  bool was_called = n_calls != before;
+
+  release (block);
+  return !was_called;
+}
+
+__attribute__ ((constructor)) static void
+start (void)
+{
+  int saved_errno = errno;
+
+  if (ember_watch_prepare () && ember_watch_begin ()) {
+    /* Even a program that never allocates is to be known as watched. */
+    if (ember_channel_lock ())
+      ember_channel_unlock ();
+    if (is_bypassed ())
+      ember_channel_send (EMBER_HEAP_BYPASSED, 0);
+    /* As of no object, and before libc adds the destructors, so that it runs after them. */
+    __cxa_atexit (release_runtime_buffers, NULL, NULL);
+    ember_watch_end ();
+  }
+  errno = saved_errno;
+}
