@@ -6,6 +6,7 @@ analysis_sources = files(
   'find-functions.c',
   'format.c',
   'functions.c',
+  'heap.c',
   'health.c',
   'invert.c',
   'nodes.c',

@@ -4,6 +4,7 @@
 
 #include "analysis/format.h"
 #include "analysis/functions.h"
+#include "analysis/heap.h"
 #include "analysis/samples.h"
 #include "analysis/waits/sentences.h"
 
@@ -41,6 +42,11 @@ say_hottest (EmberOverview *overview, EmberCallTree *tree)
   EmberFigure share = ember_format_share (costs->self[hottest], tree->total[EMBER_ROOT_NODE]);
 
   overview->function = hottest;
+  if (g_str_equal (metric, EMBER_METRIC_ALLOCATED)) {
+    say (overview,
+         g_strdup_printf (_ ("“%s” allocated the most, %s of the bytes."), name, share.text));
+    return;
+  }
   say (overview,
        g_str_equal (metric, EMBER_METRIC_CPU)
            ? g_strdup_printf (_ ("The hottest function is “%s”, with %s of the CPU time."), name,
@@ -159,7 +165,10 @@ ember_overview_new (EmberProfile *profile)
 
   overview->profile = ember_profile_ref (profile);
   overview->function = EMBER_NONE;
-  if (wait != EMBER_NONE && profile->series[profile->waits].len > 0 && !of_system)
+  /* The times of a program whose allocations were recorded say little of it. */
+  overview->text = ember_heap_summarise (profile);
+  if (wait != EMBER_NONE && profile->series[profile->waits].len > 0 && !of_system &&
+      overview->text == NULL)
     say_times (overview, tree);
   else
     say_hottest (overview, tree);

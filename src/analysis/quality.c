@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "analysis/nodes.h"
 #include "analysis/remedies.h"
 #include "analysis/rows.h"
@@ -78,6 +79,8 @@ count_samples (EmberQuality *quality, const EmberCallTree *tree)
   }
   quality->all = (EmberSum){ tree->total[EMBER_ROOT_NODE], tree->n_samples };
   quality->has_waits = tree->n_waits > 0;
+  quality->is_of_heap = profile->n_metrics > 0 &&
+                        ember_metric_is_of_heap (&profile->metrics[tree->query->metric], NULL);
   sort_by_root (profile, sums, quality);
 
   ember_nodes_add_up (tree->nodes, tree->n_nodes, n_samples);
@@ -147,7 +150,7 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
                                               _ ("Record with Emberline to learn the cause.") }
                              : ember_advice_for_cut (cut);
 
-    if (sum.n_samples > 0 && quality->has_waits)
+    if (sum.n_samples > 0 && (quality->has_waits || quality->is_of_heap))
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
                 g_strdup_printf (_ ("Stacks are truncated in %s of the cost."),
                                  ember_format_share (sum.weight, quality->all.weight).text),

@@ -33,7 +33,8 @@ typedef struct {
   EmberSum cuts[EMBER_N_CUTS]; /* the same, by cause */
   EmberSum stackless;          /* waits that are neither complete nor truncated */
   EmberSum no_stacks[EMBER_N_NO_STACKS];
-  gboolean has_waits; /* so counts are not of samples alone */
+  gboolean has_waits;  /* so counts are not of samples alone */
+  gboolean is_of_heap; /* so counts are of rows, which mean nothing to people */
 
   /* A frame counts once for each sample that has it after the transforms. */
   guint64 n_frames;

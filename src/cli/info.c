@@ -1,6 +1,7 @@
 /* emberline info */
 #include "analysis/format.h"
 #include "analysis/health.h"
+#include "analysis/heap.h"
 #include "analysis/overview.h"
 #include "analysis/remedies.h"
 #include "analysis/totals.h"
@@ -134,7 +135,9 @@ print_text (EmberProfile *profile, const char *path, const EmberQuality *quality
 
     ember_table_add (table, profile->metrics[id].name);
     ember_table_add (table, ember_format_weight (sum.weight, profile->metrics[id].unit).text);
-    ember_table_add (table, ember_format_count (sum.n_samples).text);
+    ember_table_add (table, ember_metric_is_of_heap (&profile->metrics[id], NULL)
+                                ? ""
+                                : ember_format_count (sum.n_samples).text);
   }
   fputc ('\n', stdout);
   ember_table_print (table, "", stdout);

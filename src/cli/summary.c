@@ -4,6 +4,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "analysis/overview.h"
 #include "cli/output.h"
 #include "cli/report/sheet-text.h"
@@ -54,7 +55,13 @@ ember_print_denominator (const EmberCallTree *tree, FILE *out)
   EmberFigure cost = ember_format_weight (weight, metric->unit);
   g_autofree char *count = count_rows (tree);
 
-  if (weight == tree->profile_weight)
+  if (ember_metric_is_of_heap (metric, NULL) && weight == tree->profile_weight)
+    ember_print_line (out, "%s: %s", metric->name, cost.text);
+  else if (ember_metric_is_of_heap (metric, NULL))
+    ember_print_line (out, _ ("%s: %s, %s of the capture’s %s"), metric->name, cost.text,
+                      ember_format_share (weight, tree->profile_weight).text,
+                      ember_format_weight (tree->profile_weight, metric->unit).text);
+  else if (weight == tree->profile_weight)
     /* Translators: "cpu: 370 ms in 369 samples". */
     ember_print_line (out, _ ("%s: %s in %s"), metric->name, cost.text, count);
   else
@@ -196,7 +203,7 @@ ember_print_summary (EmberProfile *profile, const char *path, guint n_functions,
     fputc ('\n', out);
     ember_sheet_print_text (sheet, out);
     fprintf (out, "\n%s\n", line);
-  } else {
+  } else if (profile->n_metrics == 0 || !ember_metric_is_of_heap (&profile->metrics[0], NULL)) {
     ember_print_paragraph (
         out, "", _ ("There are no samples: nothing that was recorded ran for long enough."));
   }

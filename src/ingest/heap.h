@@ -6,12 +6,8 @@
  * allocated in it. The peak is that of all processes together. One thread uses it. */
 #pragma once
 
+#include "profile/heap-metrics.h"
 #include "profile/profile.h"
-
-#define EMBER_METRIC_ALLOCATED "allocated"
-#define EMBER_METRIC_ALLOCATIONS "allocations"
-#define EMBER_METRIC_LEAKED "leaked"
-#define EMBER_METRIC_PEAK "peak"
 
 #define EMBER_HEAP_STEP_NS ((gint64) 10 * 1000 * 1000)
 

@@ -89,19 +89,8 @@ add_changes (GArray *changes, const EmberPlot *plot, gint64 end_ns)
 }
 
 static EmberPlot *
-sum_memory (const EmberProfile *profile, const EmberGroup *group, GArray *changes)
+add_up (EmberPlot *plot, GArray *changes)
 {
-  EmberPlot *plot = ember_plot_new (&(EmberPlot){
-      .title =
-          g_strdup_printf (ngettext ("Resident memory of %u “%s” process",
-                                     "Resident memory of %u “%s” processes", group->n_processes),
-                           group->n_processes, profile->processes[group->process].name),
-      .short_title = g_strdup (_ ("Memory, summed")),
-      .note = g_strdup (_ ("Pages that they share count once for each")),
-      .section = EMBER_SECTION_MEMORY,
-      .leader = group->process,
-      .unit = EMBER_TRACK_UNIT_BYTES,
-  });
   double sum = 0;
   int n = 0;
 
@@ -115,6 +104,53 @@ sum_memory (const EmberProfile *profile, const EmberGroup *group, GArray *change
   }
   ember_plot_index (plot);
   return plot;
+}
+
+/* The heaps of several processes are in sight only as their sum. */
+static void
+gather_heaps (GPtrArray *plots, const GPtrArray *heaps, gint64 end_ns)
+{
+  g_autoptr (GArray) changes = g_array_new (FALSE, FALSE, sizeof (Change));
+
+  if (heaps->len == 1) {
+    EmberPlot *only = heaps->pdata[0];
+
+    g_free (only->short_title);
+    only->short_title = g_strdup (_ ("Heap"));
+  }
+  if (heaps->len < 2)
+    return;
+  for (guint i = 0; i < heaps->len; i++) {
+    ((EmberPlot *) heaps->pdata[i])->section = EMBER_SECTION_PROCESSES;
+    add_changes (changes, heaps->pdata[i], end_ns);
+  }
+
+  EmberPlot *sum = ember_plot_new (&(EmberPlot){
+      .title = g_strdup_printf (
+          ngettext ("Heap of %u process", "Heaps of %u processes", heaps->len), heaps->len),
+      .short_title = g_strdup (_ ("Heap, summed")),
+      .section = EMBER_SECTION_PROGRAM,
+      .unit = EMBER_TRACK_UNIT_BYTES,
+  });
+  g_ptr_array_add (plots, add_up (sum, changes));
+}
+
+static EmberPlot *
+sum_memory (const EmberProfile *profile, const EmberGroup *group, GArray *changes)
+{
+  EmberPlot *plot = ember_plot_new (&(EmberPlot){
+      .title =
+          g_strdup_printf (ngettext ("Resident memory of %u “%s” process",
+                                     "Resident memory of %u “%s” processes", group->n_processes),
+                           group->n_processes, profile->processes[group->process].name),
+      .short_title = g_strdup (_ ("Memory, summed")),
+      .note = g_strdup (_ ("Pages that they share count once for each")),
+      .section = EMBER_SECTION_MEMORY,
+      .leader = group->process,
+      .unit = EMBER_TRACK_UNIT_BYTES,
+  });
+
+  return add_up (plot, changes);
 }
 
 /* By EmberProcessId; EMBER_NONE for one without threads. */
@@ -136,6 +172,7 @@ ember_plots_of_tracks (const EmberProfile *profile, const EmberGroups *groups)
   GPtrArray *plots = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_plot_free);
   g_autofree guint32 *group_of = index_groups (profile, groups);
   g_autofree GArray **changes = g_new0 (GArray *, groups->n_groups + 1);
+  g_autoptr (GPtrArray) heaps = g_ptr_array_new ();
 
   for (EmberTrackId id = 0; id < profile->n_tracks; id++) {
     const EmberTrack *track = &profile->tracks[id];
@@ -162,8 +199,11 @@ ember_plots_of_tracks (const EmberProfile *profile, const EmberGroups *groups)
         changes[group] = g_array_new (FALSE, FALSE, sizeof (Change));
       add_changes (changes[group], plot, profile->processes[track->process].end_ns);
     }
+    if (track->kind == EMBER_TRACK_HEAP)
+      g_ptr_array_add (heaps, plot);
     g_ptr_array_add (plots, plot);
   }
+  gather_heaps (plots, heaps, profile->duration_ns);
 
   for (guint32 i = 0; i < groups->n_groups; i++) {
     g_autoptr (GArray) of_group = changes[i];

@@ -1,6 +1,7 @@
 /* emberline report */
 #include "analysis/breakdown.h"
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output.h"
@@ -175,6 +176,8 @@ print_text (const Options *options, EmberViewRequest request)
     request.min_total = request.tree->total[EMBER_ROOT_NODE] / TEXT_TREE_PARTS;
   }
 
+  EmberHeapWords words;
+
   ember_print_denominator (request.tree, stdout);
   if (request.functions != NULL)
     ember_print_function_costs (request.tree, options->function, request.functions, stdout);
@@ -185,6 +188,11 @@ print_text (const Options *options, EmberViewRequest request)
   } else if (ember_metric_is_waits (request.tree->profile, request.tree->query->metric) &&
              request.tree->total[EMBER_ROOT_NODE] == 0) {
     printf ("\n%s\n", _ ("No waits pass the filters."));
+  } else if (request.tree->total[EMBER_ROOT_NODE] == 0 &&
+             ember_metric_is_of_heap (&request.tree->profile->metrics[request.tree->query->metric],
+                                      &words)) {
+    printf ("\n%s\n", request.tree->profile_weight == 0 ? words.if_empty
+                                                        : _ ("No allocations pass the filters."));
   } else if (request.tree->profile_weight == 0) {
     printf ("\n%s\n", _ ("There are no samples."));
   } else if (request.functions == NULL ||

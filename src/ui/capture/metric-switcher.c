@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/heap.h"
 #include "analysis/samples.h"
 #include "ui/app/widgets.h"
 #include "ui/model/wording.h"
@@ -15,7 +16,10 @@ make_button (const EmberProfile *profile, EmberMetricId id)
   const char *title = ember_metric_get_title (&profile->metrics[id]);
   GtkWidget *button = gtk_toggle_button_new_with_label (title);
   GtkLabel *label = GTK_LABEL (gtk_button_get_child (GTK_BUTTON (button)));
+  EmberHeapWords words;
 
+  if (ember_metric_is_of_heap (&profile->metrics[id], &words))
+    gtk_widget_set_tooltip_text (button, words.explanation);
   if (ember_metric_has_waits (profile, id))
     gtk_widget_set_tooltip_text (button, profile->metrics[id].plus_waits
                                              ? _ ("Time running and waiting, added up over threads")
@@ -55,11 +59,15 @@ make_menu (const EmberProfile *profile, const EmberMetricId *ids, guint n)
   return button;
 }
 
-/* The default first, then those of time in the order CPU, Wall, Waiting, then the rest. */
+/* The default first, then those of a heap, then CPU, Wall and Waiting, then the rest. */
 static EmberMetricId *
 order_metrics (const EmberProfile *profile)
 {
-  const EmberMetricId first[] = { 0, ember_profile_find_metric (profile, EMBER_METRIC_CPU),
+  const EmberMetricId first[] = { 0,
+                                  ember_profile_find_metric (profile, EMBER_METRIC_LEAKED),
+                                  ember_profile_find_metric (profile, EMBER_METRIC_PEAK),
+                                  ember_profile_find_metric (profile, EMBER_METRIC_ALLOCATIONS),
+                                  ember_profile_find_metric (profile, EMBER_METRIC_CPU),
                                   ember_profile_find_metric (profile, EMBER_METRIC_WALL),
                                   ember_profile_find_metric (profile, EMBER_METRIC_WAIT) };
   g_autofree guint8 *placed = g_new0 (guint8, profile->n_metrics);

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "analysis/layout/node-match.h"
 #include "analysis/samples.h"
 #include "profile/imported.h"
@@ -199,8 +200,17 @@ ember_empty_notice_show (GtkWidget *notice, const char *title, const char *reaso
 void
 ember_empty_notice_update (GtkWidget *notice, const EmberCallTree *tree)
 {
+  EmberHeapWords words;
+
   if (tree == NULL || tree->total[EMBER_ROOT_NODE] > 0)
     gtk_widget_set_visible (notice, FALSE);
+  else if (tree->profile->n_metrics > 0 &&
+           ember_metric_is_of_heap (&tree->profile->metrics[tree->query->metric], &words))
+    ember_empty_notice_show (notice, _ ("Nothing to Show"),
+                             tree->profile_weight == 0
+                                 ? words.if_empty
+                                 : _ ("No such block was allocated here. Widen the range, or "
+                                      "remove a filter or a transform."));
   else if (tree->profile_weight > 0 && ember_query_filters_stacks (tree->query))
     ember_empty_notice_show (notice, _ ("No Samples Left"),
                              _ ("The transforms and filters leave out every sample. Remove one, or "

@@ -3,7 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "analysis/layout/short-name.h"
+#include "analysis/samples.h"
 #include "profile/imported.h"
 
 /* An import may lack either. */
@@ -85,6 +87,12 @@ ember_describe_profile (const EmberProfile *profile)
     g_string_append_printf (text, ngettext ("%u CPU", "%u CPUs", profile->n_cpus), profile->n_cpus);
     g_string_append (text, " · ");
   }
+  EmberMetricId count = ember_profile_find_metric (profile, EMBER_METRIC_ALLOCATIONS);
+  if (count != EMBER_NONE && ember_metric_is_of_heap (&profile->metrics[0], NULL)) {
+    g_free (samples);
+    samples = ember_heap_describe_weight (&profile->metrics[count],
+                                          ember_samples_sum_metric (profile, count).weight);
+  }
   /* A line of folded stacks, or a record of pprof, stands for any number of samples. */
   const char *format = ember_profile_get_property (profile, EMBER_PROPERTY_IMPORTED_FROM);
   if (g_strcmp0 (format, "folded") == 0 || g_strcmp0 (format, "pprof") == 0)
@@ -96,6 +104,10 @@ ember_describe_profile (const EmberProfile *profile)
 const char *
 ember_metric_get_title (const EmberMetric *metric)
 {
+  EmberHeapWords words;
+
+  if (ember_metric_is_of_heap (metric, &words))
+    return words.title;
   if (g_str_equal (metric->name, "cpu"))
     return _ ("CPU");
   if (g_str_equal (metric->name, "wall"))
@@ -110,6 +122,8 @@ ember_describe_weight (const EmberMetric *metric, guint64 weight)
 {
   EmberFigure figure = ember_format_weight (weight, metric->unit);
 
+  if (ember_metric_is_of_heap (metric, NULL))
+    return ember_heap_describe_weight (metric, weight);
   if (g_str_equal (metric->name, "cpu"))
     return g_strdup_printf (_ ("%s of CPU time"), figure.text);
   if (g_str_equal (metric->name, "wall"))

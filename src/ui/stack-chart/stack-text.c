@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/heap.h"
 #include "analysis/layout/sample-slices.h"
 #include "analysis/layout/states.h"
 #include "analysis/waits/sentences.h"
@@ -28,8 +29,17 @@ char *
 ember_call_describe (const EmberThreadCalls *calls, const EmberCall *call)
 {
   gint64 step_ns = MAX ((call->end_ns - call->start_ns) / 10, 1);
-  g_autofree char *parts = count_parts (calls, call);
+  const EmberMetric *metric = &calls->tree->profile->metrics[calls->tree->query->metric];
 
+  if (ember_metric_is_of_heap (metric, NULL)) {
+    g_autofree char *weight = ember_describe_weight (metric, call->weight);
+
+    return g_strdup_printf (_ ("%s, from %s to %s"), weight,
+                            ember_format_time (call->start_ns, step_ns).text,
+                            ember_format_time (call->end_ns, step_ns).text);
+  }
+
+  g_autofree char *parts = count_parts (calls, call);
   return g_strdup_printf (
       _ ("%s in %s, from %s to %s"),
       ember_format_weight (call->weight, ember_tree_get_unit (calls->tree)).text, parts,
@@ -69,6 +79,8 @@ ember_calls_explain_blanks (const EmberThreadCalls *calls)
   const EmberTimedSample *last = &calls->samples[calls->n_samples - 1];
   gint64 span_ns = last->end_ns - calls->samples[0].start_ns;
 
+  if (ember_metric_is_of_heap (&profile->metrics[metric], NULL))
+    return g_strdup (_ ("Boxes show about when memory was allocated, not how long calls took."));
   if (measure == EMBER_MEASURE_EVENTS &&
       (clock == EMBER_NONE || profile->metrics[clock].series != profile->metrics[metric].series))
     return g_strdup_printf (_ ("Boxes show when “%s” was sampled, not how long calls took."),

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/heap.h"
 #include "analysis/layout/short-name.h"
 #include "analysis/waits/sentences.h"
 #include "ui/model/wording.h"
@@ -210,7 +211,12 @@ ember_lane_describe_occurrences (GString *text, const EmberLane *lane,
   EmberSum sum;
 
   ember_tally_measure (occurrences->samples, lane->kind, lane->id, from_ns, to_ns, &sum, 1);
-  if (sum.n_samples > 0)
+  const EmberMetric *metric =
+      &occurrences->tree->profile->metrics[occurrences->tree->query->metric];
+  if (sum.n_samples > 0 && ember_metric_is_of_heap (metric, NULL)) {
+    g_autofree char *weight = ember_heap_describe_weight (metric, sum.weight);
+    ember_text_add_line (text, "%s: %s", name, weight);
+  } else if (sum.n_samples > 0)
     ember_text_add_line (
         text, ngettext ("%s is in %s sample", "%s is in %s samples", ember_plural (sum.n_samples)),
         name, ember_format_count (sum.n_samples).text);
