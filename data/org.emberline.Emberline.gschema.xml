@@ -53,6 +53,10 @@
       <default>false</default>
       <summary>Whether waiting time is recorded for the whole system</summary>
     </key>
+    <key name="allocations" type="b">
+      <default>false</default>
+      <summary>Whether a command’s allocations are recorded</summary>
+    </key>
     <key name="include-source" type="b">
       <default>true</default>
       <summary>Whether captures carry the source of their hot functions</summary>

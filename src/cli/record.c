@@ -17,11 +17,13 @@ typedef struct {
   char *frequency;
   char *unwind;
   char *duration;
+  char *allocation_interval;
   GStrv pid_lists;
   GStrv event_lists;
   GStrv counter_lists;
   char *events; /* those, joined */
   char *counters;
+  gboolean allocations;
   gboolean waits;
   gboolean no_waits;
   gboolean whole_system;
@@ -39,6 +41,7 @@ arguments_clear (Arguments *arguments)
   g_free (arguments->frequency);
   g_free (arguments->unwind);
   g_free (arguments->duration);
+  g_free (arguments->allocation_interval);
   g_strfreev (arguments->pid_lists);
   g_strfreev (arguments->event_lists);
   g_strfreev (arguments->counter_lists);
@@ -74,6 +77,10 @@ parse (Arguments *arguments, char **argv, GError **error)
       NULL },
     { "no-waits", 0, 0, G_OPTION_ARG_NONE, &arguments->no_waits, N_ ("Leave out waiting time"),
       NULL },
+    { "allocations", 0, 0, G_OPTION_ARG_NONE, &arguments->allocations,
+      N_ ("Record each of the command’s allocations, its leaks and its peak"), NULL },
+    { "sample-allocations", 0, 0, G_OPTION_ARG_FILENAME, &arguments->allocation_interval,
+      N_ ("The same from about one allocation in so many bytes, which is faster"), N_ ("BYTES") },
     { "unwind", 0, 0, G_OPTION_ARG_FILENAME, &arguments->unwind,
       N_ ("Copy stacks where allowed (auto), always (dwarf) or never (fp)"), N_ ("MODE") },
     { "no-source", 0, 0, G_OPTION_ARG_NONE, &arguments->no_source,
@@ -104,6 +111,24 @@ check_events (const char *text, GError **error)
   g_autoptr (GPtrArray) events = text != NULL ? ember_command_parse_events (text, error) : NULL;
 
   return text == NULL || events != NULL;
+}
+
+static gboolean
+choose_allocations (const Arguments *arguments, EmberRecordOptions *options, GError **error)
+{
+  const char *interval = arguments->allocation_interval;
+
+  options->allocations = arguments->allocations || interval != NULL;
+  if (options->allocations && options->argv == NULL)
+    return ember_usage_error (error, _ ("Allocations can be recorded only in a command that "
+                                        "Emberline starts: give -- COMMAND."));
+  return interval == NULL ||
+         g_ascii_string_to_unsigned (interval, 10, 2, EMBER_MAX_ALLOCATION_INTERVAL_BYTES,
+                                     &options->allocation_interval_bytes, NULL) ||
+         ember_usage_error (error,
+                            _ ("--sample-allocations takes a number of bytes from 2 to %u, such as "
+                               "65536, not “%s”."),
+                            (guint) EMBER_MAX_ALLOCATION_INTERVAL_BYTES, interval);
 }
 
 static gboolean
@@ -151,6 +176,8 @@ make_options (Arguments *arguments, EmberRecordOptions *options, GError **error)
     .authorise = arguments->no_helper ? EMBER_AUTHORISE_NEVER : EMBER_AUTHORISE_TERMINAL,
     .no_source = arguments->no_source,
   };
+  if (!choose_allocations (arguments, options, error))
+    return FALSE;
   if (arguments->duration == NULL)
     return TRUE;
   return ember_command_parse_seconds ("--duration", arguments->duration, &options->duration_ns,

@@ -392,6 +392,34 @@ ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *
   ember_tasks_describe_map (ingest->tasks, pid, map, (gint64) (time_ns - ingest->options.start_ns));
 }
 
+guint64
+ember_ingest_get_start_ns (const EmberIngest *ingest)
+{
+  return ingest->options.start_ns;
+}
+
+EmberProcessId
+ember_ingest_find_process (const EmberIngest *ingest, gint32 pid)
+{
+  return ember_tasks_find_process (ingest->tasks, pid);
+}
+
+EmberThreadId
+ember_ingest_find_thread (EmberIngest *ingest, EmberProcessId process, gint32 tid)
+{
+  return ember_tasks_find_thread (ingest->tasks, process, tid);
+}
+
+EmberStackId
+ember_ingest_add_calls (EmberIngest *ingest, EmberProcessId process, const guint64 *calls,
+                        gsize n_calls, EmberCut cut)
+{
+  EmberTaskGroup *group = ember_tasks_get_group (ingest->tasks, process);
+
+  group->is_sampled = TRUE;
+  return ember_stacks_add_calls (ingest->stacks, group, calls, n_calls, cut);
+}
+
 void
 ember_ingest_scale (EmberIngest *ingest, guint32 event, double factor)
 {

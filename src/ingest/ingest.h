@@ -83,6 +83,18 @@ void ember_ingest_describe_state (EmberIngest *ingest, gint32 pid, gint32 tid, g
 void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerfMap *map,
                                 guint64 time_ns);
 
+/* For a source whose records come from inside a program, and which keeps in step with these. */
+
+guint64 ember_ingest_get_start_ns (const EmberIngest *ingest);
+/* The latest to have had @pid, or EMBER_NONE. */
+EmberProcessId ember_ingest_find_process (const EmberIngest *ingest, gint32 pid);
+/* Another thread of @process stands in for one that it does not have. */
+EmberThreadId ember_ingest_find_thread (EmberIngest *ingest, EmberProcessId process, gint32 tid);
+/* The stack of @n_calls addresses, at least one, each inside a call and the leaf first, by what is
+ * mapped now. @cut is EMBER_N_CUTS if they reach the root. */
+EmberStackId ember_ingest_add_calls (EmberIngest *ingest, EmberProcessId process,
+                                     const guint64 *calls, gsize n_calls, EmberCut cut);
+
 /* An event that had to share a counter ran for only part of the time. Multiplies what it has
  * counted since the last call, which must not have been committed yet. */
 void ember_ingest_scale (EmberIngest *ingest, guint32 event, double factor);

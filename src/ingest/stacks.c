@@ -317,3 +317,25 @@ ember_stacks_add (EmberStacks *stacks, EmberTaskGroup *group, const EmberPerfSam
   }
   return ember_paths_add (stacks->paths, root, path, depth);
 }
+
+EmberStackId
+ember_stacks_add_calls (EmberStacks *stacks, EmberTaskGroup *group, const guint64 *calls,
+                        gsize n_calls, EmberCut cut)
+{
+  gsize n = MIN (n_calls, MAX_FRAMES);
+
+  stacks->group = group;
+  for (gsize i = 0; i < n; i++)
+    place (stacks, i, calls[i]);
+  /* A walk that lost its way may have gone on through words that are no code. */
+  while (cut != EMBER_N_CUTS && n > 1 && stacks->frames[n - 1].range == NULL)
+    n--;
+  for (gsize i = 0; i < n; i++)
+    stacks->path[i] = to_raw_frame (stacks, group, &stacks->frames[n - 1 - i]);
+
+  gboolean is_whole =
+      cut == EMBER_N_CUTS || ember_unwind_is_outermost (&stacks->frames[n - 1], TRUE);
+  return ember_paths_add (stacks->paths,
+                          is_whole ? EMBER_NONE : ember_profile_add_cut (stacks->profile, cut),
+                          stacks->path, n);
+}

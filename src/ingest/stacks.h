@@ -12,3 +12,7 @@ void ember_stacks_free (EmberStacks *stacks);
 
 EmberStackId ember_stacks_add (EmberStacks *stacks, EmberTaskGroup *group,
                                const EmberPerfSample *sample);
+
+/* See ember_ingest_add_calls(). */
+EmberStackId ember_stacks_add_calls (EmberStacks *stacks, EmberTaskGroup *group,
+                                     const guint64 *calls, gsize n_calls, EmberCut cut);

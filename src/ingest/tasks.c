@@ -205,6 +205,44 @@ ember_tasks_get (EmberTasks *tasks, gint32 pid, gint32 tid)
   return task != NULL ? task : start_task (tasks, group, tid, process->name, process->start_ns);
 }
 
+EmberProcessId
+ember_tasks_find_process (const EmberTasks *tasks, gint32 pid)
+{
+  const EmberTaskGroup *group = find_group (tasks, pid);
+
+  return group != NULL ? group->id : EMBER_NONE;
+}
+
+EmberThreadId
+ember_tasks_find_thread (EmberTasks *tasks, EmberProcessId process, gint32 tid)
+{
+  EmberTaskGroup *group = tasks->groups->pdata[process];
+  const EmberTask *task = find_task (tasks, group, tid);
+
+  if (task == NULL)
+    task = find_task (tasks, group, group->pid);
+  if (task == NULL && group->threads->len > 0)
+    task = group->threads->pdata[0];
+  for (guint i = tasks->threads->len; task == NULL && i-- > 0;)
+    if (((EmberTask *) tasks->threads->pdata[i])->group == group)
+      task = tasks->threads->pdata[i];
+  if (task == NULL)
+    task = start_task (tasks, group, group->pid, process_of (tasks, group)->name,
+                       process_of (tasks, group)->start_ns);
+  return task->id;
+}
+
+EmberTaskGroup *
+ember_tasks_get_group (EmberTasks *tasks, EmberProcessId process)
+{
+  EmberTaskGroup *group = tasks->groups->pdata[process];
+
+  /* Its mappings may have been among lost records. */
+  if (group == find_group (tasks, group->pid))
+    get_group (tasks, group->pid);
+  return group;
+}
+
 void
 ember_tasks_fork (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns)
 {

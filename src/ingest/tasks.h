@@ -34,6 +34,11 @@ void ember_tasks_free (EmberTasks *tasks);
 /* Makes up, with the host's help, what no record has introduced. */
 EmberTask *ember_tasks_get (EmberTasks *tasks, gint32 pid, gint32 tid);
 
+/* As in ingest.h. */
+EmberProcessId ember_tasks_find_process (const EmberTasks *tasks, gint32 pid);
+EmberThreadId ember_tasks_find_thread (EmberTasks *tasks, EmberProcessId process, gint32 tid);
+EmberTaskGroup *ember_tasks_get_group (EmberTasks *tasks, EmberProcessId process);
+
 void ember_tasks_fork (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns);
 void ember_tasks_rename (EmberTasks *tasks, const EmberPerfRecord *record);
 EmberTask *ember_tasks_exec (EmberTasks *tasks, const EmberPerfRecord *record, gint64 time_ns);

@@ -23,6 +23,7 @@ record_sources = files(
   'system.c',
   'waiting.c',
 )
+subdir('allocations')
 subdir('tracks')
 
 record_uses = [libm, events_dep, ingest_dep, store_dep]

@@ -5,6 +5,10 @@
 
 #define EMBER_DEFAULT_FREQUENCY_HZ 997
 #define EMBER_MAX_FREQUENCY_HZ 100000
+#define EMBER_MAX_ALLOCATION_INTERVAL_BYTES ((guint64) 1 << 30)
+
+/* In a capture with allocations: "all", or the bytes between their samples. */
+#define EMBER_PROPERTY_ALLOCATIONS "allocations"
 
 typedef enum {
   EMBER_UNWIND_MODE_AUTO,  /* copy stacks where that is allowed, else follow frame pointers */
@@ -42,9 +46,11 @@ typedef struct {
   EmberUnwindMode unwind;
   EmberWaitsMode waits;
   /* Events or presets in perf's spelling, separated by commas; or NULL. */
-  const char *events;   /* to sample on, besides CPU time */
-  const char *counters; /* to read with each sample of CPU time */
-  gint64 duration_ns;   /* 0: until stopped, or the target ends */
+  const char *events;                /* to sample on, besides CPU time */
+  const char *counters;              /* to read with each sample of CPU time */
+  gint64 duration_ns;                /* 0: until stopped, or the target ends */
+  gboolean allocations;              /* needs argv */
+  guint64 allocation_interval_bytes; /* 0: each of them; else about one in so many bytes */
   EmberAuthorise authorise;
   gboolean no_source; /* the capture gets no source text, for sharing */
 } EmberRecordOptions;

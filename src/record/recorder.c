@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 
+#include "record/allocations/allocations.h"
 #include "record/describe.h"
 #include "record/launch.h"
 #include "record/sampler.h"
@@ -35,8 +36,9 @@ typedef struct {
   EmberChoices *choices;
   EmberSampler *sampler;
   EmberTracker *tracker;
-  guint32 n_processes_seen; /* by watch_children() */
-  GArray *watched;          /* of struct pollfd: these, then a pidfd for each attached process */
+  EmberAllocations *allocations; /* or NULL */
+  guint32 n_processes_seen;      /* by watch_children() */
+  GArray *watched; /* of struct pollfd: these, then a pidfd for each attached process */
 } Run;
 
 enum {
@@ -183,7 +185,11 @@ check_target (Run *run, GError **error)
   for (guint i = 0; i < options->n_pids; i++)
     if (!watch_process (run, options->pids[i], error))
       return FALSE;
-  return options->argv == NULL || (run->launch = ember_launch_new (options, error)) != NULL;
+  if (options->argv != NULL && (run->launch = ember_launch_new (options, error)) == NULL)
+    return FALSE;
+  if (options->allocations)
+    run->allocations = ember_allocations_new (options, run->launch, run->profile, error);
+  return !options->allocations || run->allocations != NULL;
 }
 
 static gboolean
@@ -220,6 +226,8 @@ begin (Run *run, GError **error)
       (run->launch != NULL && !ember_launch_release (run->launch, error)))
     return FALSE;
 
+  if (run->allocations != NULL)
+    ember_allocations_start (run->allocations, run->sampler, command_pid);
   run->tracker =
       ember_tracker_new (run->profile, command_pid, run->plan.scope != EMBER_SCOPE_TARGETS);
   return TRUE;
@@ -278,6 +286,8 @@ record (Run *run, GError **error)
     if (ember_sampler_get_elapsed_ns (run->sampler) >= next_commit_ns) {
       ember_sampler_flush (run->sampler);
       ember_tracker_flush (run->tracker);
+      if (run->allocations != NULL)
+        ember_allocations_flush (run->allocations);
       if (!commit (run, TRUE, error))
         return FALSE;
       next_commit_ns = ember_sampler_get_elapsed_ns (run->sampler) + COMMIT_NS;
@@ -342,7 +352,11 @@ finish (Run *run, GError *fault, GError **error)
   EmberLaunchState state = get_launch_state (run, 0);
   gboolean stopped = watch_at (run, WATCH_STOP)->revents != 0;
 
+  if (run->allocations != NULL)
+    ember_allocations_stop (run->allocations);
   ember_sampler_finish (run->sampler);
+  if (run->allocations != NULL)
+    ember_allocations_finish (run->allocations);
   ember_tracker_finish (run->tracker, state.peak_bytes);
   if (fault == NULL && state.all_ended && run->profile->n_threads == 0 && run->profile->n_gaps == 0)
     fault = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
@@ -372,6 +386,7 @@ run_clear (Run *run)
   g_clear_pointer (&run->tracker, ember_tracker_free);
   /* Our mappings of the rings go before the session's. */
   g_clear_pointer (&run->sampler, ember_sampler_free);
+  g_clear_pointer (&run->allocations, ember_allocations_free);
   g_clear_pointer (&run->choices, ember_choices_free);
   g_clear_pointer (&run->plan.access, ember_access_free);
   g_clear_pointer (&run->launch, ember_launch_free);

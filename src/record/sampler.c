@@ -30,6 +30,7 @@ struct _EmberSampler {
   EmberPerfOrder *order;
   EmberEchoes *echoes; /* only after attaching */
   EmberIngest *ingest;
+  GArray *followers;
   guint64 watermark_ns;
   guint32 n_gaps_counted;
 };
@@ -136,6 +137,7 @@ ember_sampler_new (const EmberPlan *plan, EmberChoices *choices, guint frequency
   sampler->profile = profile;
   sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held), FALSE };
   sampler->rings = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_ring_free);
+  sampler->followers = g_array_new (FALSE, FALSE, sizeof (EmberFollower));
   sampler->order = ember_perf_order_new ();
   sampler->options.frequency_hz = frequency_hz;
   if (!open_session (sampler, error)) {
@@ -179,6 +181,7 @@ ember_sampler_free (EmberSampler *sampler)
   ember_jit_files_free (sampler->machine.jit_files);
   ember_perf_order_free (sampler->order);
   g_ptr_array_unref (sampler->rings);
+  g_array_unref (sampler->followers);
   g_free (sampler);
 }
 
@@ -283,12 +286,43 @@ ember_sampler_get_fd (const EmberSampler *sampler)
   return ember_drain_get_fd (sampler->drain);
 }
 
+void
+ember_sampler_add_follower (EmberSampler *sampler, const EmberFollower *follower)
+{
+  g_array_append_vals (sampler->followers, follower, 1);
+}
+
+static void
+bring_followers_to (EmberSampler *sampler, guint64 time_ns)
+{
+  for (guint i = 0; i < sampler->followers->len; i++) {
+    const EmberFollower *follower = &g_array_index (sampler->followers, EmberFollower, i);
+    follower->catch_up (follower->data, sampler->ingest, time_ns);
+  }
+}
+
+static void
+ingest_change (EmberSampler *sampler, const EmberPerfRecord *record)
+{
+  bring_followers_to (sampler, record->time_ns);
+  ember_ingest_add (sampler->ingest, record);
+  for (guint i = 0; i < sampler->followers->len; i++) {
+    const EmberFollower *follower = &g_array_index (sampler->followers, EmberFollower, i);
+    follower->see_change (follower->data, sampler->ingest, record);
+  }
+}
+
 static void
 ingest_record (const EmberPerfRecord *record, gpointer data)
 {
   EmberSampler *sampler = data;
 
-  if (sampler->echoes == NULL || !ember_echoes_is_echo (sampler->echoes, record))
+  if (sampler->echoes != NULL && ember_echoes_is_echo (sampler->echoes, record))
+    return;
+  if (record->kind == EMBER_PERF_MAP || record->kind == EMBER_PERF_NAME ||
+      record->kind == EMBER_PERF_FORK || record->kind == EMBER_PERF_EXIT)
+    ingest_change (sampler, record);
+  else
     ember_ingest_add (sampler->ingest, record);
 }
 
@@ -327,6 +361,7 @@ ember_sampler_advance (EmberSampler *sampler)
 
   sampler->watermark_ns = haul.watermark_ns;
   ember_perf_order_release (sampler->order, haul.watermark_ns, ingest_record, sampler);
+  bring_followers_to (sampler, haul.watermark_ns);
 }
 
 void

@@ -18,6 +18,18 @@ void ember_sampler_free (EmberSampler *sampler);
 gboolean ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids,
                               gint32 command_pid, GError **error);
 
+/* Another source, whose own records refer to processes and their mappings. */
+typedef struct {
+  /* @ingest has had the forks, execs, exits and mappings before @time_ns, and is about to get later
+   * ones. Times are those of the records, and G_MAXUINT64 at the end. */
+  void (*catch_up) (gpointer data, EmberIngest *ingest, guint64 time_ns);
+  /* It has just had one. */
+  void (*see_change) (gpointer data, EmberIngest *ingest, const EmberPerfRecord *record);
+  gpointer data;
+} EmberFollower;
+
+void ember_sampler_add_follower (EmberSampler *sampler, const EmberFollower *follower);
+
 /* Readable when ember_sampler_advance() should not wait. */
 int ember_sampler_get_fd (const EmberSampler *sampler);
 

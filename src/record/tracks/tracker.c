@@ -73,7 +73,9 @@ ember_tracker_advance (EmberTracker *tracker)
 
   g_array_set_size (tracker->is_known, profile->n_processes);
   if (tracker->only_sampled) {
-    const EmberSeries *samples = &profile->series[profile->metrics[0].series];
+    const EmberMetric *cpu =
+        &profile->metrics[ember_profile_find_metric (profile, EMBER_METRIC_CPU)];
+    const EmberSeries *samples = &profile->series[cpu->series];
     for (gsize row = 0; row < samples->len; row++)
       watch (tracker, profile->threads[samples->thread[row]].process);
   } else {

@@ -218,6 +218,7 @@ ember_request_new_from_profile (const EmberProfile *profile, GError **error)
   const char *frequency = ember_profile_get_property (profile, EMBER_PROPERTY_FREQUENCY);
   const char *unwind = ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND);
   const char *waits = ember_profile_get_property (profile, EMBER_PROPERTY_WAITS);
+  const char *allocations = ember_profile_get_property (profile, EMBER_PROPERTY_ALLOCATIONS);
   guint64 frequency_hz = 0;
   gboolean known = TRUE;
 
@@ -238,6 +239,10 @@ ember_request_new_from_profile (const EmberProfile *profile, GError **error)
   if (frequency != NULL)
     g_ascii_string_to_unsigned (frequency, 10, 1, EMBER_MAX_FREQUENCY_HZ, &frequency_hz, NULL);
   request->options.frequency_hz = (guint) frequency_hz;
+  request->options.allocations = allocations != NULL && command != NULL;
+  if (allocations != NULL)
+    g_ascii_string_to_unsigned (allocations, 10, 2, EMBER_MAX_ALLOCATION_INTERVAL_BYTES,
+                                &request->options.allocation_interval_bytes, NULL);
   request->options.unwind = g_strcmp0 (unwind, "fp") == 0      ? EMBER_UNWIND_MODE_FP
                             : g_strcmp0 (unwind, "dwarf") == 0 ? EMBER_UNWIND_MODE_DWARF
                                                                : EMBER_UNWIND_MODE_AUTO;

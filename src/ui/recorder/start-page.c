@@ -28,6 +28,7 @@ struct _EmberStartPage {
   GtkSpinButton *frequency;
   AdwComboRow *unwind;
   GtkSwitch *waits;
+  GtkSwitch *allocations;
   AdwEntryRow *events;
   AdwEntryRow *counters;
   GtkSwitch *include_source;
@@ -195,6 +196,7 @@ recall (EmberStartPage *self)
   g_autofree char *counters = g_settings_get_string (settings, "counters");
   g_autofree char *current = describe_current_folder ();
 
+  gtk_switch_set_active (self->allocations, g_settings_get_boolean (settings, "allocations"));
   self->target_waits = g_settings_get_boolean (settings, "waits");
   self->system_waits = g_settings_get_boolean (settings, "system-waits");
   gtk_stack_set_visible_child_name (self->targets, target);
@@ -226,6 +228,7 @@ remember (EmberStartPage *self, const EmberRecordOptions *options)
   g_settings_set_string (settings, "unwind", unwind_modes[options->unwind].setting);
   g_settings_set_string (settings, "events", get_text (self->events));
   g_settings_set_string (settings, "counters", get_text (self->counters));
+  g_settings_set_boolean (settings, "allocations", gtk_switch_get_active (self->allocations));
   g_settings_set_boolean (settings, "waits", self->target_waits);
   g_settings_set_boolean (settings, "system-waits", self->system_waits);
   g_settings_set_boolean (settings, "include-source", !options->no_source);
@@ -286,6 +289,8 @@ ember_start_page_submit (EmberStartPage *self)
   hide_error (self);
   ember_request_set_events (request, get_text (self->events), get_text (self->counters));
   request->options.waits = *find_waits (self) ? EMBER_WAITS_ON : EMBER_WAITS_OFF;
+  request->options.allocations =
+      is_target (self, "command") && gtk_switch_get_active (self->allocations);
   gtk_spin_button_update (self->frequency);
   request->options.frequency_hz = (guint) gtk_spin_button_get_value_as_int (self->frequency);
   request->options.unwind = adw_combo_row_get_selected (self->unwind);
@@ -334,6 +339,7 @@ ember_start_page_class_init (EmberStartPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, unwind);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, include_source);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, waits);
+  gtk_widget_class_bind_template_child (widget_class, EmberStartPage, allocations);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, events);
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, counters);
   gtk_widget_class_bind_template_callback (widget_class, show_waits);

@@ -1,0 +1,116 @@
+#include "record/allocations/library.h"
+
+#include <elf.h>
+#include <glib/gi18n.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "binary/binary.h"
+#include "config.h"
+#include "preload/ring.h"
+
+#define LIBRARY_NAME "libemberline-heap-%s.so"
+
+static gboolean
+has_loader (const EmberBinary *binary, const Elf64_Ehdr *header)
+{
+  Elf64_Phdr segment;
+
+  for (guint i = 0; i < header->e_phnum; i++)
+    if (ember_binary_read (binary, header->e_phoff + i * sizeof segment, &segment,
+                           sizeof segment) == sizeof segment &&
+        segment.p_type == PT_INTERP)
+      return TRUE;
+  return FALSE;
+}
+
+/* NULL also for a script, whose interpreter will be missed in the end if it loads nothing. */
+static const char *
+find_obstacle (const char *path)
+{
+  g_autoptr (EmberBinary) binary = ember_binary_open (path, NULL);
+  g_autofree char *name = g_path_get_basename (path);
+  struct stat status;
+  Elf64_Ehdr header;
+
+  if (binary == NULL || ember_binary_read (binary, 0, &header, sizeof header) != sizeof header)
+    return NULL;
+  if (stat (path, &status) == 0 &&
+      (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid ()) ||
+       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid ())))
+    return _ ("It is a setuid or setgid program, into which no library can be preloaded.");
+  if (header.e_ident[EI_CLASS] != ELFCLASS64)
+    return _ ("It is a 32-bit program.");
+  if (!has_loader (binary, &header) && !g_str_has_prefix (name, "ld-") &&
+      !g_str_equal (name, "ld.so"))
+    return _ ("It is linked statically, so no library can be preloaded into it. Link it "
+              "dynamically, or record without allocations.");
+  return NULL;
+}
+
+gboolean
+ember_library_check_program (const EmberLaunch *launch, const char *name, GError **error)
+{
+  const char *obstacle = find_obstacle (ember_launch_get_program (launch));
+
+  if (obstacle != NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                 _ ("The allocations of “%s” cannot be recorded. %s"), name, obstacle);
+  return obstacle == NULL;
+}
+
+static gboolean
+holds_library (const char *folder)
+{
+  const char *platform = GSIZE_TO_POINTER (getauxval (AT_PLATFORM));
+  g_autofree char *path =
+      g_strdup_printf ("%s/" LIBRARY_NAME, folder, platform != NULL ? platform : "");
+
+  return access (path, R_OK) == 0;
+}
+
+/* That of the build first: it is the one that matches this program. */
+static char *
+find_folder (GError **error)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *built =
+      program != NULL ? g_canonicalize_filename ("../../preload", program) : NULL;
+  const char *folder = built != NULL && holds_library (built) ? built : EMBER_PRELOAD_DIR;
+
+  if (!holds_library (folder))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("Allocations cannot be recorded, because Emberline’s library for that is not "
+                    "installed in “%s”."),
+                 folder);
+  else if (strpbrk (folder, " :$") != NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
+                 _ ("Allocations cannot be recorded, because no library can be preloaded from a "
+                    "folder with a space, a colon or a dollar sign in its path: “%s”."),
+                 folder);
+  else
+    return g_strdup (folder);
+  return NULL;
+}
+
+gboolean
+ember_library_inject (EmberLaunch *launch, int fd, GError **error)
+{
+  g_autofree char *folder = find_folder (error);
+  int passed = folder != NULL ? ember_launch_pass_fd (launch, fd, error) : -1;
+  struct stat status = { 0 };
+
+  if (passed < 0)
+    return FALSE;
+  fstat (fd, &status);
+
+  g_autofree char *library = g_strdup_printf ("%s/" LIBRARY_NAME, folder, "${PLATFORM}");
+  g_autofree char *setting = g_strdup_printf ("%d %" G_GUINT64_FORMAT " %d %d", passed,
+                                              (guint64) status.st_ino, getpid (), fd);
+  ember_launch_prepend_env (launch, "LD_PRELOAD", library);
+  ember_launch_setenv (launch, EMBER_HEAP_VARIABLE, setting);
+  /* AddressSanitizer would end a program in which it is not the first. Every call reaches it. */
+  ember_launch_prepend_env (launch, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  return TRUE;
+}

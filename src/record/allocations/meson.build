@@ -1,0 +1,7 @@
+record_sources += files(
+  'allocations.c',
+  'exchange.c',
+  'library.c',
+  'records.c',
+  'streams.c',
+)

@@ -1,0 +1,1 @@
+python_tests += 'integration/allocations/test_allocations.py'
