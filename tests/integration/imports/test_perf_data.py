@@ -14,6 +14,7 @@ from support.emberline import X86_32, assert_split, build, folded, info, report,
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 # The sampling event is the clock, since the machine may have no counters.
 CLOCK = ["-e", "cpu-clock"]
+OF_SPLIT = {"main", "outer", "inner", "half", "third", "fifth"}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -57,7 +58,7 @@ def stacks_by_perf(path, program):
         period, *lines = sample.strip().splitlines()
         frames = [line.split()[1] for line in reversed(lines) if line.endswith(f"({program})")]
         if "main" in frames:
-            stacks[tuple(frame for frame in frames[frames.index("main") :] if not frame.endswith("@plt"))] += int(period)
+            stacks[tuple(frame for frame in frames if frame in OF_SPLIT)] += int(period)
     return stacks
 
 
@@ -65,7 +66,7 @@ def stacks_by_us(path):
     stacks = Counter()
     for _, frames, weight in folded(path):
         if "main" in frames:
-            stacks[tuple(frame for frame in frames if frame in ("main", "outer", "inner", "half", "third", "fifth"))] += weight
+            stacks[tuple(frame for frame in frames if frame in OF_SPLIT)] += weight
     return stacks
 
 
@@ -99,8 +100,8 @@ def test_stacks_are_those_of_perf_script(programs, tmp_path, program, options, p
 
     assert totals_by_us(path) == totals_by_perf(path)
     assert {("main", "outer", "half"), ("main", "outer", "inner", "third")} <= theirs.keys()
-    # perf's unwinder gives up in the vDSO now and then, where ours goes on.
-    assert not theirs - ours and (ours - theirs).total() < ours.total() / 20
+    # perf's unwinder may give up in the vDSO or the PLT, where ours goes on.
+    assert not theirs - ours and (ours - theirs).total() < ours.total() / 5
     assert facts["processes"] == 1 and {thread for thread, _, _ in folded(path)} == {program}
     assert facts["properties"]["command"] == f"{programs / program} 100"
     assert facts["properties"]["kernel"] == platform.release() and "date" in facts["properties"]
