@@ -218,7 +218,7 @@ ember_export_to_file (const EmberExportFormat *format, const EmberExport *export
 
   if (write_file (format, export, path, overwrite, &cause))
     return TRUE;
-  if (!g_cancellable_set_error_if_cancelled (export->cancellable, error))
+  if (!g_cancellable_set_error_if_cancelled (export->cancellable, error) && cause != NULL)
     g_set_error (error, cause->domain, cause->code, _ ("Cannot write “%s”: %s."), name,
                  cause->message);
   return FALSE;
