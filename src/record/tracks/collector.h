@@ -4,9 +4,6 @@
 #include "profile/profile.h"
 #include "record/tracks/readings.h"
 
-/* So that a build of a million processes stays a small capture. */
-#define EMBER_MAX_TRACKED_PROCESSES 4096
-
 /* Processes whose memory has no track, for want of room. */
 #define EMBER_DIAGNOSTIC_UNTRACKED "untracked_processes"
 

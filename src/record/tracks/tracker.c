@@ -11,7 +11,6 @@ struct _EmberTracker {
   EmberPoller *slow;
   EmberCollector *collector;
   GArray *is_known; /* a guint8 by EmberProcessId: it has been watched, or turned away */
-  guint n_watched;
   gint64 start_cpu_ns;
   guint64 forked_bytes; /* the most that the command can have had before its exec */
 };
@@ -57,11 +56,8 @@ watch (EmberTracker *tracker, EmberProcessId id)
   *is_known = TRUE;
   if (process->pid <= 0 || process->end_ns != EMBER_STILL_RUNNING)
     return;
-  if (tracker->n_watched < EMBER_MAX_TRACKED_PROCESSES &&
-      ember_process_memory_watch (ember_poller_get_processes (tracker->quick), process->pid,
-                                  process->start_ns > 0))
-    tracker->n_watched++;
-  else
+  if (!ember_process_memory_watch (ember_poller_get_processes (tracker->quick), process->pid,
+                                   process->start_ns > 0))
     ember_profile_count (tracker->profile, EMBER_DIAGNOSTIC_UNTRACKED, 1);
 }
 

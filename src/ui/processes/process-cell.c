@@ -8,6 +8,13 @@
 
 #define MAX_TOOLTIP_CHARACTERS 1000
 
+static gboolean
+on_query_tooltip (GtkLabel *cell, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  gtk_tooltip_set_text (tooltip, gtk_label_get_text (cell));
+  return pango_layout_is_ellipsized (gtk_label_get_layout (cell));
+}
+
 GtkWidget *
 ember_process_cell_new (EmberProcessKey column)
 {
@@ -20,6 +27,7 @@ ember_process_cell_new (EmberProcessKey column)
     cell = g_object_new (GTK_TYPE_LABEL, "xalign", is_text ? 0.0 : 1.0, "single-line-mode", TRUE,
                          "ellipsize", is_text ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, NULL);
     ember_widget_set_class (cell, "numeric", !is_text);
+    g_signal_connect (cell, "query-tooltip", G_CALLBACK (on_query_tooltip), NULL);
   }
   g_object_set_data (G_OBJECT (cell), "column", GUINT_TO_POINTER (column));
   return cell;
@@ -62,7 +70,7 @@ show_text (GtkWidget *cell, const char *text)
 {
   g_autofree char *shorter = text != NULL ? ember_cut_middle (text, MAX_TOOLTIP_CHARACTERS) : NULL;
 
-  gtk_widget_set_tooltip_text (cell, shorter);
+  gtk_widget_set_has_tooltip (cell, text != NULL);
   gtk_label_set_text (GTK_LABEL (cell),
                       shorter != NULL ? g_strdelimit (shorter, "\n\r\t", ' ') : "–");
 }

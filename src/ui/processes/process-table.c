@@ -34,6 +34,7 @@ struct _EmberProcessTable {
   GtkWidget *count;
   GtkWidget *notice;
   gboolean updating;
+  gboolean wants_focus; /* once it has rows */
 };
 
 G_DEFINE_FINAL_TYPE (EmberProcessTable, ember_process_table, ADW_TYPE_BIN)
@@ -180,6 +181,9 @@ show (GtkWidget *widget, gpointer job)
   show_count (self);
   if (is_rearranged)
     gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view)), 0);
+  if (self->wants_focus && !GTK_IS_EDITABLE (gtk_root_get_focus (gtk_widget_get_root (widget))))
+    gtk_widget_grab_focus (widget);
+  self->wants_focus = FALSE;
 }
 
 static void
@@ -261,8 +265,12 @@ add_columns (EmberProcessTable *self)
 static gboolean
 ember_process_table_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (EMBER_PROCESS_TABLE (widget)->view),
-                                 GTK_DIR_TAB_FORWARD);
+  EmberProcessTable *self = EMBER_PROCESS_TABLE (widget);
+  GtkWidget *list = gtk_widget_get_last_child (GTK_WIDGET (self->view));
+
+  self->wants_focus = count_rows (self) == 0;
+  /* Were it to refuse, the search would get the focus, and with it the keys of the other views. */
+  return self->wants_focus || gtk_widget_child_focus (list, GTK_DIR_TAB_FORWARD);
 }
 
 static void
