@@ -95,19 +95,19 @@ ember_input_new_for_bytes (GBytes *bytes, GCancellable *cancellable)
 }
 
 void
-ember_input_free (EmberInput *public)
+ember_input_free (EmberInput *input)
 {
-  for (Input *input = (Input *) public, *source; input != NULL; input = source) {
-    source = input->source;
-    if (input->free_state != NULL)
-      input->free_state (input->state);
-    if (input->fd >= 0)
-      close (input->fd);
-    g_clear_pointer (&input->bytes, g_bytes_unref);
-    g_clear_object (&input->cancellable);
-    g_clear_error (&input->error);
-    g_free (input->buffer);
-    g_free (input);
+  for (Input *self = (Input *) input, *source; self != NULL; self = source) {
+    source = self->source;
+    if (self->free_state != NULL)
+      self->free_state (self->state);
+    if (self->fd >= 0)
+      close (self->fd);
+    g_clear_pointer (&self->bytes, g_bytes_unref);
+    g_clear_object (&self->cancellable);
+    g_clear_error (&self->error);
+    g_free (self->buffer);
+    g_free (self);
   }
 }
 
@@ -122,16 +122,16 @@ move_out (Input *input)
 }
 
 void
-ember_input_push_converter (EmberInput *public, EmberConvert convert, gpointer state,
+ember_input_push_converter (EmberInput *input, EmberConvert convert, gpointer state,
                             GDestroyNotify free_state)
 {
-  Input *input = (Input *) public;
-  Input *source = move_out (input);
+  Input *self = (Input *) input;
+  Input *source = move_out (self);
 
-  input->source = source;
-  input->convert = convert;
-  input->state = state;
-  input->free_state = free_state;
+  self->source = source;
+  self->convert = convert;
+  self->state = state;
+  self->free_state = free_state;
 }
 
 static gsize
@@ -198,77 +198,77 @@ read_more (Input *input, guint8 *buffer, gsize size)
 }
 
 gsize
-ember_input_fill (EmberInput *public, gsize size)
+ember_input_fill (EmberInput *input, gsize size)
 {
-  Input *input = (Input *) public;
-  gsize held = (gsize) (public->end - public->next);
+  Input *self = (Input *) input;
+  gsize held = (gsize) (input->end - input->next);
 
-  if (held >= size || input->at_end)
+  if (held >= size || self->at_end)
     return held;
   if (size > EMBER_INPUT_MAX_PEEK) {
-    if (input->error == NULL)
-      g_set_error (&input->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+    if (self->error == NULL)
+      g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                    _ ("A record in it is larger than %u MiB, which is the limit"),
                    (guint) (EMBER_INPUT_MAX_PEEK >> 20));
     return held;
   }
 
-  if (public->next != input->buffer)
-    memmove (input->buffer, public->next, held);
-  while (held < size && !input->at_end) {
+  if (input->next != self->buffer)
+    memmove (self->buffer, input->next, held);
+  while (held < size && !self->at_end) {
     /* Only as bytes arrive, since @size may be a damaged file's claim. */
-    if (input->capacity - held < BLOCK_SIZE / 2) {
-      input->capacity *= 2;
-      input->buffer = g_realloc (input->buffer, input->capacity);
+    if (self->capacity - held < BLOCK_SIZE / 2) {
+      self->capacity *= 2;
+      self->buffer = g_realloc (self->buffer, self->capacity);
     }
 
-    gsize n = read_more (input, input->buffer + held, input->capacity - held);
-    input->at_end = n == 0;
-    input->end_offset += n;
+    gsize n = read_more (self, self->buffer + held, self->capacity - held);
+    self->at_end = n == 0;
+    self->end_offset += n;
     held += n;
   }
-  public->next = input->buffer;
-  public->end = input->buffer + held;
+  input->next = self->buffer;
+  input->end = self->buffer + held;
   return held;
 }
 
 gboolean
-ember_input_skip (EmberInput *public, guint64 size)
+ember_input_skip (EmberInput *input, guint64 size)
 {
-  Input *input = (Input *) public;
+  Input *self = (Input *) input;
 
-  if (input->is_seekable) {
-    guint64 offset = ember_input_get_offset (public), left = input->size - offset;
+  if (self->is_seekable) {
+    guint64 offset = ember_input_get_offset (input), left = self->size - offset;
 
-    ember_input_seek (public, offset + MIN (size, left));
+    ember_input_seek (input, offset + MIN (size, left));
     return size <= left;
   }
   while (size > 0) {
-    gsize step = ember_input_fill (public, 1);
+    gsize step = ember_input_fill (input, 1);
 
     if (step == 0)
       return FALSE;
     step = MIN (step, size);
-    public->next += step;
+    input->next += step;
     size -= step;
   }
   return TRUE;
 }
 
 guint64
-ember_input_get_offset (const EmberInput *public)
+ember_input_get_offset (const EmberInput *input)
 {
-  return ((const Input *) public)->end_offset - (guint64) (public->end - public->next);
+  return ((const Input *) input)->end_offset - (guint64) (input->end - input->next);
 }
 
 gboolean
-ember_input_check (const EmberInput *public, GError **error)
+ember_input_check (const EmberInput *input, GError **error)
 {
   const GError *first = NULL;
 
-  for (const Input *input = (const Input *) public; input != NULL; input = input->source)
-    if (input->error != NULL)
-      first = input->error;
+  for (const Input *self = (const Input *) input; self != NULL; self = self->source)
+    if (self->error != NULL)
+      first = self->error;
   if (first != NULL)
     g_propagate_error (error, g_error_copy (first));
   return first == NULL;
@@ -287,29 +287,29 @@ ember_input_note_stray_end (EmberInput *source)
 }
 
 gboolean
-ember_input_was_cut (const EmberInput *public)
+ember_input_was_cut (const EmberInput *input)
 {
-  const Input *input = (const Input *) public;
+  const Input *self = (const Input *) input;
 
-  while (input != NULL && !input->was_cut)
-    input = input->source;
-  return input != NULL;
+  while (self != NULL && !self->was_cut)
+    self = self->source;
+  return self != NULL;
 }
 
 gboolean
-ember_input_has_stray_end (const EmberInput *public)
+ember_input_has_stray_end (const EmberInput *input)
 {
-  const Input *input = (const Input *) public;
+  const Input *self = (const Input *) input;
 
-  while (input != NULL && !input->has_stray_end)
-    input = input->source;
-  return input != NULL;
+  while (self != NULL && !self->has_stray_end)
+    self = self->source;
+  return self != NULL;
 }
 
 gboolean
-ember_input_is_seekable (const EmberInput *public)
+ember_input_is_seekable (const EmberInput *input)
 {
-  return ((const Input *) public)->is_seekable;
+  return ((const Input *) input)->is_seekable;
 }
 
 static gboolean
@@ -332,68 +332,68 @@ copy_to_file (EmberInput *from, int fd, GError **error)
 }
 
 gboolean
-ember_input_make_seekable (EmberInput *public, GError **error)
+ember_input_make_seekable (EmberInput *input, GError **error)
 {
-  Input *input = (Input *) public;
+  Input *self = (Input *) input;
   g_autofree char *path = NULL;
 
-  if (input->is_seekable)
+  if (self->is_seekable)
     return TRUE;
-  g_return_val_if_fail (ember_input_get_offset (public) == 0, FALSE);
+  g_return_val_if_fail (ember_input_get_offset (input) == 0, FALSE);
 
   int fd = g_file_open_tmp ("emberline-XXXXXX", &path, error);
   if (fd < 0)
     return FALSE;
   g_unlink (path);
-  if (!copy_to_file (public, fd, error)) {
+  if (!copy_to_file (input, fd, error)) {
     close (fd);
     return FALSE;
   }
 
-  g_autoptr (EmberInput) drained = &move_out (input)->public;
-  input->fd = fd;
-  input->is_seekable = TRUE;
-  input->size = ember_input_get_offset (drained);
-  input->was_cut = ember_input_was_cut (drained);
-  input->has_stray_end = ember_input_has_stray_end (drained);
+  g_autoptr (EmberInput) drained = &move_out (self)->public;
+  self->fd = fd;
+  self->is_seekable = TRUE;
+  self->size = ember_input_get_offset (drained);
+  self->was_cut = ember_input_was_cut (drained);
+  self->has_stray_end = ember_input_has_stray_end (drained);
   return TRUE;
 }
 
 guint64
-ember_input_get_size (const EmberInput *public)
+ember_input_get_size (const EmberInput *input)
 {
-  g_return_val_if_fail (ember_input_is_seekable (public), 0);
+  g_return_val_if_fail (ember_input_is_seekable (input), 0);
 
-  return ((const Input *) public)->size;
+  return ((const Input *) input)->size;
 }
 
 void
-ember_input_seek (EmberInput *public, guint64 offset)
+ember_input_seek (EmberInput *input, guint64 offset)
 {
-  Input *input = (Input *) public;
+  Input *self = (Input *) input;
 
-  g_return_if_fail (input->is_seekable);
+  g_return_if_fail (self->is_seekable);
 
-  offset = MIN (offset, input->size);
-  if (offset <= input->end_offset &&
-      input->end_offset - offset <= (guint64) (public->end - input->buffer)) {
-    public->next = public->end - (input->end_offset - offset);
+  offset = MIN (offset, self->size);
+  if (offset <= self->end_offset &&
+      self->end_offset - offset <= (guint64) (input->end - self->buffer)) {
+    input->next = input->end - (self->end_offset - offset);
     return;
   }
-  public->next = public->end = input->buffer;
-  input->end_offset = offset;
-  input->at_end = FALSE;
+  input->next = input->end = self->buffer;
+  self->end_offset = offset;
+  self->at_end = FALSE;
 }
 
 gboolean
-ember_input_read_at (EmberInput *public, guint64 offset, gpointer buffer, gsize size)
+ember_input_read_at (EmberInput *input, guint64 offset, gpointer buffer, gsize size)
 {
-  Input *input = (Input *) public;
+  Input *self = (Input *) input;
 
-  g_return_val_if_fail (input->is_seekable, FALSE);
+  g_return_val_if_fail (self->is_seekable, FALSE);
 
   for (gsize done = 0, n; done < size; done += n) {
-    n = read_seekable (input, offset + done, (guint8 *) buffer + done, size - done);
+    n = read_seekable (self, offset + done, (guint8 *) buffer + done, size - done);
     if (n == 0)
       return FALSE;
   }

@@ -1,6 +1,12 @@
 /* Writes a capture of counters, marks, logs and generated code with the real libsysprof-capture. */
 #include <stdlib.h>
+
+/* The linter has no flags from pkg-config. */
+#if __has_include(<sysprof-capture.h>)
 #include <sysprof-capture.h>
+#else
+#include <sysprof-4/sysprof-capture.h>
+#endif
 
 int
 main (int argc, char **argv)

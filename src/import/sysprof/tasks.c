@@ -232,22 +232,22 @@ find_command_line (EmberSysprofTasks *tasks, const Event *program)
 }
 
 EmberProcessId
-ember_sysprof_tasks_get_process (EmberSysprofTasks *tasks, gint32 number, gint64 time_ns)
+ember_sysprof_tasks_get_process (EmberSysprofTasks *tasks, gint32 pid, gint64 time_ns)
 {
-  Pid *pid = find_pid (tasks, number);
+  Pid *known = find_pid (tasks, pid);
 
-  if (pid == NULL)
-    return ember_task_index_add_process (&tasks->index, tasks->profile, number, "");
+  if (known == NULL)
+    return ember_task_index_add_process (&tasks->index, tasks->profile, pid, "");
 
-  Event *program = find_program (pid, time_ns);
+  Event *program = find_program (known, time_ns);
   if (program->process == EMBER_NONE) {
     const char *command_line = find_command_line (tasks, program);
     g_autofree char *name = name_program (command_line != NULL ? command_line : "");
     gboolean ran_before = program->program == 0 && program->type != EMBER_SYSPROF_FORK;
 
     program->process = ember_profile_add_process (
-        tasks->profile, &(EmberProcess){ number, name, command_line,
-                                         ran_before ? 0 : program->time_ns, program->end_ns });
+        tasks->profile, &(EmberProcess){ pid, name, command_line, ran_before ? 0 : program->time_ns,
+                                         program->end_ns });
   }
   return program->process;
 }
@@ -269,14 +269,15 @@ ember_sysprof_tasks_get_thread (EmberSysprofTasks *tasks, gint32 pid, gint32 tid
 }
 
 guint32
-ember_sysprof_tasks_get_space (EmberSysprofTasks *tasks, gint32 number, gint64 time_ns)
+ember_sysprof_tasks_get_space (EmberSysprofTasks *tasks, gint32 pid, gint64 time_ns)
 {
-  Pid *pid = find_pid (tasks, number);
+  Pid *known = find_pid (tasks, pid);
 
   /* Counted down from the top, these meet no others. */
-  if (pid == NULL)
-    return ~ember_sysprof_tasks_get_process (tasks, number, time_ns);
-  return pid->first_space + (guint32) (find_event (pid, time_ns) - (Event *) pid->events->data);
+  if (known == NULL)
+    return ~ember_sysprof_tasks_get_process (tasks, pid, time_ns);
+  return known->first_space +
+         (guint32) (find_event (known, time_ns) - (Event *) known->events->data);
 }
 
 /* The latest from @since_ns up to @time_ns. @later gets the first one after that. */
@@ -308,18 +309,17 @@ find_own_map (const Pid *pid, gint64 since_ns, gint64 time_ns, guint64 address,
 }
 
 const EmberSysprofMap *
-ember_sysprof_tasks_find_map (EmberSysprofTasks *tasks, gint32 number, gint64 time_ns,
-                              guint64 address)
+ember_sysprof_tasks_find_map (EmberSysprofTasks *tasks, gint32 pid, gint64 time_ns, guint64 address)
 {
   const EmberSysprofMap *fallback = NULL;
-  Pid *pid = find_pid (tasks, number);
+  Pid *known = find_pid (tasks, pid);
 
-  for (guint n = 0; n < MAX_ANCESTORS && pid != NULL; n++) {
-    guint32 place = find_event (pid, time_ns)->birth;
-    const Event *birth = place != EMBER_NONE ? &g_array_index (pid->events, Event, place) : NULL;
+  for (guint n = 0; n < MAX_ANCESTORS && known != NULL; n++) {
+    guint32 place = find_event (known, time_ns)->birth;
+    const Event *birth = place != EMBER_NONE ? &g_array_index (known->events, Event, place) : NULL;
     const EmberSysprofMap *later = NULL;
     const EmberSysprofMap *map =
-        find_own_map (pid, birth != NULL ? birth->time_ns : 0, time_ns, address, &later);
+        find_own_map (known, birth != NULL ? birth->time_ns : 0, time_ns, address, &later);
 
     if (map != NULL)
       return map;
@@ -328,9 +328,9 @@ ember_sysprof_tasks_find_map (EmberSysprofTasks *tasks, gint32 number, gint64 ti
     if (birth == NULL)
       break;
     /* A thread shares its creator's mappings; a child has a copy of them. */
-    if (n == 0 || pid->is_process)
+    if (n == 0 || known->is_process)
       time_ns = birth->time_ns;
-    pid = find_pid (tasks, birth->parent);
+    known = find_pid (tasks, birth->parent);
   }
   return fallback;
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "profile/imported.h"
 #include "ui/app/widgets.h"
 #include "ui/model/wording.h"
 #include "ui/tables/table-cell.h"
@@ -39,7 +40,7 @@ get_figure (EmberProcessKey column, const EmberProfile *profile, const EmberProc
   const EmberProcess *process = &profile->processes[row->id];
 
   if (column == EMBER_PROCESS_PID)
-    return ember_figure ("%d", process->pid);
+    return process->pid != EMBER_NO_PID ? ember_figure ("%d", process->pid) : ember_figure ("–");
   if (column == EMBER_PROCESS_MEMORY && row->peak_bytes > 0)
     return ember_format_weight (row->peak_bytes, EMBER_UNIT_BYTES);
   if (column == EMBER_PROCESS_MEMORY || !profile->has_times)
