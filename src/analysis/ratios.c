@@ -98,7 +98,11 @@ static void
 add_event (GArray *events, const char *name, guint32 id, EmberSeriesId series)
 {
   g_auto (GStrv) parts = g_strsplit (name, "/", 3);
-  g_auto (GStrv) terms = g_strsplit (parts[0] != NULL && parts[1] != NULL ? parts[1] : "", ",", -1);
+
+  if (parts[0] == NULL)
+    return;
+
+  g_auto (GStrv) terms = g_strsplit (parts[1] != NULL ? parts[1] : "", ",", -1);
   const char *pmu = "";
   char *spelt = parts[0];
 
@@ -110,8 +114,6 @@ add_event (GArray *events, const char *name, guint32 id, EmberSeriesId series)
     pmu = strcmp (parts[0], "cpu") == 0 ? "" : parts[0];
     spelt = terms[i];
   }
-  if (spelt == NULL)
-    return;
 
   char *colon = strchr (spelt, ':');
   g_autofree char *given =

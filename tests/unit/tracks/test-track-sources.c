@@ -220,7 +220,8 @@ test_power (Machine *machine)
 static void
 test_power_is_roots (Machine *machine)
 {
-  static const char *const folders[] = { "", "sys", "sys/class", "sys/class/powercap", RAPL ":0" };
+  static const char *const folders[] = { "", "sys", "sys/class", "sys/class/powercap",
+                                         "sys/class/powercap/intel-rapl:0" };
   g_autofree char *energy = g_build_filename (machine->folder, RAPL ":0/energy_uj", NULL);
 
   machine_write (machine, RAPL ":0/name=package-0", RAPL ":0/energy_uj=1", NULL);
