@@ -33,7 +33,7 @@ ember_event_entries_add (GPtrArray *entries, EmberEventKind kind, char *name, ch
   return entry;
 }
 
-static char
+static int
 fold (char c)
 {
   return c == '_' ? '-' : c == '.' ? ':' : g_ascii_tolower (c);
