@@ -60,16 +60,15 @@ def test_chosen_events_are_recorded_remembered_and_run_again(launch, tmp_path):
         assert emberline.rows(tmp_path / "first.ember", "--metric", metric)["touch_pages"]["total"] > 1500
     window.quit()
 
-    window = launch()
-    summary(window, " · Events: faults · Counters: minor-faults:u")
-    window.quit()
-
     window = launch(tmp_path / "first.ember")
     window.find("Inspector")
     window.key("ctrl+r")
     answer(window, "Run This Command?", "Run")
     window.find(re.compile("Run 2 · Unsaved · .*"))
     assert chosen.items() <= save(window, tmp_path / "second.ember").items()
+    window.quit()
+
+    summary(launch(), " · Events: faults · Counters: minor-faults:u")
 
 
 def test_waiting_time_is_on_at_first_except_for_the_whole_system(launch):
