@@ -189,7 +189,7 @@ ember_cost_list_new (const char *title, guint n_folded)
 void
 ember_cost_list_show (EmberCostList *self, const EmberSection *section, gboolean fold)
 {
-  const char *title = section != NULL && section->title != NULL ? section->title : self->title;
+  const char *title = section->title != NULL ? section->title : self->title;
 
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (GTK_WIDGET (self))), title);
   ember_widget_set_accessible_name (GTK_WIDGET (self->list), title);
