@@ -141,18 +141,20 @@ append (const EmberCovers *self, EmberCover *cover, guint32 row)
 static void
 deal (EmberCovers *self, const guint32 *by_thread, const guint32 *by_cpu)
 {
-  const EmberSeries *waits =
-      self->slices == NULL ? &self->profile->series[self->profile->waits] : NULL;
-  const EmberThreadId *threads = waits != NULL ? waits->thread : self->slices->thread;
-  const EmberCpu *cpus = waits != NULL ? waits->cpu : self->slices->cpu;
-  guint32 n = (guint32) MIN (waits != NULL ? waits->len : self->slices->len, G_MAXUINT32);
+  const EmberProfile *profile = self->profile;
+  const EmberSlices *slices = self->slices;
+  const EmberThreadId *threads =
+      slices != NULL ? slices->thread : profile->series[profile->waits].thread;
+  const EmberCpu *cpus = slices != NULL ? slices->cpu : profile->series[profile->waits].cpu;
+  guint32 n = (guint32) MIN (slices != NULL ? slices->len : profile->series[profile->waits].len,
+                             G_MAXUINT32);
 
   for (guint32 row = 0; row < n; row++) {
     guint32 first = by_thread != NULL ? by_thread[threads[row]] : threads[row];
     guint32 offset = by_cpu != NULL ? by_cpu[cpus[row]] : 0;
 
     if (first == EMBER_NONE || offset == EMBER_NONE ||
-        (waits != NULL && self->channels[row] == EMBER_NO_CHANNEL))
+        (slices == NULL && self->channels[row] == EMBER_NO_CHANNEL))
       continue;
     if (self->rows != NULL)
       append (self, &self->covers[first + offset], row);
