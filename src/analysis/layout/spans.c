@@ -16,7 +16,9 @@ typedef struct {
 static Line
 get_line (const EmberLane *lane, const EmberActivity *activity)
 {
-  Line line = { .profile = activity->profile, .marks = ember_lane_get_marks (lane, activity) };
+  Line line = { .profile = activity->profile,
+                .marks = ember_lane_get_marks (lane, activity),
+                .covers = activity->cpus };
   EmberThreadId thread = ember_lane_get_thread (lane, activity);
 
   if (line.marks != NULL) {

@@ -90,7 +90,7 @@ label_block (const EmberLanePainter *painter, Holder holder, EmberThreadId owner
   const EmberProfile *profile = painter->activity->profile;
   gboolean passes = ember_query_passes_thread (painter->query, profile, owner);
   GdkRGBA ink = ember_color_fade (ember_palette_get ()->text, passes ? 0.9F : 0.45F);
-  const char *name = holder.program;
+  const char *name = profile->processes[profile->threads[owner].process].name;
 
   room.x += 4;
   room.width -= 6;
