@@ -4,6 +4,7 @@ events_sources = files(
   'counting.c',
   'proc.c',
   'rings.c',
+  'session-waits.c',
   'session.c',
   'slots.c',
   'spec.c',

@@ -6,31 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "events/counting.h"
 #include "events/proc.h"
-#include "events/targets.h"
-#include "events/tracefs.h"
-#include "events/wakeups.h"
+#include "events/session-private.h"
 
 /* A thread can start while its parent is not yet attached, so the list is read again. */
 #define ATTACH_ROUNDS 4
-
-/* The rate on one CPU that stacks at switches are sized for. */
-#define WAITS_HZ 2000
-
-struct EmberSession {
-  EmberGrant grant;
-  EmberOwnerCheck check;
-  EmberRings rings[EMBER_N_RING_SETS];
-  EmberSlots slots;
-  EmberTarget *targets;
-  EmberTarget *any_wakings;
-  uint64_t *any_waking_ids; /* by ring */
-  EmberWakeups wakeups;
-  EmberCounters counters;
-  bool is_disabled; /* for good */
-  EmberStep step;   /* that the request under way has reached */
-};
 
 EmberSession *
 ember_session_new (EmberGrant grant, EmberOwnerCheck check)
@@ -48,12 +28,9 @@ ember_session_new (EmberGrant grant, EmberOwnerCheck check)
 void
 ember_session_free (EmberSession *session)
 {
-  for (EmberTarget *target = session->targets, *next; target != NULL; target = next) {
-    next = target->next;
-    ember_target_free (target);
-  }
-  if (session->any_wakings != NULL)
-    ember_target_free (session->any_wakings);
+  ember_targets_remove (&session->targets, 0);
+  ember_targets_remove (&session->wakers, 0);
+  ember_targets_remove (&session->any_wakings, 0);
   for (EmberRingSet set = 0; set < EMBER_N_RING_SETS; set++)
     ember_rings_close (&session->rings[set]);
   ember_slots_clear (&session->slots);
@@ -62,8 +39,8 @@ ember_session_free (EmberSession *session)
   free (session);
 }
 
-static int
-refuse (EmberSession *session)
+int
+ember_session_refuse (EmberSession *session)
 {
   session->step = EMBER_STEP_GRANT;
   return EACCES;
@@ -74,7 +51,7 @@ check_owner (EmberSession *session, int task)
 {
   int error = session->grant == EMBER_GRANT_OWN ? session->check (task) : 0;
 
-  return error == EACCES ? refuse (session) : error;
+  return error == EACCES ? ember_session_refuse (session) : error;
 }
 
 static int
@@ -89,7 +66,7 @@ open_session (EmberSession *session, const EmberRequest *request, EmberReply *re
       request->frequency_hz > EMBER_WIRE_MAX_FREQUENCY_HZ)
     return EINVAL;
   if (copy_stacks && session->grant == EMBER_GRANT_SYSTEM)
-    return refuse (session);
+    return ember_session_refuse (session);
 
   int error = ember_rings_open (rings, sampling.frequency_hz, copy_stacks, &session->step);
   if (error != 0)
@@ -109,74 +86,14 @@ open_session (EmberSession *session, const EmberRequest *request, EmberReply *re
 }
 
 static int
-open_more_rings (EmberSession *session, EmberRingSet set)
-{
-  int error = ember_rings_open_beside (
-      &session->rings[set], session->rings,
-      session->slots.sampling.stack_bytes > EMBER_WIRE_TOP_STACK_BYTES, &session->step);
-
-  if (error == 0)
-    session->step = EMBER_STEP_EVENT;
-  return error;
-}
-
-static int
-add_switches (EmberSession *session, EmberReply *reply)
-{
-  EmberRings *rings = &session->rings[EMBER_RINGS_SWITCHES];
-  int error = rings->n > 0 || !session->slots.sampling.kernel
-                  ? EINVAL
-                  : open_more_rings (session, EMBER_RINGS_SWITCHES);
-  if (error != 0)
-    return error;
-
-  /* sched_switch would also name whoever runs next, which may be a stranger. */
-  bool with_global_tids = session->grant != EMBER_GRANT_OWN && ember_proc_is_in_pid_namespace ();
-  error = ember_slots_add_switches (
-      &session->slots, ember_rings_afford_stack (rings->bytes, WAITS_HZ), with_global_tids, rings);
-  if (error != 0)
-    ember_rings_close (rings);
-  reply->ring_bytes = rings->bytes;
-  return error;
-}
-
-static int
-add_wakings (EmberSession *session, EmberReply *reply)
-{
-  EmberRings *rings = &session->rings[EMBER_RINGS_WAKINGS];
-
-  if (rings->n > 0 || !session->slots.at[EMBER_SLOT_BRIEF_SWITCHES].is_used)
-    return EINVAL;
-  /* Whose a waking is could not be told from the tids of another namespace. */
-  if (session->grant == EMBER_GRANT_OWN && ember_proc_is_in_pid_namespace ())
-    return refuse (session);
-
-  int error = ember_tracefs_find_field (ember_tracefs_get (), EMBER_WAKING_TRACEPOINT, "pid",
-                                        &reply->wakee_offset);
-  if (error == 0)
-    error = open_more_rings (session, EMBER_RINGS_WAKINGS);
-  if (error == 0)
-    error = ember_slots_add_wakings (&session->slots, rings);
-  if (error != 0)
-    ember_rings_close (rings);
-  session->wakeups.check = session->grant == EMBER_GRANT_OWN ? session->check : NULL;
-  session->wakeups.wakee_offset = reply->wakee_offset;
-  return error;
-}
-
-static int
 add_events (EmberSession *session, const EmberRequest *request, EmberReply *reply)
 {
   bool only_own = session->grant == EMBER_GRANT_OWN;
 
   if (session->targets != NULL)
     return EINVAL;
-  if (request->op == EMBER_OP_ADD_SWITCHES)
-    return add_switches (session, reply);
-  if (request->op == EMBER_OP_ADD_WAKINGS)
-    return add_wakings (session, reply);
   if (only_own && ember_spec_reaches_others (&request->spec))
-    return refuse (session);
+    return ember_session_refuse (session);
 
   session->step = EMBER_STEP_EVENT;
   reply->slot = session->slots.n;
@@ -188,56 +105,42 @@ add_events (EmberSession *session, const EmberRequest *request, EmberReply *repl
                                   (request->flags & EMBER_FLAG_PER_CPU) == 0, session->rings);
 }
 
-/* It runs at once, since a target may start by itself. */
-static int
-open_any_wakings (EmberSession *session)
-{
-  const EmberRings *rings = &session->rings[EMBER_RINGS_WAKINGS];
-
-  if (rings->n == 0 || session->any_wakings != NULL)
-    return 0;
-  if (session->any_waking_ids == NULL &&
-      (session->any_waking_ids = calloc (rings->n, sizeof (uint64_t))) == NULL)
-    return ENOMEM;
-
-  int error = ember_target_open (&session->any_wakings, &session->slots, rings, -1, false, true);
-  for (uint32_t ring = 0; error == 0 && ring < rings->n; ring++)
-    error = ember_target_get_id (session->any_wakings, ring, EMBER_SLOT_ANY_WAKINGS,
-                                 &session->any_waking_ids[ring]);
-  if (error == 0)
-    error = ember_target_connect (session->any_wakings, &session->slots, session->rings);
-  return error != 0 ? error
-                    : ember_targets_switch (session->any_wakings, &session->slots,
-                                            EMBER_SLOT_ANY_WAKINGS, true);
-}
-
-/* @task is the folder of @tid, which is -1 for the whole system. */
-static int
-add_target (EmberSession *session, pid_t tid, int task, bool on_exec)
+int
+ember_session_open_target (EmberSession *session, EmberTarget **list, EmberTargetPlan plan,
+                           int task)
 {
   EmberTarget *target;
-  int error = check_owner (session, task);
+  int error = task >= 0 ? check_owner (session, task) : 0;
   if (error != 0)
     return error;
 
   session->step = EMBER_STEP_EVENT;
-  error = ember_target_open (&target, &session->slots, session->rings, tid, on_exec, false);
+  error = ember_target_open (&target, &session->slots, session->rings, plan);
   if (error != 0)
     return error;
 
   /* The events went by number. If the folder's task is still there and still the client's, that
    * number was its own throughout. Only then do they get a ring to write to. */
-  error = check_owner (session, task);
+  error = task >= 0 ? check_owner (session, task) : 0;
   if (error == 0)
     error = ember_target_connect (target, &session->slots, session->rings);
   if (error != 0) {
-    ember_target_free (target);
+    ember_targets_remove (&target, 0);
     return error;
   }
-  target->next = session->targets;
-  session->targets = target;
-  session->wakeups.whole_system = tid == -1;
-  return open_any_wakings (session);
+  target->next = *list;
+  *list = target;
+  return 0;
+}
+
+/* @task is the folder of @tid; both are -1 for the whole system. */
+static int
+add_target (EmberSession *session, pid_t tid, int task, bool on_exec)
+{
+  EmberTargetPlan plan = { tid, EMBER_SLOTS_OF_TARGETS, tid != -1, on_exec };
+  int error = ember_session_open_target (session, &session->targets, plan, task);
+
+  return error != 0 ? error : ember_session_follow_wakings (session, plan, task);
 }
 
 static bool
@@ -330,30 +233,24 @@ serve_for_process (EmberSession *session, const EmberRequest *request, int *fd)
   return error;
 }
 
-/* Switches on, or off, the slots from @first to @last that the pace wants so. */
 static int
-switch_slots (EmberSession *session, uint32_t first, uint32_t last, bool thinned, bool on)
+switch_slot (EmberSession *session, uint32_t slot, bool on)
+{
+  int error = ember_targets_switch (session->targets, &session->slots, slot, on);
+
+  return error != 0 ? error : ember_targets_switch (session->wakers, &session->slots, slot, on);
+}
+
+int
+ember_session_switch_slots (EmberSession *session, uint32_t first, uint32_t last, bool on)
 {
   int error = 0;
 
   session->step = EMBER_STEP_EVENT;
   for (uint32_t slot = first; error == 0 && slot <= last; slot++)
-    if (ember_slot_is_on (slot, thinned) == on)
-      error = ember_targets_switch (session->targets, &session->slots, slot, on);
+    if (ember_slot_is_on (slot, session->is_thinned) == on)
+      error = switch_slot (session, slot, on);
   return error;
-}
-
-/* The new come on before the old go off, so that no switch falls between. */
-static int
-set_pace (EmberSession *session, bool thinned)
-{
-  int error = session->is_disabled ? EINVAL
-                                   : switch_slots (session, EMBER_SLOT_SWITCHES,
-                                                   EMBER_SLOT_SOME_WAKINGS, thinned, true);
-
-  return error != 0
-             ? error
-             : switch_slots (session, EMBER_SLOT_SWITCHES, EMBER_SLOT_SOME_WAKINGS, thinned, false);
 }
 
 /* The sideband goes last, so that nothing runs for longer than it does. */
@@ -366,7 +263,7 @@ disable (EmberSession *session)
   session->is_disabled = true;
   session->step = EMBER_STEP_EVENT;
   for (uint32_t slot = session->slots.n; error == 0 && slot-- > 0;)
-    error = ember_targets_switch (session->targets, &session->slots, slot, false);
+    error = switch_slot (session, slot, false);
   return error;
 }
 
@@ -473,8 +370,6 @@ serve (EmberSession *session, const EmberRequest *request, EmberReply *reply, in
   case EMBER_OP_ADD_SAMPLED:
   case EMBER_OP_ADD_COUNTER:
   case EMBER_OP_ADD_HANDOVERS:
-  case EMBER_OP_ADD_SWITCHES:
-  case EMBER_OP_ADD_WAKINGS:
     return add_events (session, request, reply);
   case EMBER_OP_GET_SLOT:
     return get_slot (session, request->slot, reply);
@@ -482,20 +377,19 @@ serve (EmberSession *session, const EmberRequest *request, EmberReply *reply, in
     return list_ids (session, fd);
   case EMBER_OP_READ_SLOT:
     return read_slot (session, request->slot, reply);
+  case EMBER_OP_ADD_SWITCHES:
+  case EMBER_OP_ADD_WAKINGS:
   case EMBER_OP_SET_PACE:
-    return set_pace (session, (request->flags & EMBER_FLAG_THINNED) != 0);
   case EMBER_OP_TAKE_WAKINGS:
-    if (session->any_wakings == NULL)
-      return EINVAL;
-    return ember_wakeups_take (&session->wakeups, &session->rings[EMBER_RINGS_WAKINGS],
-                               session->any_waking_ids, &session->slots.at[EMBER_SLOT_WAKINGS].attr,
-                               fd);
+  case EMBER_OP_WATCH_WAKER:
+  case EMBER_OP_FORGET_WAKER:
+    return ember_session_serve_waits (session, request, reply, fd);
   case EMBER_OP_ATTACH_SYSTEM:
     if (session->grant == EMBER_GRANT_OWN)
-      return refuse (session);
+      return ember_session_refuse (session);
     return session->targets != NULL ? EINVAL : add_target (session, -1, -1, false);
   case EMBER_OP_ENABLE:
-    return switch_slots (session, 0, session->slots.n - 1, false, true);
+    return ember_session_switch_slots (session, 0, session->slots.n - 1, true);
   case EMBER_OP_DISABLE:
     return disable (session);
   case EMBER_OP_COUNT_LOST:

@@ -11,8 +11,8 @@ get_fd (const EmberTarget *target, uint32_t ring, uint32_t slot)
   return target->fds[ring * target->n_slots + slot];
 }
 
-void
-ember_target_free (EmberTarget *target)
+static void
+free_target (EmberTarget *target)
 {
   for (uint32_t i = target->n_rings * target->n_slots; i-- > 0;)
     if (target->fds[i] >= 0)
@@ -20,9 +20,24 @@ ember_target_free (EmberTarget *target)
   free (target);
 }
 
+void
+ember_targets_remove (EmberTarget **targets, pid_t tid)
+{
+  while (*targets != NULL) {
+    EmberTarget *target = *targets;
+
+    if (tid != 0 && target->tid != tid) {
+      targets = &target->next;
+    } else {
+      *targets = target->next;
+      free_target (target);
+    }
+  }
+}
+
 int
 ember_target_open (EmberTarget **opened, const EmberSlots *slots, const EmberRings *rings,
-                   pid_t tid, bool on_exec, bool only_any_wakings)
+                   EmberTargetPlan plan)
 {
   size_t n = (size_t) rings->n * slots->n;
   EmberTarget *target = malloc (sizeof *target + n * sizeof target->fds[0]);
@@ -30,26 +45,26 @@ ember_target_open (EmberTarget **opened, const EmberSlots *slots, const EmberRin
 
   if (target == NULL)
     return ENOMEM;
-  *target = (EmberTarget){ NULL, tid, rings->n, slots->n };
+  *target = (EmberTarget){ NULL, plan.tid, rings->n, slots->n };
   for (uint32_t i = 0; i < n; i++) {
     uint32_t ring = i / slots->n;
     uint32_t number = i % slots->n;
     EmberSlot slot = slots->at[number];
 
     target->fds[i] = -1;
-    if (error != 0 || !slot.is_used || (number == EMBER_SLOT_ANY_WAKINGS) != only_any_wakings)
+    if (error != 0 || !slot.is_used || (plan.slots >> number & 1) == 0)
       continue;
-    slot.attr.inherit = tid != -1;
-    slot.attr.enable_on_exec = on_exec && !slot.is_member && ember_slot_is_on (number, false);
+    slot.attr.inherit = plan.inherit;
+    slot.attr.enable_on_exec = plan.on_exec && !slot.is_member && ember_slot_is_on (number, false);
     target->fds[i] =
-        ember_attr_open (&slot.attr, tid, rings->at[ring].cpu,
+        ember_attr_open (&slot.attr, plan.tid, rings->at[ring].cpu,
                          slot.is_member ? get_fd (target, ring, EMBER_SLOT_TIMER) : -1);
     if (target->fds[i] < 0 && !(slot.is_partial && target->fds[i] == -ENOENT))
       error = -target->fds[i];
   }
 
   if (error != 0)
-    ember_target_free (target);
+    free_target (target);
   else
     *opened = target;
   return error;

@@ -20,16 +20,29 @@ typedef struct EmberTarget {
   int fds[]; /* by ring, then slot; negative where there is none */
 } EmberTarget;
 
+typedef struct {
+  pid_t tid;
+  uint64_t slots; /* a bit for each */
+  bool inherit;
+  bool on_exec;
+} EmberTargetPlan;
+
+#define EMBER_SLOTS_OF_WAKERS \
+  (UINT64_C (1) << EMBER_SLOT_WAKINGS | UINT64_C (1) << EMBER_SLOT_SOME_WAKINGS)
+#define EMBER_SLOTS_OF_ANY_WAKINGS (UINT64_C (1) << EMBER_SLOT_ANY_WAKINGS)
+#define EMBER_SLOTS_OF_TARGETS (~(EMBER_SLOTS_OF_WAKERS | EMBER_SLOTS_OF_ANY_WAKINGS))
+
 /* Each of these returns 0 or an errno. */
 
-/* Opens, disabled, the events that follow threads; or with @only_any_wakings the one that does not.
- */
+/* Opens them, disabled. */
 int ember_target_open (EmberTarget **target, const EmberSlots *slots, const EmberRings *rings,
-                       pid_t tid, bool on_exec, bool only_any_wakings);
+                       EmberTargetPlan plan);
 /* Gives them their rings. @sets has EMBER_N_RING_SETS. */
 int ember_target_connect (const EmberTarget *target, const EmberSlots *slots,
                           const EmberRings *sets);
-void ember_target_free (EmberTarget *target);
+
+/* Frees those of a list that are on @tid, or with 0 all. */
+void ember_targets_remove (EmberTarget **targets, pid_t tid);
 
 /* These go through a list. A member of a group follows its leader. */
 int ember_targets_switch (const EmberTarget *targets, const EmberSlots *slots, uint32_t slot,

@@ -90,6 +90,10 @@ typedef enum {
   /* → slot, which reads the timer's group at each switch. For the whole system, whose counters do
    * not follow threads. After the counters, and before the target. */
   EMBER_OP_ADD_HANDOVERS,
+  /* tid. Takes the stacks of that thread's wakings, though not of those that it will start. */
+  EMBER_OP_WATCH_WAKER,
+  /* tid, or 0 for all, also those that came with a target */
+  EMBER_OP_FORGET_WAKER,
   /* From here on: those of counting without samples, which need no OPEN. */
   EMBER_OP_FIRST_COUNTING = 64,
   /* spec, tid (-1: all), cpu (-1: any), EmberCountFlags, and the handles leader and ring, or 0

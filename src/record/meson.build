@@ -22,6 +22,7 @@ record_sources = files(
   'slot-map.c',
   'system.c',
   'waiting.c',
+  'waker-watch.c',
 )
 subdir('allocations')
 subdir('tracks')

@@ -84,6 +84,9 @@ ember_slot_map_decode (const EmberSlotMap *map, const struct perf_event_header *
     if (header->size < 2 * sizeof *words || map->by_id.n_slots == 0)
       return FALSE;
     slot = ember_pair_index_probe (&map->by_id, 0, words[1])->id_plus_one - 1;
+    /* Only the events of wakers come and go. */
+    if (slot == EMBER_NONE)
+      slot = EMBER_SLOT_WAKINGS;
   }
   if (slot >= map->n_slots || !ember_perf_decode (header, &map->slots[slot].layout, record))
     return FALSE;

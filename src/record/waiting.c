@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "record/system.h"
+#include "record/waker-watch.h"
 
 /* A switch and its waking cost the program some microseconds with whole stacks, and the recorder as
  * much again. This many a second, and one burst on top, can be afforded. */
@@ -18,6 +19,7 @@ struct _EmberWaiting {
   const EmberSlotMap *map;
   guint32 ring_bytes;
   gboolean has_wakings;
+  EmberWakerWatch *watch; /* NULL unless they follow threads */
   guint32 wakee_offset;
   guint64 start_ns;
 
@@ -41,6 +43,8 @@ add_wakings (EmberWaiting *waiting)
 
   waiting->has_wakings = reply.error == 0;
   waiting->wakee_offset = reply.wakee_offset;
+  if (waiting->has_wakings && waiting->plan->scope != EMBER_SCOPE_SYSTEM)
+    waiting->watch = ember_waker_watch_new (waiting->plan->access, waiting->profile);
   if (reply.error == EACCES || reply.error == EPERM)
     ember_warn (waiting->profile,
                 _ ("Who ended each wait was not recorded, because the kernel’s tracepoints are "
@@ -82,6 +86,7 @@ ember_waiting_new (const EmberPlan *plan, EmberProfile *profile)
 void
 ember_waiting_free (EmberWaiting *waiting)
 {
+  g_clear_pointer (&waiting->watch, ember_waker_watch_free);
   g_free (waiting);
 }
 
@@ -173,6 +178,8 @@ ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOr
     set_pace (waiting, haul);
   if (waiting->has_wakings)
     take_wakings (waiting, order);
+  if (waiting->watch != NULL)
+    ember_waker_watch_advance (waiting->watch, ember_now_ns () - waiting->start_ns);
 }
 
 void

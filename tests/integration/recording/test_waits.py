@@ -83,6 +83,13 @@ def test_pipe_reads(capture, waits):
     assert woken(capture, "consumer", "producer", "produce") > 0.95
 
 
+def test_wakers_keep_their_stacks_after_a_storm_of_forks(capture, waits):
+    """By then their events are no longer inherited, so a thread's first wakings may have none."""
+    script = f"for i in $(seq 300); do (:); done; sleep 0.3; {waits} lock 12"
+    record(capture, "--", "sh", "-c", script)
+    assert woken(capture, "worker", "writer", "rotate_log") > 0.2
+
+
 def test_cpu_contention(capture, waits):
     truths = record_truths(capture, "--", waits, "contention")
     # What a hypervisor takes is missing from a thread's CPU clock, though the thread had the CPU.
