@@ -6,24 +6,17 @@
 #include "import/sysprof/stacks.h"
 #include "import/sysprof/timeline.h"
 #include "import/text.h"
+#include "ingest/heap.h"
 
 #define HEADER_SIZE 256
 #define DATE_SIZE 64
 #define VERSION 1
 #define LATEST_NS (EMBER_MAX_TIME_NS / 2 - 1)
 
-enum {
-  ALLOCATED,
-  ALLOCATIONS,
-  LEAKED,
-  N_HEAP_COLUMNS
-};
-
+/* Without bytes a release, and without an address as well the end of the process. */
 typedef struct {
-  gint64 time_ns;
-  guint64 address;
-  gint32 pid;
-  guint32 row; /* of the allocation, or EMBER_NONE where it is freed */
+  EmberAllocation block;
+  EmberProcessId process;
 } HeapEvent;
 
 typedef struct {
@@ -35,8 +28,8 @@ typedef struct {
   EmberSysprofStacks *stacks;
   EmberSysprofTimeline *timeline;
   EmberTally samples;
-  EmberTally allocations;
   GArray *heap;
+  guint64 allocated_bytes;
 } Reader;
 
 /* Returns what is wrong, or NULL. */
@@ -188,17 +181,23 @@ note_context (Reader *reader, EmberSysprofFrame *frame)
   return NULL;
 }
 
+static EmberThreadId
+get_thread (Reader *reader, const EmberSysprofFrame *frame)
+{
+  return ember_sysprof_tasks_get_thread (reader->tasks, frame->pid, frame->stack.tid,
+                                         frame->time_ns);
+}
+
 static const char *
-add_row (Reader *reader, EmberTally *tally, const EmberSysprofFrame *frame, const guint64 *weights)
+add_sample (Reader *reader, const EmberSysprofFrame *frame)
 {
   EmberCpu cpu = frame->cpu >= 0 ? (EmberCpu) frame->cpu : EMBER_NO_CPU;
-  EmberThreadId thread =
-      ember_sysprof_tasks_get_thread (reader->tasks, frame->pid, frame->stack.tid, frame->time_ns);
+  EmberThreadId thread = get_thread (reader, frame);
 
   if (cpu != EMBER_NO_CPU)
     ember_profile_add_cpu (reader->import->profile, cpu);
-  return ember_tally_add_timed (tally, frame->time_ns, thread, cpu,
-                                ember_sysprof_stacks_add (reader->stacks, frame), weights)
+  return ember_tally_add_timed (&reader->samples, frame->time_ns, thread, cpu,
+                                ember_sysprof_stacks_add (reader->stacks, frame), (guint64[]){ 1 })
              ? NULL
              : ember_tally_overflow ();
 }
@@ -206,15 +205,23 @@ add_row (Reader *reader, EmberTally *tally, const EmberSysprofFrame *frame, cons
 static const char *
 add_allocation (Reader *reader, const EmberSysprofFrame *frame)
 {
-  guint64 size = (guint64) MAX (frame->stack.size, 0);
-  HeapEvent event = { frame->time_ns, frame->stack.address, frame->pid,
-                      size > 0 ? (guint32) reader->allocations.rows.len : EMBER_NONE };
+  HeapEvent event = { .block = { .time_ns = frame->time_ns,
+                                 .address = frame->stack.address,
+                                 .bytes = (guint64) MAX (frame->stack.size, 0),
+                                 .count = 1 } };
 
   /* An allocation that failed, or free (NULL). */
-  if (event.address == 0)
+  if (event.block.address == 0)
     return NULL;
+  if (!g_uint64_checked_add (&reader->allocated_bytes, reader->allocated_bytes, event.block.bytes))
+    return ember_tally_overflow ();
+  event.process = ember_sysprof_tasks_get_process (reader->tasks, frame->pid, frame->time_ns);
+  if (event.block.bytes > 0) {
+    event.block.thread = get_thread (reader, frame);
+    event.block.stack = ember_sysprof_stacks_add (reader->stacks, frame);
+  }
   g_array_append_val (reader->heap, event);
-  return size > 0 ? add_row (reader, &reader->allocations, frame, (guint64[]){ size, 1, 0 }) : NULL;
+  return NULL;
 }
 
 static const char *
@@ -223,7 +230,7 @@ add_content (Reader *reader, EmberSysprofFrame *frame)
   make_relative (reader, frame);
   switch (frame->type) {
   case EMBER_SYSPROF_SAMPLE:
-    return add_row (reader, &reader->samples, frame, (guint64[]){ 1 });
+    return add_sample (reader, frame);
   case EMBER_SYSPROF_ALLOCATION:
     return add_allocation (reader, frame);
   case EMBER_SYSPROF_COUNTER_DEFINITIONS:
@@ -247,30 +254,35 @@ add_content (Reader *reader, EmberSysprofFrame *frame)
 static int
 compare_heap_events (gconstpointer a, gconstpointer b)
 {
-  const HeapEvent *event_a = a, *event_b = b;
+  gint64 a_ns = ((const HeapEvent *) a)->block.time_ns;
+  gint64 b_ns = ((const HeapEvent *) b)->block.time_ns;
 
-  if (event_a->pid != event_b->pid)
-    return event_a->pid < event_b->pid ? -1 : 1;
-  if (event_a->address != event_b->address)
-    return event_a->address < event_b->address ? -1 : 1;
-  return (event_a->time_ns > event_b->time_ns) - (event_a->time_ns < event_b->time_ns);
+  return (a_ns > b_ns) - (a_ns < b_ns);
 }
 
-/* Each thread has a ring of its own, so a block's end may be in the file before its beginning. It
- * is leaked if it is the last that happened at its address. */
+/* Each thread has a ring of its own, so a block's end may be in the file before its beginning. */
 static void
-find_leaks (Reader *reader)
+add_heap (Reader *reader)
 {
-  guint64 **weights = reader->allocations.rows.weights;
+  EmberProfile *profile = reader->import->profile;
+  g_autoptr (EmberHeap) heap = ember_heap_new (profile);
 
+  for (EmberProcessId id = 0; id < profile->n_processes; id++)
+    if (profile->processes[id].end_ns != EMBER_STILL_RUNNING)
+      g_array_append_vals (reader->heap,
+                           (&(HeapEvent){ { .time_ns = profile->processes[id].end_ns }, id }), 1);
   g_array_sort (reader->heap, compare_heap_events);
   for (guint i = 0; i < reader->heap->len; i++) {
     const HeapEvent *event = &g_array_index (reader->heap, HeapEvent, i);
 
-    if (event->row != EMBER_NONE && (i + 1 == reader->heap->len || event[1].pid != event->pid ||
-                                     event[1].address != event->address))
-      weights[LEAKED][event->row] = weights[ALLOCATED][event->row];
+    if (event->block.bytes > 0)
+      ember_heap_allocate (heap, &event->block);
+    else if (event->block.address != 0)
+      ember_heap_release (heap, event->process, event->block.address, event->block.time_ns, NULL);
+    else
+      ember_heap_end_process (heap, event->process, event->block.time_ns, FALSE);
   }
+  ember_heap_finish (heap);
 }
 
 /* The file does not say what a sample stands for: cycles, or time if the machine counts none. */
@@ -278,19 +290,12 @@ static void
 add_metrics (Reader *reader)
 {
   EmberProfile *profile = reader->import->profile;
-  EmberTally *heap = &reader->allocations;
 
-  if (reader->samples.rows.len > 0 || heap->rows.len == 0)
+  if (reader->samples.rows.len > 0 || reader->allocated_bytes == 0)
     ember_tally_add_metric (&reader->samples, profile, "samples", EMBER_UNIT_COUNT,
                             ember_tally_move (&reader->samples, profile), 0);
-  if (heap->rows.len > 0) {
-    find_leaks (reader);
-
-    EmberSeriesId series = ember_tally_move (heap, profile);
-    ember_tally_add_metric (heap, profile, "allocated", EMBER_UNIT_BYTES, series, ALLOCATED);
-    ember_tally_add_metric (heap, profile, "allocations", EMBER_UNIT_COUNT, series, ALLOCATIONS);
-    ember_tally_add_metric (heap, profile, "leaked", EMBER_UNIT_BYTES, series, LEAKED);
-  }
+  if (reader->allocated_bytes > 0)
+    add_heap (reader);
 }
 
 static gboolean
@@ -331,10 +336,8 @@ read_sysprof (EmberImport *import, GError **error)
   g_autoptr (GArray) heap = reader.heap = g_array_new (FALSE, FALSE, sizeof (HeapEvent));
 
   ember_tally_init (&reader.samples, 1);
-  ember_tally_init (&reader.allocations, N_HEAP_COLUMNS);
   gboolean was_read = read_frames (&reader, error);
   ember_tally_clear (&reader.samples);
-  ember_tally_clear (&reader.allocations);
   return was_read;
 }
 

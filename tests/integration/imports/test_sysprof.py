@@ -77,9 +77,10 @@ def test_counters_marks_logs_and_generated_code(tmp_path):
     subprocess.run([build(tmp_path / "writer", "writes-syscap.c", *flags), path], check=True)
 
     assert stacks(path) == {"app;loop;draw": 1}
-    assert metrics(path)[1:] == [("allocated", "bytes", 2, 120), ("allocations", "count", 2, 2), ("leaked", "bytes", 2, 100)]
+    totals = {name: total for name, _, _, total in metrics(path)[1:]}
+    assert totals == {"allocated": 120, "allocations": 2, "leaked": 100, "peak": 120}
     assert sql(path, "select duration_ns, name, message from marks") == [("500", "frame", "first"), ("0", "log", "careful")]
-    values = sql(path, "select name, value from counters join counter_values on id = counter_id")
+    values = sql(path, "select name, value from counters join counter_values on id = counter_id where kind = 'program'")
     assert [(name, float(value)) for name, value in values] == [("App: Queue", -7), ("App: Load", 0.5)]
 
 
