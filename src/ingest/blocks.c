@@ -17,6 +17,15 @@ find_home (const EmberBlocks *blocks, guint64 address)
   return (gsize) (((hash ^ (hash >> 32)) * 0xff51afd7ed558ccdU) >> 32) & (blocks->n_slots - 1);
 }
 
+void
+ember_blocks_prefetch (const EmberBlocks *blocks, guint64 address)
+{
+  gsize home = find_home (blocks, address);
+
+  for (gsize i = 0; i < 2 && blocks->n_slots > 0; i++)
+    __builtin_prefetch (&blocks->slots[(home + 3 * i) & (blocks->n_slots - 1)]);
+}
+
 static gsize
 probe (const EmberBlocks *blocks, guint64 address)
 {

@@ -18,6 +18,8 @@ typedef struct {
 
 void ember_blocks_clear (EmberBlocks *blocks);
 
+void ember_blocks_prefetch (const EmberBlocks *blocks, guint64 address);
+
 /* No block may have its address already. */
 void ember_blocks_add (EmberBlocks *blocks, const EmberBlock *block);
 

@@ -177,8 +177,11 @@ static void
 advance_to (EmberHeap *heap, gint64 time_ns)
 {
   if (time_ns >= heap->step_end_ns) {
+    /* Finer at first, for a program that ends soon. */
+    gint64 step_ns = EMBER_HEAP_STEP_NS / (time_ns < 10 * EMBER_HEAP_STEP_NS ? 10 : 1);
+
     ember_heap_flush (heap);
-    heap->step_end_ns = time_ns - time_ns % EMBER_HEAP_STEP_NS + EMBER_HEAP_STEP_NS;
+    heap->step_end_ns = time_ns - time_ns % step_ns + step_ns;
   }
 }
 
@@ -186,6 +189,15 @@ static Owner *
 find_owner (const EmberHeap *heap, EmberProcessId process)
 {
   return process < heap->owners->len ? heap->owners->pdata[process] : NULL;
+}
+
+void
+ember_heap_foresee (const EmberHeap *heap, EmberProcessId process, guint64 address)
+{
+  const Owner *owner = find_owner (heap, process);
+
+  if (owner != NULL)
+    ember_blocks_prefetch (&owner->blocks, address);
 }
 
 static Owner *

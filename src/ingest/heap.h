@@ -9,8 +9,6 @@
 #include "profile/heap-metrics.h"
 #include "profile/profile.h"
 
-#define EMBER_HEAP_STEP_NS ((gint64) 10 * 1000 * 1000)
-
 /* Beyond so many blocks at once, new ones count as allocated but not as held. */
 #define EMBER_HEAP_MAX_BLOCKS ((gsize) 1 << 27)
 #define EMBER_DIAGNOSTIC_UNFOLLOWED "unfollowed_blocks"
@@ -37,6 +35,9 @@ void ember_heap_allocate (EmberHeap *heap, const EmberAllocation *allocation);
  * becomes an allocation with a count of 0: one that takes the release back. */
 gboolean ember_heap_release (EmberHeap *heap, EmberProcessId process, guint64 address,
                              gint64 time_ns, EmberAllocation *released);
+
+/* Only saves time: a block at @address is about to be allocated or released. */
+void ember_heap_foresee (const EmberHeap *heap, EmberProcessId process, guint64 address);
 
 /* What the process still holds has leaked, unless it ended by running another program. */
 void ember_heap_end_process (EmberHeap *heap, EmberProcessId process, gint64 time_ns,

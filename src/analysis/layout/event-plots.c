@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/heap.h"
 #include "analysis/layout/plots.h"
 #include "analysis/layout/sample-slices.h"
 #include "analysis/layout/states.h"
@@ -88,11 +89,17 @@ plot_ratio (const EmberProfile *profile, const EmberQuery *filters, const EmberR
 static EmberPlot *
 plot_rate (const EmberProfile *profile, const EmberQuery *filters, EmberMetricId metric)
 {
+  EmberHeapWords words = { .title = profile->metrics[metric].name };
+  gboolean is_exact = ember_metric_is_of_heap (&profile->metrics[metric], &words);
   Windows windows = choose_windows (
-      profile, filters, LEAST_SAMPLES * (double) ember_metric_estimate_period (profile, metric));
+      profile, filters,
+      (double) (is_exact ? EMBER_HEAP_STEP_NS
+                         : LEAST_SAMPLES * ember_metric_estimate_period (profile, metric)));
   g_autofree EmberSum *sums = sum_windows (&windows, metric);
-  EmberPlot *plot = start_plot (&windows, profile->metrics[metric].name);
+  EmberPlot *plot = start_plot (&windows, words.title);
 
+  if (is_exact)
+    g_clear_pointer (&plot->note, g_free);
   plot->is_rate = TRUE;
   if (profile->metrics[metric].unit == EMBER_UNIT_BYTES)
     plot->unit = EMBER_TRACK_UNIT_BYTES;
@@ -133,8 +140,12 @@ ember_plots_of_events (const EmberProfile *profile, const EmberQuery *query)
 
     add_plot (plots, plot_ratio (profile, filters, ratio), filtered);
   }
+  /* What is held at one moment has no rate. */
+  EmberMetricId leaked = ember_profile_find_metric (profile, EMBER_METRIC_LEAKED);
+  EmberMetricId peak = ember_profile_find_metric (profile, EMBER_METRIC_PEAK);
   for (EmberMetricId id = 0; id < profile->n_metrics; id++)
-    if (ember_profile_get_measure (profile, id) == EMBER_MEASURE_EVENTS)
+    if (ember_profile_get_measure (profile, id) == EMBER_MEASURE_EVENTS && id != leaked &&
+        id != peak)
       add_plot (plots, plot_rate (profile, filters, id), filtered);
   return plots;
 }

@@ -275,7 +275,7 @@ add_plots (const Lister *self, const guint8 *shown)
 {
   guint32 n_more = 0;
 
-  for (EmberSection section = EMBER_SECTION_EVENTS; section < EMBER_N_SECTIONS; section++) {
+  for (EmberSection section = EMBER_SECTION_HEAP; section < EMBER_N_SECTIONS; section++) {
     if (section < EMBER_SECTION_PROCESSES)
       add_section (self, section, shown);
     else

@@ -7,6 +7,7 @@
 /* Where a plot is listed. */
 typedef enum {
   EMBER_SECTION_MEMORY, /* under the threads of its group */
+  EMBER_SECTION_HEAP,
   EMBER_SECTION_EVENTS,
   EMBER_SECTION_PROGRAM,
   EMBER_SECTION_PROCESSES, /* from here on, out of sight at first */

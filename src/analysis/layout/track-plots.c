@@ -18,8 +18,9 @@ static EmberSection
 get_section (EmberTrackKind kind)
 {
   switch (kind) {
-  case EMBER_TRACK_PROGRAM:
   case EMBER_TRACK_HEAP:
+    return EMBER_SECTION_HEAP;
+  case EMBER_TRACK_PROGRAM:
     return EMBER_SECTION_PROGRAM;
   case EMBER_TRACK_CPU_USE:
     return EMBER_SECTION_CPU_USE;
@@ -48,10 +49,13 @@ dup_short_title (const EmberProfile *profile, EmberTrackId id)
 
   if (track->kind == EMBER_TRACK_PROGRAM && track->label != NULL && track->label[0] != '\0')
     return g_strdup (track->label);
-  if (get_section (track->kind) != EMBER_SECTION_PROCESSES || track->process == EMBER_NONE)
+  if ((get_section (track->kind) != EMBER_SECTION_PROCESSES && track->kind != EMBER_TRACK_HEAP) ||
+      track->process == EMBER_NONE)
     return ember_track_dup_title (profile, id);
 
   const EmberProcess *process = &profile->processes[track->process];
+  if (track->kind == EMBER_TRACK_HEAP)
+    return g_strdup_printf (_ ("Heap: %s %d"), process->name, process->pid);
   return g_strdup_printf (track->kind == EMBER_TRACK_VIRTUAL ? _ ("Virtual: %s %d")
                                                              : _ ("Resident: %s %d"),
                           process->name, process->pid);
@@ -129,7 +133,7 @@ gather_heaps (GPtrArray *plots, const GPtrArray *heaps, gint64 end_ns)
       .title = g_strdup_printf (
           ngettext ("Heap of %u process", "Heaps of %u processes", heaps->len), heaps->len),
       .short_title = g_strdup (_ ("Heap, summed")),
-      .section = EMBER_SECTION_PROGRAM,
+      .section = EMBER_SECTION_HEAP,
       .unit = EMBER_TRACK_UNIT_BYTES,
   });
   g_ptr_array_add (plots, add_up (sum, changes));

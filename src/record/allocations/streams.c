@@ -3,6 +3,7 @@
 #include "record/allocations/records.h"
 
 #define MAX_WRITERS 65536
+#define LOOK_AHEAD_WORDS 48
 
 typedef struct {
   EmberThreadId thread;
@@ -14,7 +15,8 @@ typedef struct {
   guint32 ring;
   GQueue chunks;
   gsize at;        /* in the first chunk */
-  guint64 next_ns; /* of the record there */
+  gsize foreseen;  /* likewise */
+  guint64 next_ns; /* of the next record */
 
   EmberProcessId process; /* EMBER_NONE before its greeting */
   gint32 pid;
@@ -226,6 +228,22 @@ enter (EmberStreams *streams, Stream *stream, const EmberHeapRecord *record)
   return TRUE;
 }
 
+/* A large heap's table is out of the cache, and waiting for it is most of the work. */
+static void
+look_ahead (const EmberStreams *streams, Stream *stream, const EmberChunk *chunk)
+{
+  EmberHeapRecord record;
+
+  while (stream->foreseen < stream->at + LOOK_AHEAD_WORDS) {
+    gsize length = ember_heap_record_read (chunk->words + stream->foreseen,
+                                           chunk->n_words - stream->foreseen, &record);
+    if (length == 0)
+      return;
+    ember_heap_foresee (streams->heap, stream->process, record.address);
+    stream->foreseen += length;
+  }
+}
+
 /* A chunk ends with a whole record, so the next is sound again whatever this one held. */
 static void
 read_until (EmberStreams *streams, Stream *stream, guint64 limit_ns, gboolean may_advance)
@@ -240,6 +258,7 @@ read_until (EmberStreams *streams, Stream *stream, guint64 limit_ns, gboolean ma
       return;
     if (may_advance)
       streams->now_ns = MAX (streams->now_ns, time_ns);
+    look_ahead (streams, stream, chunk);
 
     gsize length =
         ember_heap_record_read (chunk->words + stream->at, chunk->n_words - stream->at, &record);
@@ -248,7 +267,7 @@ read_until (EmberStreams *streams, Stream *stream, guint64 limit_ns, gboolean ma
     stream->at += length;
     if (length == 0 || stream->at == chunk->n_words) {
       streams->host.free_chunk (streams->data, g_queue_pop_head (&stream->chunks));
-      stream->at = 0;
+      stream->at = stream->foreseen = 0;
     }
   }
 }

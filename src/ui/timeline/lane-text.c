@@ -19,6 +19,7 @@ static const char *
 get_section_title (EmberSection section)
 {
   static const char *const titles[EMBER_N_SECTIONS] = {
+    [EMBER_SECTION_HEAP] = N_ ("Heap"),
     [EMBER_SECTION_EVENTS] = N_ ("Ratios and rates"),
     [EMBER_SECTION_PROGRAM] = N_ ("Counters"),
     [EMBER_SECTION_PROCESSES] = N_ ("Memory of processes"),

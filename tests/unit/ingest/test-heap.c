@@ -70,7 +70,7 @@ test_matches_a_plain_model (void)
     g_assert_cmpuint (sum_metric (profile, EMBER_METRIC_LEAKED, stack), ==, held[stack]);
     g_assert_cmpuint (sum_metric (profile, EMBER_METRIC_PEAK, stack), ==, at_peak[stack]);
   }
-  g_assert_cmpuint (profile->series[0].len, <=, 2000 * N_PROCESSES * N_STACKS);
+  g_assert_cmpuint (profile->series[0].len, <=, 2100 * N_PROCESSES * N_STACKS);
 }
 
 static void
