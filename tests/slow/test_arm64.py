@@ -19,8 +19,9 @@ def out(tmp_path_factory):
         emberline record -o shared.ember -F 200 -e instructions,r8,r8:u,r11,r11:u,cycles:u,instructions:u,r08,r008,r0008 -- split 1500
         emberline record -o pipe.ember -- waits pipe > pipe.txt
         (sleep 1.5; echo) | emberline record -o outsider.ember -- cat
+        emberline record -o heap.ember --allocations -- heap
     """
-    return arm64.run_guest(tmp_path_factory.mktemp("arm64"), ["split", "waits"], script)
+    return arm64.run_guest(tmp_path_factory.mktemp("arm64"), ["heap", "split", "waits"], script)
 
 
 def test_cycles_give_whole_stacks_and_true_times(out):
@@ -78,3 +79,10 @@ def test_a_stranger_that_wakes_a_thread_gives_no_stack(out):
     assert query(out / "outsider.ember", "SELECT DISTINCT name FROM processes") == [["cat"]]
     sql = "SELECT woken_by, waker_stack_id FROM waits ORDER BY duration_ns DESC LIMIT 1"
     assert query(out / "outsider.ember", sql) == [["outsider", ""]]
+
+
+def test_allocations_have_whole_stacks(out):
+    assert rows(out / "heap.ember", "--metric", "allocations")["churn"]["total"] == 1000
+    stacks = {weight: frames for _, frames, weight in folded(out / "heap.ember", "--metric", "leaked")}
+    assert stacks[19][0] == "_start" and stacks[19][-4:] == ["main", "known", "realigned", "leak"]
+    assert stacks[23][0] == "_start" and "known" in stacks[23] and stacks[23][-1] == "on_signal"

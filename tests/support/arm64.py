@@ -17,6 +17,7 @@ COMPILER = "aarch64-linux-gnu-gcc"
 AVAILABLE = KERNEL.exists() and all(map(shutil.which, [COMPILER, "cpio", "mmdebstrap", "qemu-system-aarch64"]))
 PACKAGES = """busybox-static libc6-dev libcapstone-dev libdebuginfod-dev libdw-dev libelf-dev libglib2.0-dev
               libiberty-dev liblzma-dev libpfm4-dev libsqlite3-dev libzstd-dev""".split()
+FLAGS = {"heap": ["-fno-builtin", "-fno-optimize-sibling-calls", "-mbranch-protection=standard"]}
 HOME = BUILD / "arm64"
 SYSROOT = HOME / "sysroot"
 LIBRARIES = [SYSROOT / "lib/aarch64-linux-gnu", SYSROOT / "usr/lib/aarch64-linux-gnu"]
@@ -88,8 +89,10 @@ def run_guest(folder, workloads, script):
         (root / name).mkdir(parents=True)
     copy_libraries(shutil.copy(cross_build(), root / "bin"), root / "lib")
     shutil.copy(SYSROOT / "bin/busybox", root / "bin")
+    (root / "preload").mkdir()
+    shutil.copy(HOME / "build/src/preload/libemberline-heap-aarch64.so", root / "preload")
     for name in workloads:
-        build(root / "bin" / name, f"{name}.c", "-g", compiler=COMPILER)
+        build(root / "bin" / name, f"{name}.c", "-g", *FLAGS.get(name, []), compiler=COMPILER)
 
     (root / "script").write_text(script)
     (root / "init").write_text("""#!/bin/busybox sh
