@@ -2,6 +2,7 @@ unit_tests += [['recorder-input', files('test-recorder-input.c'), ui_dep]]
 executable('write-timeline', 'write-timeline.c', dependencies: [support_dep, store_dep])
 
 python_tests += [
+  'ui/test_window_allocations.py',
   'ui/test_window_capture.py',
   'ui/test_window_compare.py',
   'ui/test_window_events.py',
