@@ -81,9 +81,9 @@ posix_memalign (void **block, size_t alignment, size_t size)
   return code;
 }
 
-/* Another thread may get the old address before realloc() returns. */
-static void *
-resize (void *old, size_t size, EmberCaller *caller)
+/* Another thread may get the old address before this returns. */
+EMBER_EXPORT void *
+realloc (void *old, size_t size)
 {
   if (!ember_watch_prepare ())
     return fail ();
@@ -94,29 +94,15 @@ resize (void *old, size_t size, EmberCaller *caller)
   void *block = ember_next.realloc (old, size);
   if (is_released && block == NULL && size > 0)
     ember_watch_restore (old);
-  return finish (block, size, caller);
+  return finish (block, size, EMBER_CALLER);
 }
 
-EMBER_EXPORT void *
-realloc (void *block, size_t size)
-{
-  return resize (block, size, EMBER_CALLER);
-}
-
-EMBER_EXPORT void *
-reallocarray (void *block, size_t n, size_t size)
-{
-  size_t total;
-
-  return __builtin_mul_overflow (n, size, &total) ? fail () : resize (block, total, EMBER_CALLER);
-}
-
-static void
-release (void *block, const EmberCaller *caller)
+EMBER_EXPORT void
+free (void *block)
 {
   if (block == NULL || !ember_watch_prepare ())
     return;
-  ember_walk_see_free (block, caller);
+  ember_walk_see_free (block, EMBER_CALLER);
 
   bool is_watched = ember_watch_begin ();
   if (is_watched)
@@ -127,22 +113,27 @@ release (void *block, const EmberCaller *caller)
     ember_watch_end ();
 }
 
-EMBER_EXPORT void
-free (void *block)
+/* As in libc, the rest go through whichever realloc() and free() the program has: perhaps its own.
+ */
+
+EMBER_EXPORT void *
+reallocarray (void *block, size_t n, size_t size)
 {
-  release (block, EMBER_CALLER);
+  size_t total;
+
+  return __builtin_mul_overflow (n, size, &total) ? fail () : realloc (block, total);
 }
 
 EMBER_EXPORT void
 free_sized (void *block, size_t size)
 {
-  release (block, EMBER_CALLER);
+  free (block);
 }
 
 EMBER_EXPORT void
 free_aligned_sized (void *block, size_t alignment, size_t size)
 {
-  release (block, EMBER_CALLER);
+  free (block);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -38,10 +38,27 @@ static EmberHeapHeader *header;
 static uint64_t *known_stacks; /* the hash of the stack that each number stands for */
 static bool is_sampling;
 static bool is_ending;
+/* It wraps functions of libc that are used here, and allocates before its wrappers work. */
+static bool has_sanitizer;
 static _Thread_local volatile Whereabouts whereabouts;
 static _Thread_local unsigned n_calls;
 
 #define LOOK_UP(name) (ember_next.name = (__typeof__ (ember_next.name)) dlsym (RTLD_NEXT, #name))
+
+static void
+find_recorder (void)
+{
+  EmberHeapHeader *found = ember_channel_open ();
+
+  if (found != NULL) {
+    uint64_t interval_bytes = found->interval_bytes;
+
+    is_sampling = interval_bytes > 0;
+    known_stacks = ember_channel_map_unshared (EMBER_HEAP_N_STACKS * sizeof *known_stacks);
+    if (known_stacks != NULL && (!is_sampling || ember_sampling_prepare (interval_bytes)))
+      header = found;
+  }
+}
 
 /* There is no second thread yet: starting one allocates. */
 static __attribute__ ((noinline)) void
@@ -61,18 +78,12 @@ prepare (void)
   LOOK_UP (valloc);
   LOOK_UP (pvalloc);
   stage = PREPARED;
+  has_sanitizer = dlsym (RTLD_NEXT, "__sanitizer_get_allocated_size") != NULL;
   ember_operators_prepare ();
   ember_walk_prepare ();
 
-  EmberHeapHeader *found = ember_channel_open ();
-  if (found != NULL) {
-    uint64_t interval_bytes = found->interval_bytes;
-
-    is_sampling = interval_bytes > 0;
-    known_stacks = ember_channel_map_unshared (EMBER_HEAP_N_STACKS * sizeof *known_stacks);
-    if (known_stacks != NULL && (!is_sampling || ember_sampling_prepare (interval_bytes)))
-      header = found;
-  }
+  if (!has_sanitizer)
+    find_recorder ();
   whereabouts = OUTSIDE;
   errno = saved_errno;
 }
@@ -243,14 +254,17 @@ start (void)
 {
   int saved_errno = errno;
 
-  if (ember_watch_prepare () && ember_watch_begin ()) {
+  if (ember_watch_prepare () && has_sanitizer)
+    find_recorder ();
+  if (ember_watch_begin ()) {
     /* Even a program that never allocates is to be known as watched. */
     if (ember_channel_lock ())
       ember_channel_unlock ();
     if (is_bypassed ())
       ember_channel_send (EMBER_HEAP_BYPASSED, 0);
     /* As of no object, and before libc adds the destructors, so that it runs after them. */
-    __cxa_atexit (release_runtime_buffers, NULL, NULL);
+    if (!has_sanitizer)
+      __cxa_atexit (release_runtime_buffers, NULL, NULL);
     ember_watch_end ();
   }
   errno = saved_errno;

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.emberline import BUILD, EMBERLINE, WORKLOADS, X86_32, build, folded, info, query, run
+from support.emberline import BUILD, EMBERLINE, SANITIZED, WORKLOADS, X86_32, build, folded, info, query, run
 
 METRICS = ["allocated", "allocations", "leaked", "peak"]
 START = ["_start", "__libc_start_main", "__libc_start_call_main", "main"]
@@ -166,9 +166,10 @@ def test_operators_count_once_at_their_caller(allocator, heap, heap_cc, tmp_path
 
 
 def test_a_preloaded_allocator_stays(heap, tmp_path):
-    environment = ["env", "LD_PRELOAD=libjemalloc.so.2", "ASAN_OPTIONS=verify_asan_link_order=0"]
+    library = "libresolv.so.2" if SANITIZED else "libjemalloc.so.2"  # the recorder loads it too
+    environment = ["env", f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0"]
     capture = tmp_path / "capture.ember"
-    script = f"grep -c jemalloc /proc/self/maps; {heap} leak 4321"
+    script = f"grep -c {library} /proc/self/maps; {heap} leak 4321"
     command = [*environment, EMBERLINE, "record", "-o", capture, "--allocations", "sh", "-c", script]
     assert int(subprocess.run(command, capture_output=True).stdout) > 0
     assert by_leaf(capture, "leaked")["leak"] == 4321
@@ -242,6 +243,19 @@ def test_program_outlives_a_killed_recorder(heap, tmp_path):
         assert recorder.stdout.read() == b"done\n"
 
 
+def test_an_interrupted_capture_claims_no_leaks(heap, tmp_path):
+    capture = tmp_path / "capture.ember"
+    with waiting_for_cue(heap, capture) as (recorder, _):
+        while "before_main" not in subprocess.run([EMBERLINE, "report", capture], capture_output=True, text=True).stdout:
+            time.sleep(0.1)
+        recorder.kill()
+        recorder.wait()
+        recorder.stdin.write(b"\n")
+        assert recorder.stdout.read() == b"done\n"
+    assert {"allocated", "leaked", "peak"} & set(totals(capture)) == {"allocated"}
+    assert "known only when a recording has finished" in run("info", capture).stdout
+
+
 def test_recorder_outlives_a_program_killed_while_writing(heap, tmp_path):
     with waiting_for_cue(heap, tmp_path / "capture.ember") as (recorder, pid):
         fill_ring(recorder, pid)
@@ -268,11 +282,22 @@ def test_programs_that_escape_are_named(heap, tmp_path):
     assert "32-bit" in record(tmp_path, narrow, status=1)[1].stderr
 
 
-def test_a_built_in_malloc_is_named(tmp_path):
-    source = """void *__libc_malloc (unsigned long); void *malloc (unsigned long n) { return __libc_malloc (n); }
-                int main (void) { return 0; }"""
+def test_a_built_in_malloc_is_named_and_keeps_its_blocks(tmp_path):
+    source = """#include <stdlib.h>
+                static char pool[1 << 20], *next = pool;
+                void *malloc (size_t n) { return (next += n + 16) - n; }
+                void *realloc (void *block, size_t n) { return malloc (n); }
+                void free (void *block) { }
+                int main (void) { return reallocarray (malloc (1), 2, 3) != next - 6; }"""
     subprocess.run(["gcc", "-xc", "-", "-o", tmp_path / "own"], input=source, text=True, check=True)
-    assert "malloc of their own built in, whose allocations are missing: own." in warnings(record(tmp_path, tmp_path / "own")[0])
+    capture, _ = record(tmp_path, tmp_path / "own")
+    assert "malloc of their own built in, whose allocations are missing: own." in warnings(capture)
+
+
+def test_a_program_with_address_sanitizer(tmp_path):
+    program = build(tmp_path / "checked", "heap.c", "-fno-builtin", "-fsanitize=address", "-w")
+    capture, _ = record(tmp_path, program, "leak", 4321, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    assert by_leaf(capture, "leaked")["leak"] == 4321
 
 
 @pytest.mark.parametrize(
