@@ -138,6 +138,15 @@ ember_attr_bare_tracepoint (uint64_t id)
 }
 
 struct perf_event_attr
+ember_attr_heirs (void)
+{
+  struct perf_event_attr attr = dummy (true);
+
+  attr.task = 1;
+  return attr;
+}
+
+struct perf_event_attr
 ember_attr_counter (const EmberSampling *sampling)
 {
   return dummy (sampling->kernel);

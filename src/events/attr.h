@@ -24,6 +24,8 @@ struct perf_event_attr ember_attr_switches (const EmberSampling *sampling);
 struct perf_event_attr ember_attr_tracepoint (const EmberSampling *sampling, uint64_t id);
 /* With nothing but its fields, and when and where. */
 struct perf_event_attr ember_attr_bare_tracepoint (uint64_t id);
+/* Only forks and exits. */
+struct perf_event_attr ember_attr_heirs (void);
 
 /* For a member of the timer's group, which still needs its event. */
 struct perf_event_attr ember_attr_counter (const EmberSampling *sampling);

@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#define NS_PER_S UINT64_C (1000000000)
 
 static int
 open_in (int folder, const char *name, int flags)
@@ -86,6 +89,40 @@ ember_proc_open_code (int process, uint64_t address)
     return -ENOEXEC;
   }
   return fd;
+}
+
+static uint64_t
+read_clock (clockid_t clock)
+{
+  struct timespec now;
+
+  clock_gettime (clock, &now);
+  return (uint64_t) now.tv_sec * NS_PER_S + (uint64_t) now.tv_nsec;
+}
+
+int
+ember_proc_read_start (int task, uint64_t *start_ns)
+{
+  const int start_field = 22;
+  char text[1024] = "";
+  int fd = open_in (task, "stat", O_RDONLY);
+
+  if (fd < 0)
+    return -fd;
+  const char *field = read (fd, text, sizeof text - 1) > 0 ? strrchr (text, ')') : NULL;
+  close (fd);
+
+  /* That bracket ends the second field, the name, which may hold anything. */
+  for (int i = 2; i < start_field && field != NULL; i++)
+    field = strchr (field + 1, ' ');
+  if (field == NULL)
+    return ESRCH;
+
+  uint64_t boot_ns = strtoull (field, NULL, 10) * (NS_PER_S / (uint64_t) sysconf (_SC_CLK_TCK));
+  uint64_t now_ns = read_clock (CLOCK_MONOTONIC);
+  uint64_t age_ns = read_clock (CLOCK_BOOTTIME) - boot_ns;
+  *start_ns = age_ns < now_ns ? now_ns - age_ns : 0;
+  return 0;
 }
 
 bool

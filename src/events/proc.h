@@ -13,5 +13,9 @@ int ember_proc_open_maps (int process);
 /* Only a regular file that starts as ELF does, and is mapped executable at @address. */
 int ember_proc_open_code (int process, uint64_t address);
 
+/* When the task started, by CLOCK_MONOTONIC: up to a clock tick early, and earlier by as long as
+ * the machine has since been suspended. Returns 0 or an errno. */
+int ember_proc_read_start (int task, uint64_t *start_ns);
+
 /* Whether our pids are not those that tracepoints give. */
 bool ember_proc_is_in_pid_namespace (void);

@@ -58,7 +58,7 @@ add_wakings (EmberSession *session, EmberReply *reply)
   if (error == 0)
     error = open_more_rings (session, EMBER_RINGS_WAKINGS);
   if (error == 0)
-    error = ember_slots_add_wakings (&session->slots, rings);
+    error = ember_slots_add_wakings (&session->slots, session->grant == EMBER_GRANT_OWN, rings);
   if (error != 0)
     ember_rings_close (rings);
   session->wakeups.check = session->grant == EMBER_GRANT_OWN ? session->check : NULL;

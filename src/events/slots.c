@@ -111,7 +111,7 @@ ember_slots_add_switches (EmberSlots *slots, uint32_t stack_bytes, bool with_glo
 }
 
 int
-ember_slots_add_wakings (EmberSlots *slots, const EmberRings *rings)
+ember_slots_add_wakings (EmberSlots *slots, bool only_own, const EmberRings *rings)
 {
   EmberSampling sampling = slots->sampling;
   uint64_t id;
@@ -120,9 +120,10 @@ ember_slots_add_wakings (EmberSlots *slots, const EmberRings *rings)
   sampling.stack_bytes = slots->at[EMBER_SLOT_SWITCHES].attr.sample_stack_user;
   if (error == 0)
     error = add (slots, EMBER_SLOT_ANY_WAKINGS, ember_attr_bare_tracepoint (id), rings);
-  return error != 0 ? error
-                    : add_all_and_some (slots, EMBER_SLOT_WAKINGS,
-                                        ember_attr_tracepoint (&sampling, id), rings);
+  if (error == 0)
+    error =
+        add_all_and_some (slots, EMBER_SLOT_WAKINGS, ember_attr_tracepoint (&sampling, id), rings);
+  return error == 0 && only_own ? add (slots, EMBER_SLOT_HEIRS, ember_attr_heirs (), rings) : error;
 }
 
 /* Without the right to the kernel, such an event would open and count nothing. */

@@ -30,7 +30,7 @@ int ember_slots_init (EmberSlots *slots, const EmberSampling *sampling, const Em
 /* @stack_bytes is how much a whole stack may copy. */
 int ember_slots_add_switches (EmberSlots *slots, uint32_t stack_bytes, bool with_global_tids,
                               const EmberRings *rings);
-int ember_slots_add_wakings (EmberSlots *slots, const EmberRings *rings);
+int ember_slots_add_wakings (EmberSlots *slots, bool only_own, const EmberRings *rings);
 
 /* These take slot number n. With @only_own, samples hold nothing of a thread that is no target. */
 int ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool only_own,

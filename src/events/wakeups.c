@@ -15,9 +15,14 @@
 /* Places in a sample, in words. */
 #define ID_AT 1
 #define BARE_TIDS_AT 2
+#define BARE_TIME_AT 3
 #define BARE_RAW_AT 5
 #define WHOLE_TIDS_AT 3
+#define WHOLE_TIME_AT 4
 #define WHOLE_CHAIN_AT 6
+/* In a fork or an exit. */
+#define TASK_TIDS_AT 2
+#define TASK_TIME_AT 3
 
 #define MAX_BARE_BYTES 256
 
@@ -68,22 +73,79 @@ word (const Record *record, size_t place)
 }
 
 static bool
-is_own (EmberWakeups *wakeups, int32_t tid, uint64_t now_ns)
+covers (const EmberTenure *tenure, int32_t tid, uint64_t time_ns)
+{
+  return tenure->tid == tid && tenure->from_ns <= time_ns && time_ns <= tenure->until_ns;
+}
+
+/* The client chooses how long records lie in the ring, so the tid may have been a stranger's at
+ * @time_ns, whoever has it now. */
+static bool
+is_own (EmberWakeups *wakeups, int32_t tid, uint64_t time_ns, uint64_t now_ns)
 {
   if (wakeups->check == NULL || tid <= 0)
     return wakeups->check == NULL;
+  if (covers (&wakeups->heirs[tid % EMBER_N_KNOWN_OWNERS], tid, time_ns))
+    return true;
 
-  __typeof__ (&wakeups->known[0]) known = &wakeups->known[tid % EMBER_N_KNOWN_OWNERS];
-  if (known->tid != tid || known->until_ns < now_ns) {
+  EmberTenure *known = &wakeups->checked[tid % EMBER_N_KNOWN_OWNERS];
+  if (known->tid != tid || known->until_ns < time_ns) {
     int task = ember_proc_open (tid);
 
-    known->tid = tid;
-    known->is_own = task >= 0 && wakeups->check (task) == 0;
-    known->until_ns = now_ns + OWNER_KNOWN_NS;
+    *known = (EmberTenure){ tid, UINT64_MAX, now_ns + OWNER_KNOWN_NS };
+    if (task >= 0 && wakeups->check (task) == 0)
+      ember_proc_read_start (task, &known->from_ns);
     if (task >= 0)
       close (task);
   }
-  return known->is_own;
+  return covers (known, tid, time_ns);
+}
+
+/* A thread that inherits the client's events is the client's, until it exits or runs a setuid
+ * program, which the kernel reports as an exit too. */
+static void
+note_heir (EmberWakeups *wakeups, const Record *record)
+{
+  uint64_t time_ns = word (record, TASK_TIME_AT);
+  uint32_t tid;
+
+  copy (record, TASK_TIDS_AT * sizeof (uint64_t), &tid, sizeof tid);
+
+  EmberTenure *known = &wakeups->heirs[tid % EMBER_N_KNOWN_OWNERS];
+  EmberTenure around = { (int32_t) tid, time_ns - MIN (time_ns, OWNER_KNOWN_NS),
+                         time_ns + OWNER_KNOWN_NS };
+  if (covers (known, around.tid, around.from_ns) || covers (known, around.tid, around.until_ns)) {
+    around.from_ns = MIN (around.from_ns, known->from_ns);
+    around.until_ns = MAX (around.until_ns, known->until_ns);
+  }
+  *known = around;
+}
+
+static struct perf_event_mmap_page *
+open_ring (const EmberRings *rings, uint32_t i, Record *first, uint64_t *head)
+{
+  struct perf_event_mmap_page *control = rings->at[i].mapping;
+
+  *head = __atomic_load_n (&control->data_head, __ATOMIC_ACQUIRE);
+  *first = (Record){ (uint8_t *) control + control->data_offset, rings->bytes, control->data_tail };
+  return control;
+}
+
+/* Before any waking is judged: a thread's exit comes after it, and perhaps in another ring. */
+static void
+note_heirs (EmberWakeups *wakeups, const EmberRings *rings)
+{
+  for (uint32_t i = 0; i < rings->n; i++) {
+    Record record;
+    uint64_t head;
+
+    open_ring (rings, i, &record, &head);
+    for (struct perf_event_header header; record.start < head; record.start += header.size) {
+      copy (&record, 0, &header, sizeof header);
+      if (header.type == PERF_RECORD_FORK || header.type == PERF_RECORD_EXIT)
+        note_heir (wakeups, &record);
+    }
+  }
 }
 
 /* Only if the client's own thread was woken; and by whom, only if that is its own too. */
@@ -93,6 +155,7 @@ pass_bare (EmberWakeups *wakeups, const Record *record, size_t size, uint64_t no
   /* After the size of the raw fields come their type and flags, and then the running thread. */
   const size_t raw = BARE_RAW_AT * sizeof (uint64_t) + sizeof (uint32_t);
   const size_t waker_at = raw + sizeof (uint32_t);
+  uint64_t time_ns = word (record, BARE_TIME_AT);
   uint8_t bytes[MAX_BARE_BYTES];
   int32_t waker;
   int32_t wakee;
@@ -102,9 +165,9 @@ pass_bare (EmberWakeups *wakeups, const Record *record, size_t size, uint64_t no
   copy (record, 0, bytes, size);
   memcpy (&waker, bytes + waker_at, sizeof waker);
   memcpy (&wakee, bytes + raw + wakeups->wakee_offset, sizeof wakee);
-  if (!is_own (wakeups, wakee, now_ns))
+  if (!is_own (wakeups, wakee, time_ns, now_ns))
     return;
-  if (waker != 0 && !is_own (wakeups, waker, now_ns)) {
+  if (waker != 0 && !is_own (wakeups, waker, time_ns, now_ns)) {
     memset (bytes + BARE_TIDS_AT * sizeof (uint64_t), 0xff, sizeof (uint64_t));
     memset (bytes + waker_at, 0xff, sizeof waker);
   }
@@ -116,12 +179,13 @@ static bool
 is_of_target (EmberWakeups *wakeups, const Record *record, uint64_t now_ns)
 {
   uint64_t n_frames = word (record, WHOLE_CHAIN_AT);
-  int32_t pid;
+  int32_t tid;
 
-  copy (record, WHOLE_TIDS_AT * sizeof (uint64_t), &pid, sizeof pid);
+  /* Not the pid: a process can outlive its first thread. */
+  copy (record, WHOLE_TIDS_AT * sizeof (uint64_t) + sizeof (int32_t), &tid, sizeof tid);
   for (uint64_t i = 1; i <= n_frames; i++)
     if (word (record, WHOLE_CHAIN_AT + i) == (uint64_t) PERF_CONTEXT_USER)
-      return is_own (wakeups, pid, now_ns);
+      return is_own (wakeups, tid, word (record, WHOLE_TIME_AT), now_ns);
   return false;
 }
 
@@ -166,11 +230,12 @@ ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64
   clock_gettime (CLOCK_MONOTONIC, &now);
   uint64_t now_ns = (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
 
+  if (wakeups->check != NULL)
+    note_heirs (wakeups, rings);
   for (uint32_t i = 0; i < rings->n; i++) {
-    struct perf_event_mmap_page *control = rings->at[i].mapping;
-    uint64_t head = __atomic_load_n (&control->data_head, __ATOMIC_ACQUIRE);
-    Record record = { (uint8_t *) control + control->data_offset, rings->bytes,
-                      control->data_tail };
+    Record record;
+    uint64_t head;
+    struct perf_event_mmap_page *control = open_ring (rings, i, &record, &head);
 
     if (record.start != head && out == NULL && (out = ember_wire_begin_list ()) == NULL)
       return errno;

@@ -7,22 +7,27 @@
 #include "events/rings.h"
 #include "events/session.h"
 
-#define EMBER_N_KNOWN_OWNERS 1024
+#define EMBER_N_KNOWN_OWNERS 4096
+
+/* A time in which a tid was the client's. */
+typedef struct {
+  int32_t tid;
+  uint64_t from_ns;
+  uint64_t until_ns;
+} EmberTenure;
 
 /* Zeros, but for the first three. */
 typedef struct {
   EmberOwnerCheck check; /* NULL if the client may know of every process */
   bool whole_system;
   uint32_t wakee_offset;
-  struct {
-    int32_t tid;
-    bool is_own;
-    uint64_t until_ns;
-  } known[EMBER_N_KNOWN_OWNERS];
+  EmberTenure checked[EMBER_N_KNOWN_OWNERS]; /* through /proc; empty for a stranger */
+  EmberTenure heirs[EMBER_N_KNOWN_OWNERS];   /* around a fork or an exit: /proc forgets the dead */
 } EmberWakeups;
 
-/* Empties @rings, which hold samples of ember_attr_bare_tracepoint() and, with other ids than
- * @bare_ids has for each ring, samples laid out as @whole says. Gives a descriptor of a file with
- * the records, or -1 if there are none. Returns 0 or an errno. */
+/* Empties @rings, which hold the records of ember_attr_heirs() on the client's threads, samples of
+ * ember_attr_bare_tracepoint() and, with other ids than @bare_ids has for each ring, samples laid
+ * out as @whole says. Gives a descriptor of a file with the samples, or -1 if there are none.
+ * Returns 0 or an errno. */
 int ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64_t *bare_ids,
                         const struct perf_event_attr *whole, int *fd);

@@ -36,6 +36,7 @@ typedef enum {
   EMBER_SLOT_WAKINGS, /* by the targets, with stacks */
   EMBER_SLOT_SOME_WAKINGS,
   EMBER_SLOT_ANY_WAKINGS, /* by anything, without */
+  EMBER_SLOT_HEIRS,       /* the forks and exits that show whose those are */
   EMBER_SLOT_FIRST_CHOSEN,
 } EmberSlotNumber;
 

@@ -99,7 +99,7 @@ ember_waiting_get_ring_bytes (const EmberWaiting *waiting)
 void
 ember_waiting_declare (EmberWaiting *waiting, EmberSlotMap *map, EmberIngest *ingest)
 {
-  static const EmberIngestRole roles[EMBER_SLOT_FIRST_CHOSEN] = {
+  static const EmberIngestRole roles[] = {
     [EMBER_SLOT_SWITCHES] = EMBER_ROLE_SWITCH,
     [EMBER_SLOT_SOME_SWITCHES] = EMBER_ROLE_SWITCH,
     [EMBER_SLOT_BRIEF_SWITCHES] = EMBER_ROLE_SWITCH_BRIEF,
@@ -109,7 +109,7 @@ ember_waiting_declare (EmberWaiting *waiting, EmberSlotMap *map, EmberIngest *in
   };
 
   waiting->map = map;
-  for (guint32 slot = EMBER_SLOT_SWITCHES; slot < EMBER_SLOT_FIRST_CHOSEN; slot++)
+  for (guint32 slot = EMBER_SLOT_SWITCHES; slot < G_N_ELEMENTS (roles); slot++)
     ember_slot_map_declare (
         map, slot, ingest,
         (EmberIngestEvent){ .role = roles[slot], .wakee_offset = waiting->wakee_offset });

@@ -192,6 +192,16 @@ def test_through_the_helper(public, capture, waits):
         assert "Who ended each wait was not recorded" in " ".join(info(capture)["warnings"])
 
 
+@pytest.mark.skipif(os.stat("/proc/self/ns/pid").st_ino != 0xEFFFFFFC, reason="needs the first pid namespace")
+def test_through_the_helper_those_that_are_gone_at_once_keep_their_wakings(public, capture):
+    record_as_user(public, capture, "YES", "sh", "-c", "for i in $(seq 12); do sleep 0.02; done")
+    sql = """SELECT t.name, woken_by, (SELECT name FROM threads WHERE id = waker_thread_id), count(*)
+             FROM waits JOIN threads t ON t.id = thread_id WHERE state = 'blocked' GROUP BY 1, 2, 3"""
+    counts = {tuple(row[:3]): int(row[3]) for row in query(capture, sql)}
+    assert counts["sleep", "interrupt", ""] >= 11
+    assert counts["sh", "thread", "sleep"] >= 11
+
+
 @pytest.mark.skipif(int(open("/proc/sys/kernel/perf_event_paranoid").read()) != 2, reason="needs perf_event_paranoid=2")
 def test_without_the_helper_waits_have_lengths_but_no_stacks(public, capture, waits):
     truths = record_as_user(public, capture, "NO", waits, "pipe")

@@ -1,0 +1,1 @@
+unit_tests += [['wakeups', files('test-wakeups.c'), events_dep]]
