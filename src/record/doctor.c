@@ -129,6 +129,8 @@ examine_stack_copies (EmberVerdict with_helper)
                                        "trace buffers. Raise the limit (ulimit -l).")
                                   : NULL);
 
+  reply = ember_access_call (
+      access, (EmberRequest){ .op = EMBER_OP_GET_SLOT, .slot = EMBER_SLOT_TIMER }, NULL);
   guint kib = (reply.sample.stack_bytes + 1023) / 1024;
   if (reply.sample.stack_bytes == EMBER_WIRE_MAX_STACK_BYTES)
     return (EmberFinding){

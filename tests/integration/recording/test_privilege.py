@@ -5,13 +5,14 @@ import errno
 import json
 import os
 import platform
+import re
 import resource
 import signal
 import struct
 from pathlib import Path
 
 import pytest
-from support.emberline import assert_split, folded, info, report, rows, share
+from support.emberline import assert_split, folded, info, report, rows, share, run
 from support.polkit import OTHER_USER, USER, as_user, polkit, started_as, user_runs
 from support.processes import children, finish, is_running, recording, started, wait_until
 
@@ -122,6 +123,10 @@ def test_doctor_tells_each_answer_of_polkit(public):
     checks = {check["name"]: check for check in json.loads(output)["checks"]}
     assert [checks[name]["verdict"] for name in ["kernel", "system", "system_stacks"]] == ["yes", "asks", "no"]
     assert "org.emberline.record.system-stacks" in checks["system_stacks"]["detail"]
+
+
+def test_doctor_tells_how_much_stack_is_copied():
+    assert 8 <= int(re.search(r"copies up to (\d+) KiB", run("doctor").stdout)[1]) <= 64
 
 
 @pytest.mark.parametrize("victim", ["helper", "recorder"])
