@@ -16,9 +16,9 @@ static const struct {
   [EMBER_CUT_STACK_GAP] = { "stack_gap",
                             {
                                 N_ ("The kernel’s copy of the stack ended early, at a page that "
-                                    "was not in memory."),
-                                N_ ("This is brief while a stack grows. If it is common, free some "
-                                    "memory or record with frame pointers (--unwind fp)."),
+                                    "was not in memory, such as one of a large unused array."),
+                                N_ ("If this is common, build that code with "
+                                    "-fno-omit-frame-pointer, or free some memory."),
                             } },
   [EMBER_CUT_NO_UNWIND_INFO] = { "no_unwind_info",
                                  {

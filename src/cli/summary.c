@@ -173,11 +173,17 @@ ember_warn_about_quality (const EmberCallTree *tree)
         (flaw->kind != EMBER_FLAW_UNNAMED || n_modules++ < MAX_MODULES_MENTIONED))
       ember_print_warning ("%s %s", flaw->summary, flaw->remedy);
   }
-  if (quality->truncated.n_samples > 0)
+  /* “emberline info” cannot be left to say why: it knows only the default metric. */
+  for (guint i = 0; i < quality->n_flaws; i++) {
+    if (quality->flaws[i].kind != EMBER_FLAW_CUT)
+      continue;
+    /* Translators: a percentage, then two sentences: the main cause, and its remedy. */
     ember_print_warning (
-        _ ("Stacks are truncated in %s of the cost, so callers’ totals are too low. “emberline "
-           "info” says why."),
-        ember_format_share (quality->truncated.weight, quality->all.weight).text);
+        _ ("Stacks are truncated in %s of the cost, so callers’ totals are too low. %s %s"),
+        ember_format_share (quality->truncated.weight, quality->all.weight).text,
+        quality->flaws[i].cause, quality->flaws[i].remedy);
+    break;
+  }
 }
 
 void

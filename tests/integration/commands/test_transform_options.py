@@ -37,6 +37,12 @@ def test_a_report_keeps_the_whole_capture_as_its_denominator(capture_of):
     assert (report["total"], report["capture_total"], report["rows"][0]["total"]) == (3, 7, 3)
 
 
+def test_the_warning_about_truncated_stacks_has_their_cause(capture_of):
+    capture = capture_of("main;f 5\n[truncated];f 5")
+    [cut] = emberline.info(capture)["cuts"]
+    assert f"{cut['cause']} {cut['remedy']}" in emberline.run("report", capture).stderr
+
+
 def test_a_focus_warns_of_truncated_stacks_that_may_belong_to_it(capture_of):
     result = emberline.run("report", capture_of("main;f 5\n[truncated];f 5"), "--focus", "main")
     assert "Truncated stacks that cost 5 ns are left out" in result.stderr
