@@ -62,11 +62,18 @@ def test_the_example_counts_recursion_once(small):
 def test_the_examples_agree_with_report(recorded):
     functions = rows(recorded)
     total = report(recorded)["total"]
-    assert query(recorded, SELF)[1:4] == [[name, str(functions[name]["self"])] for name in ["half", "third", "fifth"]]
-    assert dict(query(recorded, TOTAL))["inner"] == str(functions["inner"]["total"])
-    assert sum(float(cpus) for _, cpus in query(recorded, BUSY)[1:]) == approx(total / 1e8, abs=0.3)
-    assert int(query(recorded, RUNNING)[1][1]) == approx(total, rel=0.1)
-    assert int(query(recorded, LIFETIMES)[1][1]) >= 9e8
+    # Under load any function may rank among the first, and the timer may miss much of the time on the CPU.
+    heaviest = query(recorded, SELF)[1:]
+    selves = [(row["name"], row["self"]) for row in report(recorded)["rows"] if row["self"]]
+    assert [int(weight) for _, weight in heaviest] == sorted((weight for _, weight in selves), reverse=True)[:10]
+    assert {(name, int(weight)) for name, weight in heaviest} <= set(selves)
+    assert dict(query(recorded, TOTAL))["outer"] == str(functions["outer"]["total"])
+    busy = query(recorded, BUSY)[1:]
+    assert sum(float(cpus) for _, cpus in busy) == approx(total / 1e8, abs=0.0051 * len(busy))
+    waited = report(recorded, "--metric", "wait")["total"]
+    lived = int(query(recorded, LIFETIMES)[1][1])
+    assert int(query(recorded, RUNNING)[1][1]) + waited == approx(lived, rel=0.01)
+    assert lived >= 9e8
 
 
 def test_slices_are_not_cut_at_commits(recorded):
