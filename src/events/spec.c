@@ -134,6 +134,14 @@ ember_spec_apply (const EmberEventSpec *spec, struct perf_event_attr *attr)
 }
 
 bool
+ember_spec_counts_wakees (const EmberEventSpec *spec)
+{
+  return spec->type == PERF_TYPE_TRACEPOINT &&
+         (has_prefix (spec->tracepoint, EMBER_WAKING_TRACEPOINT) ||
+          has_prefix (spec->tracepoint, "sched:sched_wakeup"));
+}
+
+bool
 ember_spec_reaches_others (const EmberEventSpec *spec)
 {
 #ifdef __x86_64__

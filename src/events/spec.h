@@ -46,5 +46,9 @@ int ember_spec_apply (const EmberEventSpec *spec, struct perf_event_attr *attr);
  * own-process grant must refuse those. */
 bool ember_spec_reaches_others (const EmberEventSpec *spec);
 
+/* Whether the kernel counts it for the woken thread as well as the waker, where it is opened on a
+ * thread and one CPU. */
+bool ember_spec_counts_wakees (const EmberEventSpec *spec);
+
 /* Whether the PMU of this name in sysfs is of a kind that ember_spec_apply() refuses. */
 bool ember_spec_refuses_pmu (const char *name);

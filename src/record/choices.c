@@ -292,6 +292,12 @@ ember_choices_review (EmberChoices *choices, EmberIngest *ingest)
                   _ ("“%s” counted %.0f in all, and its samples show %.0f, because many were lost. "
                      "Sample it less often, as with “%s/period=100/”."),
                   total->name, (double) counted, (double) shown, total->name);
+    } else if (is_far (shown, counted) &&
+               ember_spec_counts_wakees (&get (choices, i)->event->spec)) {
+      ember_warn (profile,
+                  _ ("“%s” counted %.0f in all, and its samples show %.0f. The kernel also counts "
+                     "it for the thread that is woken."),
+                  total->name, (double) counted, (double) shown);
     } else if (is_far (shown, counted)) {
       ember_warn (profile,
                   _ ("“%s” counted %.0f in all, and its samples show %.0f. What comes after a "

@@ -151,6 +151,12 @@ vet_event (EmberCounting *counting, guint index, gboolean user_only)
                      g_strdup_printf (_ ("“%s” counts the time in both user code and the kernel: "
                                          "the kernel ignores modifiers on its clocks."),
                                       event->name));
+  if (ember_spec_counts_wakees (&event->spec) && !options->whole_cpus &&
+      (options->per_cpu || options->per_thread))
+    g_ptr_array_add (counting->warnings,
+                     g_strdup_printf (_ ("By thread or by CPU, the kernel may count “%s” for the "
+                                         "thread that is woken as well as for its waker."),
+                                      event->name));
   if (event->is_cpu_wide && (!options->whole_cpus || options->per_thread))
     ember_bench_fail (bench, index, EINVAL, NULL);
   else if (options->cpus != NULL && !runs_on_any (event, options->cpus))

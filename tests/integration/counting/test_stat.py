@@ -65,6 +65,11 @@ def test_no_brief_process_escapes():
 
 
 @pytest.mark.skipif(shutil.which("perf") is None, reason="needs perf")
+def test_wakings_that_may_count_twice_are_warned_of():
+    assert not stat("-e", "sched:sched_waking", "--", "true")["warnings"]
+    assert "thread that is woken" in " ".join(stat("--per-cpu", "-e", "sched:sched_waking", "--", "true")["warnings"])
+
+
 def test_counts_agree_with_perf(pages):
     events = "page-faults,page-faults:u,page-faults:k,minor-faults"
     said = subprocess.run(["perf", "stat", "-x;", "-e", events, pages], capture_output=True, text=True, check=True)
