@@ -4,6 +4,7 @@ analysis_sources += files(
   'kinds.c',
   'known-functions.c',
   'overlap.c',
+  'pools.c',
   'roles.c',
   'sentences.c',
   'wakers.c',

@@ -29,6 +29,7 @@ typedef struct {
   EmberWaitKind kind;
   EmberWakerKind by;
   guint32 who;
+  guint n_pooled; /* the threads that it stands for, after ember_pool_wakers(); or 0 */
   EmberFunctionId waker_function; /* at the wake, or EMBER_NONE */
   guint64 time_ns;
   EmberPastime activities[EMBER_MAX_ACTIVITIES]; /* longest first */

@@ -175,6 +175,7 @@ print_text (const Options *options, EmberViewRequest request)
                                             : TEXT_ROWS;
     request.min_total = request.tree->total[EMBER_ROOT_NODE] / TEXT_TREE_PARTS;
   }
+  request.pools_wakers = request.limit > 0;
 
   EmberHeapWords words;
 

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/format.h"
+#include "analysis/waits/pools.h"
 #include "analysis/waits/sentences.h"
 #include "cli/output.h"
 #include "cli/report/sheet-text.h"
@@ -27,6 +28,21 @@ get_function_name (const EmberProfile *profile, EmberFunctionId function)
   return function != EMBER_NONE ? profile->names->functions[function].name : NULL;
 }
 
+/* The threads of a pool share a name. */
+static char *
+describe (const EmberProfile *profile, const EmberWakerRow *waker)
+{
+  g_autofree char *text = ember_describe_waker_row (profile, waker);
+
+  if (waker->n_pooled > 0)
+    return g_strdup_printf (
+        ngettext ("%s (%s thread of that name)", "%s (%s threads of that name)", waker->n_pooled),
+        text, ember_format_count (waker->n_pooled).text);
+  if (ember_waker_row_has_thread (waker) && profile->threads[waker->who].tid >= 0)
+    return g_strdup_printf (_ ("%s (TID %d)"), text, profile->threads[waker->who].tid);
+  return g_steal_pointer (&text);
+}
+
 static void
 add_row (EmberSheet *sheet, const EmberWakerRow *waker)
 {
@@ -37,7 +53,7 @@ add_row (EmberSheet *sheet, const EmberWakerRow *waker)
     [EMBER_WAKER_NO_HOLDER] = "no_cpu_holder",
   };
   const EmberProfile *profile = sheet->tree->profile;
-  g_autofree char *description = ember_describe_waker_row (profile, waker);
+  g_autofree char *description = describe (profile, waker);
   EmberSheetRow row = { .name = ember_waker_row_get_name (profile, waker),
                         .self = waker->time_ns,
                         .total = waker->time_ns };
@@ -72,13 +88,7 @@ print_text (const EmberSheet *sheet, FILE *out)
     g_autofree char *lead = g_strdup_printf (
         "%6s  ", ember_format_share (row->total, sheet->tree->total[EMBER_ROOT_NODE]).text);
 
-    /* The threads of a pool share a name. */
-    g_autofree char *text = row->cells[TID].number >= 0
-                                ? g_strdup_printf (_ ("%s (TID %d)"), row->cells[DESCRIPTION].text,
-                                                   (int) row->cells[TID].number)
-                                : g_strdup (row->cells[DESCRIPTION].text);
-
-    ember_print_paragraph (out, lead, text);
+    ember_print_paragraph (out, lead, row->cells[DESCRIPTION].text);
   }
 }
 
@@ -99,6 +109,10 @@ ember_view_wakers (const EmberViewRequest *request)
   };
   EmberSheet *sheet = ember_sheet_new (request->tree, NULL);
   g_autoptr (GArray) wakers = ember_find_wakers (request->tree, request->functions, NULL);
+
+  if (request->pools_wakers)
+    ember_pool_wakers (request->tree->profile, wakers);
+
   guint n_rows = request->limit > 0 ? MIN (request->limit, wakers->len) : wakers->len;
 
   memcpy (sheet->columns, columns, sizeof columns);

@@ -8,6 +8,7 @@ typedef struct {
   const EmberIdSet *functions; /* what --function named, or NULL */
   guint limit;                 /* the most rows to keep; 0 for all */
   guint64 min_total;           /* the tree leaves lighter nodes out */
+  gboolean pools_wakers;       /* see ember_pool_wakers() */
 } EmberViewRequest;
 
 typedef EmberSheet *EmberView (const EmberViewRequest *request);

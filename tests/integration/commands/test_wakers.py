@@ -44,6 +44,22 @@ def test_wakers_honour_the_function_and_the_query(holder):
     assert totals("--limit", "1") == {"writer": 1000 * MS}
 
 
+def test_a_wait_that_a_pool_ends_in_turn_is_not_scattered(capture_of):
+    capture = capture_of(HOLDER + "".join(
+        f"main;job;do_nanosleep_[k] {400 * MS} time={i * 500 * MS} state=blocked waker=interrupt thread=app{i}/pool\n"
+        f"main;gather;futex_wait_[k] {500 * MS} time={i * 500 * MS} state=blocked waker=app{i}/pool thread=db/boss\n"
+        for i in range(5)))
+
+    def text(*args):
+        return " ".join(emberline.run("report", capture, "--view", "wakers", *args).stdout.split())
+
+    assert ("Waited 2.50 s for a lock in “gather”. Woken by “pool”, which had spent 80.0% of that time asleep in “job”. "
+            "(5 threads of that name)") in text("--limit", 1)
+    assert text().count("“gather”") == 1
+    assert text("--limit", 0).count("“gather”") == 5
+    assert [row["name"] for row in emberline.report(capture, "--view", "wakers", "--limit", 9)["rows"]].count("pool") == 5
+
+
 def test_a_capture_without_waits_has_no_wakers(capture_of):
     assert "no waits" in emberline.run("report", capture_of("main 1"), "--view", "wakers", status=1).stderr
 
