@@ -134,7 +134,8 @@ prepare (EmberLaunch *launch, GError **error)
   if (!find_program (launch, directory, &status, error))
     return FALSE;
 
-  if (!options->whole_system &&
+  /* With allocations there is no such way out, which their source says. */
+  if (!options->whole_system && !options->allocations &&
       (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid ()) ||
        ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid ()))) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,

@@ -34,12 +34,12 @@ find_obstacle (const char *path)
   struct stat status;
   Elf64_Ehdr header;
 
+  if (stat (path, &status) == 0 &&
+      (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid ()) ||
+       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid ())))
+    return _ ("It is a setuid or setgid program, into which no library can be preloaded.");
   if (binary == NULL || ember_binary_read (binary, 0, &header, sizeof header) != sizeof header)
     return NULL;
-  if (stat (path, &status) == 0 &&
-      (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid ()) ||
-       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid ())))
-    return _ ("It is a setuid or setgid program, into which no library can be preloaded.");
   if (header.e_ident[EI_CLASS] != ELFCLASS64)
     return _ ("It is a 32-bit program.");
   if (!has_loader (binary, &header) && !g_str_has_prefix (name, "ld-") &&

@@ -282,6 +282,14 @@ def test_programs_that_escape_are_named(heap, tmp_path):
     assert "32-bit" in record(tmp_path, narrow, status=1)[1].stderr
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root to give a file away")
+def test_a_setuid_program_is_refused(heap, tmp_path):
+    program = shutil.copy(heap, tmp_path / "setuid")
+    os.chown(program, 65534, 65534)
+    program.chmod(0o4755)
+    assert "no library can be preloaded" in record(tmp_path, program, status=1)[1].stderr
+
+
 def test_a_built_in_malloc_is_named_and_keeps_its_blocks(tmp_path):
     source = """#include <stdlib.h>
                 static char pool[1 << 20], *next = pool;
