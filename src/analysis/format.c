@@ -50,6 +50,21 @@ ember_format_bytes (double value)
   return ember_format_scaled (value, units, G_N_ELEMENTS (units));
 }
 
+/* Nobody reads a count of cycles digit by digit. */
+static EmberFigure
+format_events (guint64 count)
+{
+  const char *const units[] = { "",
+                                "",
+                                C_ ("million", "M"),
+                                C_ ("thousand million", "G"),
+                                C_ ("million million", "T"),
+                                C_ ("thousand million million", "P") };
+
+  return count < 1000000 ? ember_format_count (count)
+                         : ember_format_scaled ((double) count, units, G_N_ELEMENTS (units));
+}
+
 EmberFigure
 ember_format_weight (guint64 weight, EmberUnit unit)
 {
@@ -59,7 +74,7 @@ ember_format_weight (guint64 weight, EmberUnit unit)
   case EMBER_UNIT_BYTES:
     return ember_format_bytes ((double) weight);
   default:
-    return ember_format_count (weight);
+    return format_events (weight);
   }
 }
 

@@ -1,4 +1,5 @@
-/* Figures as people read them, in the locale: "1.43 s", "975 ms", "412 MB", "9,804", "27.0%". */
+/* Figures as people read them, in the locale: "1.43 s", "975 ms", "412 MB", "9,804", "291 M",
+ * "27.0%". */
 #pragma once
 
 #include "profile/profile.h"

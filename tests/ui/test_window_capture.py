@@ -91,7 +91,7 @@ def test_warnings_stand_above_the_capture_and_metrics_can_be_switched(launch, ca
     button(window, "Dismiss").click()
     window.wait_until_gone(warning)
     button(window, "ticks").click()
-    window.find(f"{emberline.report(changed)['total']} ticks, the whole capture")
+    window.find(f"{emberline.report(changed)['total'] / 1e6:.0f} M ticks, the whole capture")
     window.key("ctrl+z")
     window.wait(lambda: button(window, "CPU").has("pressed"), "the first metric")
 

@@ -24,7 +24,10 @@ test_three_digits_are_shown_even_when_rounding_carries (void)
 static void
 test_counts_are_exact (void)
 {
-  assert_figure (ember_format_weight (G_MAXUINT64, EMBER_UNIT_COUNT), "18446744073709551615");
+  assert_figure (ember_format_weight (999999, EMBER_UNIT_COUNT), "999999");
+  assert_figure (ember_format_weight (291177942, EMBER_UNIT_COUNT), "291 M");
+  assert_figure (ember_format_weight (1432360057, EMBER_UNIT_COUNT), "1.43 G");
+  assert_figure (ember_format_count (G_MAXUINT64), "18446744073709551615");
 }
 
 static void
