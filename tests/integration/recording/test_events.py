@@ -45,8 +45,8 @@ def test_counters_go_to_the_sampled_stack(capture, pages):
 
 
 def test_on_the_whole_system_counts_stay_with_their_thread(capture, pages, split):
-    record(capture, "-a", "--counters", "page-faults", "--", "taskset", "1", "sh", "-c", f"{split} 300 & {pages}; wait")
-    [[pid]] = query(capture, f"SELECT pid FROM processes WHERE command_line = '{pages}'")
+    script = f"{split} 300 & {pages} >&2 & echo $!; wait"
+    pid = int(run("record", "-o", capture, "-a", "--counters", "page-faults", "--", "taskset", "1", "sh", "-c", script).stdout)
     assert_faults(capture, "--process", pid)
 
 

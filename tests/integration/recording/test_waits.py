@@ -137,7 +137,9 @@ def test_a_waker_that_is_not_recorded_is_named(capture):
 
 
 def test_a_frenzy_keeps_its_totals_and_its_rare_long_waits(capture, waits):
-    truths = record_truths(capture, "--", waits, "frenzy", 40000)
+    # On two busy CPUs, each of the pair would queue for one, and they would seldom switch.
+    unhindered = ["nice", "-n", -20, "taskset", "-c", min(os.sched_getaffinity(0))]
+    truths = record_truths(capture, "--", *unhindered, waits, "frenzy", 40000)
     found = {name: row["total"] for name, row in rows(capture, *WAIT).items()}
 
     assert "switched too often" in " ".join(info(capture)["warnings"])
@@ -156,8 +158,8 @@ def test_a_frenzy_keeps_its_totals_and_its_rare_long_waits(capture, waits):
 def test_the_whole_system_has_waits_only_on_request(capture, waits):
     record(capture, "-a", "--", "true")
     assert "wait" not in [metric["name"] for metric in info(capture)["metrics"]]
-    truths = record_truths(capture, "--force", "-a", "--waits", "--", waits, "pipe")
-    [[pid]] = query(capture, f"SELECT pid FROM processes WHERE command_line = '{waits} pipe'")
+    truths = record_truths(capture, "--force", "-a", "--waits", "--", "sh", "-c", f"echo pid $$; exec {waits} pipe")
+    pid = truths["pid"]
     # Someone else's flurry of switches may cost a wait its stack.
     assert report(capture, *WAIT, "--process", pid, "--thread", "consumer")["total"] == approx(truths["consume"], rel=0.05)
     assert rows(capture, *WAIT, "--process", pid)["consume"]["total"] > 0.7 * truths["consume"]
