@@ -169,7 +169,8 @@ ember_describe_waker (const EmberProfile *profile, const EmberWakerRow *row)
   case EMBER_WAKER_NO_HOLDER:
     return g_strdup (_ ("The CPU ran something that was not recorded, or was waking up."));
   case EMBER_WAKER_OUTSIDER:
-    return row->who != EMBER_NONE
+    /* One that ends at once is gone before its name can be read. */
+    return row->who != EMBER_NONE && !g_str_equal (name, "[unknown]")
                ? g_strdup_printf (_ ("Woken by “%s”, which was not recorded."), name)
                : g_strdup (_ ("Woken by a process that was not recorded."));
   case EMBER_WAKER_INTERRUPT:

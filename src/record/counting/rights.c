@@ -53,8 +53,8 @@ check_without_helper (const EmberCountOptions *options, const Needs *needs, cons
                  _ ("Nothing can be counted: %s. %s"), why, remedy);
   } else if (needs->foreign_id != 0) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                 _ ("%d belongs to another user or is protected, and %s. Authorise Emberline, or "
-                    "run it with sudo."),
+                 _ ("The process or thread %d belongs to another user or is protected, and %s. "
+                    "Authorise Emberline, or run it with sudo."),
                  needs->foreign_id, why);
   } else if (options->whole_cpus && ember_probe (FALSE, TRUE) != 0) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,

@@ -60,6 +60,11 @@ def test_a_wait_that_a_pool_ends_in_turn_is_not_scattered(capture_of):
     assert [row["name"] for row in emberline.report(capture, "--view", "wakers", "--limit", 9)["rows"]].count("pool") == 5
 
 
+def test_an_outsider_without_a_name_is_not_given_one(capture_of):
+    capture = capture_of(f"main;read {MS} state=blocked waker=[unknown]")
+    assert "Woken by a process that was not recorded." in emberline.run("report", capture, "--view", "wakers").stdout
+
+
 def test_a_capture_without_waits_has_no_wakers(capture_of):
     assert "no waits" in emberline.run("report", capture_of("main 1"), "--view", "wakers", status=1).stderr
 
