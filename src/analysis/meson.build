@@ -9,6 +9,7 @@ analysis_sources = files(
   'heap.c',
   'health.c',
   'invert.c',
+  'marks.c',
   'nodes.c',
   'overview.c',
   'processes.c',

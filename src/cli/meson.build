@@ -16,6 +16,7 @@ cli_sources = files(
   'query.c',
   'record.c',
   'report/counter-cells.c',
+  'report/marks-view.c',
   'report/report.c',
   'report/sheet-text.c',
   'report/wakers-view.c',

@@ -30,6 +30,7 @@ typedef struct {
   gboolean force;
   gboolean no_helper;
   gboolean no_source;
+  gboolean no_marks;
   GStrv command;
   GArray *pids;
 } Arguments;
@@ -81,6 +82,8 @@ parse (Arguments *arguments, char **argv, GError **error)
       N_ ("Record each of the command’s allocations, its leaks and its peak"), NULL },
     { "sample-allocations", 0, 0, G_OPTION_ARG_FILENAME, &arguments->allocation_interval,
       N_ ("The same from about one allocation in so many bytes, which is faster"), N_ ("BYTES") },
+    { "no-marks", 0, 0, G_OPTION_ARG_NONE, &arguments->no_marks,
+      N_ ("Do not ask the command for its marks, counters and logs"), NULL },
     { "unwind", 0, 0, G_OPTION_ARG_FILENAME, &arguments->unwind,
       N_ ("Copy stacks where allowed (auto), always (dwarf) or never (fp)"), N_ ("MODE") },
     { "no-source", 0, 0, G_OPTION_ARG_NONE, &arguments->no_source,
@@ -175,6 +178,7 @@ make_options (Arguments *arguments, EmberRecordOptions *options, GError **error)
     .counters = arguments->counters,
     .authorise = arguments->no_helper ? EMBER_AUTHORISE_NEVER : EMBER_AUTHORISE_TERMINAL,
     .no_source = arguments->no_source,
+    .no_marks = arguments->no_marks,
   };
   if (!choose_allocations (arguments, options, error))
     return FALSE;

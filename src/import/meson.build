@@ -22,11 +22,9 @@ import_sources = files(
   'pprof/pprof.c',
   'pprof/wire.c',
   'sysprof/files.c',
-  'sysprof/frame.c',
   'sysprof/stacks.c',
   'sysprof/sysprof.c',
   'sysprof/tasks.c',
-  'sysprof/timeline.c',
   'tally.c',
   'text.c',
 )

@@ -8,6 +8,8 @@ ingest_sources = files(
   'paths.c',
   'scheduler.c',
   'stacks.c',
+  'sysprof/frame.c',
+  'sysprof/timeline.c',
   'tasks.c',
   'waits.c',
   'wakings.c',

@@ -20,6 +20,8 @@
 
 /* Above the numbers that scripts choose, and below the 255 that bash keeps for itself. */
 #define FIRST_PASSED_FD 240
+/* Each fork copies the table of descriptors up to the highest. */
+#define HIGHEST_PASSED_FD 4096
 
 /* What the keeper tells us. */
 typedef struct {
@@ -201,6 +203,20 @@ ember_launch_pass_fd (EmberLaunch *launch, int fd, GError **error)
     cannot_run (launch->options, g_strerror (errno), error);
   else
     g_array_append_val (launch->passed_fds, copy);
+  return copy;
+}
+
+int
+ember_launch_pass_fd_beyond_reuse (EmberLaunch *launch, int fd, GError **error)
+{
+  int limit = (int) CLAMP (original_file_limit.rlim_cur, FIRST_PASSED_FD, HIGHEST_PASSED_FD);
+  int copy = fcntl (fd, F_DUPFD_CLOEXEC, limit);
+
+  if (copy < 0)
+    copy = fcntl (fd, F_DUPFD_CLOEXEC, limit - 1);
+  if (copy < 0)
+    return ember_launch_pass_fd (launch, fd, error);
+  g_array_append_val (launch->passed_fds, copy);
   return copy;
 }
 

@@ -28,6 +28,11 @@ void ember_launch_prepend_env (EmberLaunch *launch, const char *name, const char
  * which is out of the way of the command's own files, or -1. */
 int ember_launch_pass_fd (EmberLaunch *launch, int fd, GError **error);
 
+/* Likewise, for a library that would use the number blindly after the command has closed it. Where
+ * it can be, the number is one that the command's limit on files keeps it from ever getting again.
+ */
+int ember_launch_pass_fd_beyond_reuse (EmberLaunch *launch, int fd, GError **error);
+
 /* Forks, and returns the pid that will exec the command, or -1. */
 gint32 ember_launch_fork (EmberLaunch *launch, GError **error);
 

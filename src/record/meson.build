@@ -25,6 +25,7 @@ record_sources = files(
   'waker-watch.c',
 )
 subdir('allocations')
+subdir('marks')
 subdir('tracks')
 
 record_uses = [libm, events_dep, ingest_dep, store_dep]

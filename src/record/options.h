@@ -51,6 +51,7 @@ typedef struct {
   gint64 duration_ns;                /* 0: until stopped, or the target ends */
   gboolean allocations;              /* needs argv */
   guint64 allocation_interval_bytes; /* 0: each of them; else about one in so many bytes */
+  gboolean no_marks;                 /* the command is not asked for its marks, counters and logs */
   EmberAuthorise authorise;
   gboolean no_source; /* the capture gets no source text, for sharing */
 } EmberRecordOptions;

@@ -8,6 +8,7 @@
 #include "record/allocations/allocations.h"
 #include "record/describe.h"
 #include "record/launch.h"
+#include "record/marks/source.h"
 #include "record/sampler.h"
 #include "record/system.h"
 #include "record/tracks/tracker.h"
@@ -37,6 +38,7 @@ typedef struct {
   EmberSampler *sampler;
   EmberTracker *tracker;
   EmberAllocations *allocations; /* or NULL */
+  EmberMarkSource *marks;        /* or NULL */
   guint32 n_processes_seen;      /* by watch_children() */
   GArray *watched; /* of struct pollfd: these, then a pidfd for each attached process */
 } Run;
@@ -187,6 +189,9 @@ check_target (Run *run, GError **error)
       return FALSE;
   if (options->argv != NULL && (run->launch = ember_launch_new (options, error)) == NULL)
     return FALSE;
+  if (run->launch != NULL && !options->no_marks &&
+      (run->marks = ember_mark_source_new (run->launch, run->profile, error)) == NULL)
+    return FALSE;
   if (options->allocations)
     run->allocations = ember_allocations_new (options, run->launch, run->profile, error);
   return !options->allocations || run->allocations != NULL;
@@ -226,6 +231,8 @@ begin (Run *run, GError **error)
       (run->launch != NULL && !ember_launch_release (run->launch, error)))
     return FALSE;
 
+  if (run->marks != NULL)
+    ember_mark_source_start (run->marks, run->sampler);
   if (run->allocations != NULL)
     ember_allocations_start (run->allocations, run->sampler, command_pid);
   run->tracker =
@@ -354,7 +361,11 @@ finish (Run *run, GError *fault, GError **error)
 
   if (run->allocations != NULL)
     ember_allocations_stop (run->allocations);
+  if (run->marks != NULL)
+    ember_mark_source_stop (run->marks);
   ember_sampler_finish (run->sampler);
+  if (run->marks != NULL)
+    ember_mark_source_finish (run->marks);
   if (run->allocations != NULL)
     ember_allocations_finish (run->allocations);
   ember_tracker_finish (run->tracker, state.peak_bytes);
@@ -387,6 +398,7 @@ run_clear (Run *run)
   /* Our mappings of the rings go before the session's. */
   g_clear_pointer (&run->sampler, ember_sampler_free);
   g_clear_pointer (&run->allocations, ember_allocations_free);
+  g_clear_pointer (&run->marks, ember_mark_source_free);
   g_clear_pointer (&run->choices, ember_choices_free);
   g_clear_pointer (&run->plan.access, ember_access_free);
   g_clear_pointer (&run->launch, ember_launch_free);

@@ -9,6 +9,7 @@ python_tests += [
   'ui/test_window_export.py',
   'ui/test_window_counters.py',
   'ui/test_window_files.py',
+  'ui/test_window_marks.py',
   'ui/test_window_recording.py',
   'ui/test_window_source.py',
   'ui/test_window_time.py',

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/query-options.h"
 #include "cli/report/counter-cells.h"
+#include "cli/report/marks-view.h"
 #include "cli/report/sheet-text.h"
 #include "cli/summary.h"
 
@@ -26,19 +27,23 @@ typedef struct {
   const char *name;
   EmberView *make;
   FunctionUse function;
+  EmberMarkListing marks; /* in a view that has nothing to make a sheet */
 } View;
 
 static const View views[] = {
-  { "functions", ember_view_functions, FUNCTION_ALLOWED },
-  { "tree", ember_view_tree, FUNCTION_REFUSED },
-  { "callers", ember_view_callers, FUNCTION_NEEDED },
-  { "callees", ember_view_callees, FUNCTION_NEEDED },
-  { "lines", ember_view_lines, FUNCTION_ALLOWED },
-  { "modules", ember_view_modules, FUNCTION_REFUSED },
-  { "processes", ember_view_processes, FUNCTION_ALLOWED },
-  { "threads", ember_view_threads, FUNCTION_ALLOWED },
-  { "cpus", ember_view_cpus, FUNCTION_ALLOWED },
-  { "wakers", ember_view_wakers, FUNCTION_ALLOWED },
+  { "functions", ember_view_functions, .function = FUNCTION_ALLOWED },
+  { "tree", ember_view_tree, .function = FUNCTION_REFUSED },
+  { "callers", ember_view_callers, .function = FUNCTION_NEEDED },
+  { "callees", ember_view_callees, .function = FUNCTION_NEEDED },
+  { "lines", ember_view_lines, .function = FUNCTION_ALLOWED },
+  { "modules", ember_view_modules, .function = FUNCTION_REFUSED },
+  { "processes", ember_view_processes, .function = FUNCTION_ALLOWED },
+  { "threads", ember_view_threads, .function = FUNCTION_ALLOWED },
+  { "cpus", ember_view_cpus, .function = FUNCTION_ALLOWED },
+  { "wakers", ember_view_wakers, .function = FUNCTION_ALLOWED },
+  { "marks", NULL, FUNCTION_REFUSED, EMBER_MARKS_SUMMARY },
+  { "spans", NULL, FUNCTION_REFUSED, EMBER_MARKS_SPANS },
+  { "logs", NULL, FUNCTION_REFUSED, EMBER_MARKS_LOGS },
 };
 
 typedef struct {
@@ -115,7 +120,7 @@ parse (Options *options, char **argv, GError **error)
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &options->view_name,
       N_ ("functions (the default), tree, callers, callees, lines, modules, processes, threads, "
-          "cpus or wakers"),
+          "cpus, wakers, marks, spans or logs"),
       N_ ("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &options->function, N_ ("Report on this function"),
       N_ ("NAME") },
@@ -244,6 +249,17 @@ report (const Options *options, EmberProfile *profile, GError **error)
 
   if (filters == NULL)
     return FALSE;
+
+  if (options->view->make == NULL) {
+    EmberMarksOutput output = options->json  ? EMBER_MARKS_AS_JSON
+                              : options->csv ? EMBER_MARKS_AS_CSV
+                                             : EMBER_MARKS_AS_TEXT;
+    gboolean is_brief = output == EMBER_MARKS_AS_TEXT && options->limit_text == NULL;
+
+    ember_print_marks (profile, filters, options->view->marks, output,
+                       is_brief ? TEXT_ROWS : options->limit, stdout);
+    return TRUE;
+  }
 
   /* No other view changes with inversion, which can be slow. */
   g_autoptr (EmberQuery) turned = ember_query_with_inverted (

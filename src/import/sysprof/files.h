@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import.h"
-#include "import/sysprof/frame.h"
+#include "ingest/sysprof/frame.h"
 
 typedef struct _EmberSysprofFiles EmberSysprofFiles;
 

@@ -4,9 +4,9 @@
 
 #include "import/formats.h"
 #include "import/sysprof/stacks.h"
-#include "import/sysprof/timeline.h"
 #include "import/text.h"
 #include "ingest/heap.h"
+#include "ingest/sysprof/timeline.h"
 
 #define HEADER_SIZE 256
 #define DATE_SIZE 64
@@ -234,10 +234,10 @@ add_content (Reader *reader, EmberSysprofFrame *frame)
   case EMBER_SYSPROF_ALLOCATION:
     return add_allocation (reader, frame);
   case EMBER_SYSPROF_COUNTER_DEFINITIONS:
-    ember_sysprof_timeline_define (reader->timeline, frame);
+    ember_sysprof_timeline_define (reader->timeline, frame, EMBER_SYSPROF_FILE_SCOPE);
     return NULL;
   case EMBER_SYSPROF_COUNTER_VALUES:
-    ember_sysprof_timeline_set (reader->timeline, frame);
+    ember_sysprof_timeline_set (reader->timeline, frame, EMBER_SYSPROF_FILE_SCOPE);
     return NULL;
   case EMBER_SYSPROF_MARK:
   case EMBER_SYSPROF_LOG:

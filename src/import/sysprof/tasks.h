@@ -3,8 +3,8 @@
  * looked up. Times are those of the profile. */
 #pragma once
 
-#include "import/sysprof/frame.h"
 #include "import/tally.h"
+#include "ingest/sysprof/frame.h"
 
 typedef struct {
   guint64 start, end, offset, inode;

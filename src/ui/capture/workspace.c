@@ -10,6 +10,7 @@
 #include "ui/flame/flame-legend.h"
 #include "ui/heat-map/heat-map.h"
 #include "ui/inspector/inspector.h"
+#include "ui/marks/marks-view.h"
 #include "ui/model/transform-actions.h"
 #include "ui/model/wording.h"
 #include "ui/processes/process-table.h"
@@ -54,6 +55,7 @@ static const struct {
   { "chart", N_ ("Stack Chart"), ember_stack_chart_new, TRUE },
   { "heat", N_ ("Heat Map"), ember_heat_map_new, TRUE },
   { "processes", N_ ("Processes"), ember_process_table_new, FALSE },
+  { "marks", N_ ("Marks"), ember_marks_view_new, FALSE },
 };
 
 /* GtkPaned gives a child the least that it needs. Until the user moves the divider, the timeline
@@ -105,12 +107,28 @@ focus_view (GSimpleAction *action, GVariant *parameter, gpointer self)
   gtk_widget_grab_focus (self);
 }
 
+static gboolean
+has_marks (EmberWorkspace *self)
+{
+  return ember_view_state_get_profile (self->state)->marks.len > 0;
+}
+
+/* Their button is the last. */
+static void
+offer_marks (EmberWorkspace *self)
+{
+  gtk_widget_set_visible (gtk_widget_get_last_child (GTK_WIDGET (self->switcher)),
+                          has_marks (self));
+}
+
 static void
 change_view (GSimpleAction *action, GVariant *value, gpointer data)
 {
   EmberWorkspace *self = data;
   const char *name = g_variant_get_string (value, NULL);
 
+  if (g_str_equal (name, "marks") && !has_marks (self))
+    return;
   g_simple_action_set_state (action, value);
   gtk_stack_set_visible_child_name (self->views, name);
   for (guint i = 0; i < G_N_ELEMENTS (centre_views); i++)
@@ -212,6 +230,9 @@ add_centre_views (EmberWorkspace *self)
                                   g_variant_new_string (centre_views[i].name), "action-name",
                                   "capture.view", NULL));
   }
+  offer_marks (self);
+  g_signal_connect_object (self->state, "profile-changed", G_CALLBACK (offer_marks), self,
+                           G_CONNECT_SWAPPED);
   ember_stack_conceal_covered_pages (self->views);
   adw_bin_set_child (self->legend, ember_flame_legend_new (self->state));
 }

@@ -1,4 +1,4 @@
-#include "import/sysprof/frame.h"
+#include "ingest/sysprof/frame.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "import/sysprof/timeline.h"
+#include "ingest/sysprof/timeline.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,13 +13,16 @@ typedef struct {
   gboolean hides_zero; /* a device that is never used gets no track */
   gboolean is_own;     /* Sysprof's, which is defined before anything is measured */
   gint64 last_ns;
+  guint32 ring;
 } Counter;
 
 struct _EmberSysprofTimeline {
   EmberProfile *profile;
-  GHashTable *counters;  /* by id */
-  EmberPairIndex groups; /* (level, group) */
-  EmberPairIndex kinds;  /* (the number of those two, name) */
+  GPtrArray *counters;
+  GHashTable *by_ring;    /* (ring, id) to one of those */
+  GHashTable *by_process; /* (process, id) likewise; NULL if several rings have that id */
+  EmberPairIndex groups;  /* (level, group) */
+  EmberPairIndex kinds;   /* (the number of those two, name) */
 };
 
 EmberSysprofTimeline *
@@ -28,17 +31,56 @@ ember_sysprof_timeline_new (EmberProfile *profile)
   EmberSysprofTimeline *timeline = g_new0 (EmberSysprofTimeline, 1);
 
   timeline->profile = profile;
-  timeline->counters = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  timeline->counters = g_ptr_array_new_with_free_func (g_free);
+  timeline->by_ring = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  timeline->by_process = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   return timeline;
 }
 
 void
 ember_sysprof_timeline_free (EmberSysprofTimeline *timeline)
 {
-  g_hash_table_unref (timeline->counters);
+  g_ptr_array_unref (timeline->counters);
+  g_hash_table_unref (timeline->by_ring);
+  g_hash_table_unref (timeline->by_process);
   ember_pair_index_clear (&timeline->groups);
   ember_pair_index_clear (&timeline->kinds);
   g_free (timeline);
+}
+
+/* Older GLibs hash only the lower half. */
+static guint64
+make_key (guint32 owner, guint32 id)
+{
+  return (guint64) owner << 32 | (guint32) (id + owner * 65599);
+}
+
+static void
+file_counter (GHashTable *table, guint32 owner, guint32 id, Counter *counter)
+{
+  guint64 key = make_key (owner, id);
+
+  g_hash_table_insert (table, g_memdup2 (&key, sizeof key), counter);
+}
+
+static gboolean
+is_taken (const EmberSysprofTimeline *timeline, EmberSysprofScope scope, guint32 id)
+{
+  gpointer found;
+
+  return g_hash_table_lookup_extended (timeline->by_process,
+                                       &(guint64){ make_key (scope.process, id) }, NULL, &found) &&
+         (found == NULL || ((const Counter *) found)->ring != scope.ring);
+}
+
+static Counter *
+find_counter (const EmberSysprofTimeline *timeline, EmberSysprofScope scope, guint32 id)
+{
+  Counter *own = g_hash_table_lookup (timeline->by_ring, &(guint64){ make_key (scope.ring, id) });
+
+  return own != NULL ? own
+                     : g_hash_table_lookup (timeline->by_process,
+                                            &(guint64){ make_key (scope.process, id) });
 }
 
 static void
@@ -81,7 +123,8 @@ describe (Counter *counter, const EmberSysprofCounter *given, EmberProfile *prof
 }
 
 void
-ember_sysprof_timeline_define (EmberSysprofTimeline *timeline, const EmberSysprofFrame *frame)
+ember_sysprof_timeline_define (EmberSysprofTimeline *timeline, const EmberSysprofFrame *frame,
+                               EmberSysprofScope scope)
 {
   for (gsize i = 0; i < frame->n_items; i++) {
     Counter *counter = g_new (Counter, 1);
@@ -91,21 +134,28 @@ ember_sysprof_timeline_define (EmberSysprofTimeline *timeline, const EmberSyspro
     *counter =
         (Counter){ .id = EMBER_NONE, .is_double = given.is_double, .last_ns = frame->time_ns };
     describe (counter, &given, timeline->profile);
-    g_hash_table_insert (timeline->counters, GUINT_TO_POINTER (given.id), counter);
+    counter->track.process =
+        counter->track.kind == EMBER_TRACK_PROGRAM ? scope.process : EMBER_NONE;
+    counter->ring = scope.ring;
+    g_ptr_array_add (timeline->counters, counter);
+    file_counter (timeline->by_ring, scope.ring, given.id, counter);
+    file_counter (timeline->by_process, scope.process, given.id,
+                  is_taken (timeline, scope, given.id) ? NULL : counter);
     if (!counter->is_own && given.bits != 0)
       add_value (timeline, counter, frame->time_ns, given.bits);
   }
 }
 
 void
-ember_sysprof_timeline_set (EmberSysprofTimeline *timeline, const EmberSysprofFrame *frame)
+ember_sysprof_timeline_set (EmberSysprofTimeline *timeline, const EmberSysprofFrame *frame,
+                            EmberSysprofScope scope)
 {
   for (gsize i = 0; i < frame->n_items; i++) {
     guint64 bits;
     guint32 id = ember_sysprof_get_value (frame, i, &bits);
-    Counter *counter = g_hash_table_lookup (timeline->counters, GUINT_TO_POINTER (id));
+    Counter *counter = id != 0 ? find_counter (timeline, scope, id) : NULL;
 
-    if (id != 0 && counter != NULL)
+    if (counter != NULL)
       add_value (timeline, counter, frame->time_ns, bits);
     else if (id != 0)
       ember_profile_count (timeline->profile, EMBER_DIAGNOSTIC_SKIPPED, 1);

@@ -1,0 +1,6 @@
+record_sources += files(
+  'frames.c',
+  'ring.c',
+  'server.c',
+  'source.c',
+)

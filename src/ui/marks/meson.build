@@ -1,0 +1,4 @@
+ui_sources += files(
+  'mark-table.c',
+  'marks-view.c',
+)

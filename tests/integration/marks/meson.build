@@ -1,0 +1,1 @@
+python_tests += 'integration/marks/test_marks.py'
