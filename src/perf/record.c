@@ -231,8 +231,10 @@ take_map (EmberCursor *cursor, const struct perf_event_header *header, EmberPerf
   map->file_offset = ember_cursor_take_u64 (cursor);
   if (header->type == PERF_RECORD_MMAP2) {
     take_file_identity (cursor, header->misc, map);
-    /* The protection and the flags, unless the path follows at once as it did before Linux 3.16. */
-    if (ember_cursor_get_left (cursor) == 0 || *cursor->next < ' ')
+    /* The protection and the flags, unless the path follows at once as it did before Linux 3.16.
+     * "perf inject --jit" gives a file's mode as the protection, so only its upper half is sure. */
+    if (ember_cursor_get_left (cursor) < sizeof (guint32) ||
+        (cursor->next[2] == 0 && cursor->next[3] == 0) || *cursor->next < ' ')
       ember_cursor_take_u64 (cursor);
   }
   map->path = ember_cursor_take_string (cursor);

@@ -6,10 +6,11 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from support.emberline import X86_32, assert_split, build, folded, info, report, run, share
+from support.emberline import X86_32, assert_split, build, folded, info, query, report, rows, run, share
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 # The sampling event is the clock, since the machine may have no counters.
@@ -105,6 +106,68 @@ def test_stacks_are_those_of_perf_script(programs, tmp_path, program, options, p
     assert facts["processes"] == 1 and {thread for thread, _, _ in folded(path)} == {program}
     assert facts["properties"]["command"] == f"{programs / program} 100"
     assert facts["properties"]["kernel"] == platform.release() and "date" in facts["properties"]
+
+
+def modules_by_perf(path):
+    """For each sample in order of time, the module of each frame from the leaf up."""
+    for sample in perf_script(path, "--no-inline", "--max-stack", "4000", "-F", "tid,ip,dso").strip("\n").split("\n\n"):
+        # Where its copy of the stack runs out, perf adds an address of all ones.
+        paths = re.findall(r"^\t *(?!f{16})\w+ \((.*)\)$", sample, re.M)
+        yield [os.path.basename(name).replace("[kernel.kallsyms]", "[kernel]") for name in paths]
+
+
+def modules_by_us(path):
+    statement = "select s.id, parent_id, inlined, name, module from stacks s join functions f on f.id = function_id"
+    frames = {row[0]: row[1:] for row in query(path, statement)}
+    for (stack,) in query(path, "select stack_id from samples order by time_ns"):
+        modules = []
+        while stack:
+            stack, inlined, name, module = frames[stack]
+            modules += [module] * (inlined == "0" and name != "[truncated]")
+        yield modules
+
+
+@pytest.mark.parametrize("options", [[], ["-z"]], ids=["plain", "compressed"])
+def test_whole_stacks_of_a_real_program_are_those_of_perf_script(tmp_path, options):
+    work = "import os, zlib\nfor _ in range(40): zlib.compress(os.urandom(100000))"
+    path = perf_record(tmp_path / "perf.data", *CLOCK, "-F", "499", "--call-graph", "dwarf", *options,
+                       "/usr/bin/python3", "-c", work)
+    pairs = list(zip(modules_by_us(path), modules_by_perf(path), strict=True))
+
+    assert any(module.startswith("libz") for ours, _ in pairs for module in ours)
+    # Now and then either unwinder gives up sooner: in the PLT, during the exec, or at the end of the copy.
+    assert sum(ours == theirs for ours, theirs in pairs) > 0.9 * len(pairs)
+
+
+@pytest.mark.parametrize("how", ["map", "jitdump", "injected"])
+def test_generated_code_of_a_real_runtime(tmp_path, monkeypatch, how):
+    monkeypatch.chdir(tmp_path)
+    work = """function hotLoop(n) { let sum = 0; while (n--) sum += Math.sqrt(n); return sum }
+              for (let i = 0; i < 600; i++) hotLoop(1e5)"""
+    flag = "--perf-basic-prof" if how == "map" else "--perf-prof"
+    path = perf_record(tmp_path / "perf.data", *CLOCK, "-N", "-F", "499", "-k", "mono", "node", flag, "-e", work)
+    ((pid,),) = query(path, "select distinct pid from processes")
+    if how == "injected":
+        subprocess.run(["perf", "inject", "--jit", "-i", path, "-o", "injected"], check=True)
+        path = tmp_path / "injected"
+    try:
+        assert any("hotLoop" in name for name in rows(path))
+    finally:
+        Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+
+
+def test_an_archive_brings_the_binaries_along(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    program = build(tmp_path / "server", "split.c", "-Wl,--build-id=uuid", "-static")
+    path = perf_record(tmp_path / "perf.data", "-e", "cpu-clock:u", "-F", "499", "--call-graph", "dwarf", program, "50")
+    subprocess.run(["perf", "archive"], check=True, capture_output=True)
+    program.unlink()
+    shutil.rmtree(tmp_path / ".debug")
+    assert not stacks_by_us(path)
+
+    subprocess.run("mkdir -p ~/.debug && tar xf perf.data.tar.bz2 -C ~/.debug", shell=True, check=True)
+    assert ("main", "outer", "half") in stacks_by_us(path)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86")
