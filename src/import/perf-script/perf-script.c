@@ -114,7 +114,9 @@ survey_head (const guint8 *head, gsize size)
         (header.evidence == EMBER_SCRIPT_BARE && ember_script_parse_source (lines.text, &source)))
       continue;
 
-    gboolean ends_in_colon = lines.text[lines.length - 1] == ':';
+    /* Only a tracepoint, which is "group:name", has text after it. */
+    gboolean has_sure_event = lines.text[lines.length - 1] == ':' ||
+                              memchr (header.event.text, ':', header.event.length) != NULL;
     n_lines++;
     if (is_indented_frame (lines.text) ||
         (header.evidence < EMBER_SCRIPT_NUMBERED &&
@@ -132,7 +134,7 @@ survey_head (const guint8 *head, gsize size)
     /* The lines of a log may begin with a time too. */
     n_like_samples += header.evidence == EMBER_SCRIPT_TIMED
                           ? header.has_tid || header.event.length > 0
-                          : header.evidence == EMBER_SCRIPT_NUMBERED && ends_in_colon;
+                          : header.evidence == EMBER_SCRIPT_NUMBERED && has_sure_event;
     n_headers[header.evidence]++;
     n_without_tid[header.evidence] += !header.has_tid;
     n_with_event[header.evidence] += header.event.length > 0;

@@ -1,6 +1,7 @@
 """The text of the real `perf script`, under many choices of fields, and its odd cases."""
 
 import collections
+import os
 import subprocess
 
 import pytest
@@ -12,8 +13,8 @@ NAMES = ["[ET_NET 0]", "a 12 34", "x;y", "cc1", "db: idle"]
 MODULE = "my (odd) [app]"
 
 
-def perf(*args):
-    return subprocess.run(["perf", *map(str, args)], capture_output=True, text=True, check=True).stdout
+def perf(*args, prefix=()):
+    return subprocess.run([*map(str, [*prefix, "perf", *args])], capture_output=True, text=True, check=True).stdout
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +22,11 @@ def recordings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("perf")
     program = build(folder / MODULE, "renames.c", "-g", "-fno-omit-frame-pointer")
     choices = {"flat": [], "chains": ["-g"], "dwarf": ["--call-graph", "dwarf,4096"]}
+    # With --show-round-events perf leaves the CPUs' records unsorted, and misnames what has moved between them.
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
     for name, options in choices.items():
-        perf("record", "-qN", "-e", "cpu-clock:u", "-c", 2000000, "--sample-cpu", *options, "-o", folder / name,
-             program, *NAMES)
+        perf("record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-c", 2000000, "--sample-cpu", *options,
+             "-o", folder / name, program, *NAMES, prefix=pinned)
     return folder
 
 
@@ -87,6 +90,11 @@ def test_tracepoints_and_events_are_metrics(write):
     assert stacks(path, "--metric", "page-faults") == {"sh;x+0x1234": 7}
     assert sql(path, "select time_ns, cpu from samples order by 1") == [("0", "3"), ("250000000", "3")]
     assert info(path)["lost_samples"] == 5
+
+
+def test_tracepoints_without_times_or_call_chains(write):
+    line = "              dd 14754 [001] syscalls:sys_enter_read: fd: 0x00000000, count: 1024\n"
+    assert metrics(write(line * 3)) == [("syscalls:sys_enter_read", "count", 3, 3)]
 
 
 def test_a_sample_that_is_cut_within_a_line_is_left_out(write):
