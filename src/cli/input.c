@@ -75,6 +75,14 @@ print_improvements (const EmberProfile *before, const EmberProfile *after)
   }
 }
 
+/* A perf.data needs its binaries to be unwound, so it has had what the folders hold already. */
+static gboolean
+was_opened_with_folders (const EmberInputOptions *options, const EmberProfile *profile)
+{
+  return (options->symbol_dirs != NULL || options->sysroot != NULL) &&
+         g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_FORMAT), "perf-data") == 0;
+}
+
 static gboolean
 add_symbols (const EmberInputOptions *options, EmberDocument *document, GError **error)
 {
@@ -91,7 +99,7 @@ add_symbols (const EmberInputOptions *options, EmberDocument *document, GError *
   g_autoptr (EmberProfile) after = ember_document_ref_profile (document);
   if (n_improved > 0)
     print_improvements (before, after);
-  else
+  else if (!was_opened_with_folders (options, before))
     ember_print_notice (_ ("No better symbols were found."));
   return TRUE;
 }
