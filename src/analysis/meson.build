@@ -16,6 +16,7 @@ analysis_sources = files(
   'quality.c',
   'query.c',
   'ratios.c',
+  'import-remedies.c',
   'remedies.c',
   'rewrite.c',
   'rows.c',

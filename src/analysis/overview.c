@@ -5,6 +5,7 @@
 #include "analysis/format.h"
 #include "analysis/functions.h"
 #include "analysis/heap.h"
+#include "analysis/remedies.h"
 #include "analysis/samples.h"
 #include "analysis/waits/sentences.h"
 
@@ -122,7 +123,8 @@ say_waiting (EmberOverview *overview, EmberCallTree *tree, const EmberHoldups *h
     else
       overview->metric = tree->query->metric;
   } else if (g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_WAITS), "times") == 0) {
-    say (overview, g_strdup (_ ("Record with authorisation to see where, and for whom.")));
+    if (ember_maker_of (profile) == EMBER_MAKER_EMBERLINE)
+      say (overview, g_strdup (_ ("Record with authorisation to see where, and for whom.")));
   } else if (overview->function != EMBER_NONE) {
     say (overview, describe_main_waker (tree, holdups));
   }

@@ -112,22 +112,24 @@ static void
 find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberProfile *profile)
 {
   guint64 n_throttled = ember_profile_get_diagnostic (profile, EMBER_DIAGNOSTIC_THROTTLED);
+  gboolean is_own = ember_maker_of (profile) == EMBER_MAKER_EMBERLINE;
 
   /* An import has a warning of its own. */
-  if (!profile->complete && !quality->is_second_hand)
+  if (!profile->complete && is_own)
     add_flaw (flaws, EMBER_FLAW_INCOMPLETE, EMBER_NONE, 0,
               g_strdup (_ ("The capture is incomplete.")),
               (EmberAdvice){ _ ("The recording was interrupted, or is still under way."),
                              _ ("What it holds is sound; record again to get the rest.") });
   if (quality->n_lost > 0)
-    add_flaw (
-        flaws, EMBER_FLAW_LOST, EMBER_NONE, 0,
-        g_strdup_printf (ngettext ("%s sample was lost, so costs are too low.",
-                                   "%s samples were lost, so costs are too low.",
-                                   ember_plural (quality->n_lost)),
-                         ember_format_count (quality->n_lost).text),
-        (EmberAdvice){ _ ("Samples came faster than the recorder could take them."),
-                       _ ("Record at a lower rate (-F), or with frame pointers (--unwind fp).") });
+    add_flaw (flaws, EMBER_FLAW_LOST, EMBER_NONE, 0,
+              g_strdup_printf (ngettext ("%s sample was lost, so costs are too low.",
+                                         "%s samples were lost, so costs are too low.",
+                                         ember_plural (quality->n_lost)),
+                               ember_format_count (quality->n_lost).text),
+              (EmberAdvice){
+                  _ ("Samples came faster than the recorder could take them."),
+                  is_own ? _ ("Record at a lower rate (-F), or with frame pointers (--unwind fp).")
+                         : _ ("Give “perf record” a lower rate (-F), or larger buffers (-m).") });
   if (n_throttled > 0)
     add_flaw (
         flaws, EMBER_FLAW_THROTTLED, EMBER_NONE, 0,
@@ -141,14 +143,11 @@ find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberPro
 }
 
 static void
-find_cut_flaws (GArray *flaws, const EmberQuality *quality)
+find_cut_flaws (GArray *flaws, const EmberQuality *quality, EmberMaker maker)
 {
   for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
     EmberSum sum = quality->cuts[cut];
-    EmberAdvice advice = quality->is_second_hand
-                             ? (EmberAdvice){ _ ("The imported file says so, but not why."),
-                                              _ ("Record with Emberline to learn the cause.") }
-                             : ember_advice_for_cut (cut);
+    EmberAdvice advice = ember_advice_for_cut (maker, cut);
 
     if (sum.n_samples > 0 && (quality->has_waits || quality->is_of_heap))
       add_flaw (flaws, EMBER_FLAW_CUT, cut, sum.weight,
@@ -167,7 +166,7 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality)
 }
 
 static void
-find_stackless_flaws (GArray *flaws, const EmberQuality *quality)
+find_stackless_flaws (GArray *flaws, const EmberQuality *quality, EmberMaker maker)
 {
   /* A thread that has yet to run lacks nothing. */
   for (EmberNoStack why = 0; why < EMBER_N_NO_STACKS; why++)
@@ -176,7 +175,7 @@ find_stackless_flaws (GArray *flaws, const EmberQuality *quality)
                 g_strdup_printf (
                     _ ("Waits without a stack make up %s of the cost."),
                     ember_format_share (quality->no_stacks[why].weight, quality->all.weight).text),
-                ember_advice_for_no_stack (why));
+                ember_advice_for_no_stack (maker, why));
 }
 
 guint64
@@ -233,12 +232,7 @@ find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallT
     const EmberCostRow *row = ember_row (rows, i);
     const EmberModule *module = &profile->modules[row->id];
     EmberAdvice advice =
-        quality->is_second_hand && module->build_id == NULL
-            ? (EmberAdvice){ _ ("The imported file has neither names for this code, nor a build-id "
-                                "to find them by."),
-                             _ ("Make the file again where the symbols are, or record with "
-                                "Emberline.") }
-            : ember_advice_for_module (module->kind, names->naming[row->id]);
+        ember_advice_for_module (ember_maker_of (profile), module, names->naming[row->id]);
 
     add_flaw (flaws, EMBER_FLAW_UNNAMED, row->id, row->total,
               g_strdup_printf (
@@ -273,11 +267,14 @@ ember_quality_new (const EmberCallTree *tree)
 
   quality->n_lost = ember_profile_get_diagnostic (tree->profile, EMBER_DIAGNOSTIC_LOST);
   quality->is_second_hand = ember_profile_is_second_hand (tree->profile);
+  quality->has_no_callers =
+      g_strcmp0 (ember_profile_get_property (tree->profile, EMBER_PROPERTY_UNWIND),
+                 EMBER_UNWIND_NONE_NAME) == 0;
   count_samples (quality, tree->top_down);
 
   find_recording_flaws (flaws, quality, tree->profile);
-  find_stackless_flaws (flaws, quality);
-  find_cut_flaws (flaws, quality);
+  find_stackless_flaws (flaws, quality, ember_maker_of (tree->profile));
+  find_cut_flaws (flaws, quality, ember_maker_of (tree->profile));
   find_focus_flaw (flaws, tree);
   find_unnamed_flaws (flaws, quality, tree);
   g_array_sort (flaws, compare_flaws);
@@ -349,6 +346,8 @@ ember_quality_to_string (const EmberQuality *quality)
       quality->stackless.weight - quality->no_stacks[EMBER_NO_STACK_NEW_THREAD].weight;
   EmberFigure complete = ember_format_share (quality->complete.weight, with_stacks);
   EmberFigure named = ember_format_share (quality->n_named_frames, quality->n_frames);
+  if (quality->has_no_callers)
+    return g_strdup_printf (_ ("No call stacks · %s of frames named · %s"), named.text, lost);
   if (lacking > 0)
     return g_strdup_printf (
         _ ("%s without a stack · %s of stacks complete · %s of frames named · %s"),

@@ -44,6 +44,7 @@ typedef struct {
   /* Another tool made the stacks: "complete" ones are only not known to be cut, and samples may
    * have been lost without a trace. */
   gboolean is_second_hand;
+  gboolean has_no_callers; /* only the sampled functions were recorded */
 
   EmberFlaw *flaws; /* in the order of their kinds, then heaviest first: by self, then by weight */
   guint n_flaws;

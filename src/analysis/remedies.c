@@ -2,6 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/import-remedies.h"
+#include "profile/imported.h"
+
 static const struct {
   const char *name;
   EmberAdvice advice;
@@ -102,15 +105,29 @@ translate (EmberAdvice advice)
   return (EmberAdvice){ _ (advice.cause), _ (advice.remedy) };
 }
 
-EmberAdvice
-ember_advice_for_cut (EmberCut cut)
+EmberMaker
+ember_maker_of (const EmberProfile *profile)
 {
-  return translate (cuts[cut].advice);
+  if (ember_profile_get_property (profile, EMBER_PROPERTY_IMPORTED_FROM) == NULL)
+    return EMBER_MAKER_EMBERLINE;
+  return ember_profile_is_second_hand (profile) ? EMBER_MAKER_OTHER : EMBER_MAKER_PERF;
 }
 
 EmberAdvice
-ember_advice_for_no_stack (EmberNoStack why)
+ember_advice_for_cut (EmberMaker maker, EmberCut cut)
 {
+  EmberAdvice special = ember_import_advice_for_cut (maker, cut);
+
+  return special.cause != NULL ? special : translate (cuts[cut].advice);
+}
+
+EmberAdvice
+ember_advice_for_no_stack (EmberMaker maker, EmberNoStack why)
+{
+  EmberAdvice special = ember_import_advice_for_no_stack (maker, why);
+
+  if (special.cause != NULL)
+    return special;
   switch (why) {
   case EMBER_NO_STACK_NOT_RECORDED:
     return (EmberAdvice){
@@ -132,9 +149,13 @@ ember_advice_for_no_stack (EmberNoStack why)
 }
 
 EmberAdvice
-ember_advice_for_module (EmberModuleKind kind, EmberNaming naming)
+ember_advice_for_module (EmberMaker maker, const EmberModule *module, EmberNaming naming)
 {
-  switch (kind) {
+  EmberAdvice special = ember_import_advice_for_module (maker, module, naming);
+
+  if (special.cause != NULL)
+    return special;
+  switch (module->kind) {
   case EMBER_MODULE_KERNEL:
     if (naming >= EMBER_NAMING_SYMBOLS)
       return (EmberAdvice){

@@ -9,9 +9,20 @@ typedef struct {
   const char *remedy;
 } EmberAdvice;
 
-EmberAdvice ember_advice_for_cut (EmberCut cut);
-EmberAdvice ember_advice_for_no_stack (EmberNoStack why);
-EmberAdvice ember_advice_for_module (EmberModuleKind kind, EmberNaming naming);
+/* Who recorded. What helps with Emberline's own recorder is often wrong for another. */
+typedef enum {
+  EMBER_MAKER_EMBERLINE,
+  EMBER_MAKER_PERF, /* as a perf.data */
+  EMBER_MAKER_OTHER,
+  EMBER_N_MAKERS,
+} EmberMaker;
+
+EmberMaker ember_maker_of (const EmberProfile *profile);
+
+EmberAdvice ember_advice_for_cut (EmberMaker maker, EmberCut cut);
+EmberAdvice ember_advice_for_no_stack (EmberMaker maker, EmberNoStack why);
+EmberAdvice ember_advice_for_module (EmberMaker maker, const EmberModule *module,
+                                     EmberNaming naming);
 
 /* Words for scripts, never translated: "stack_copy", "stripped". */
 const char *ember_cut_get_name (EmberCut cut);

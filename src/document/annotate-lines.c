@@ -201,7 +201,8 @@ explain_no_lines (const EmberProfile *profile, const EmberFunction *function)
   if (kind != EMBER_MODULE_FILE && kind != EMBER_MODULE_VDSO)
     return g_strdup (_ ("This stands for frames that are not known, so it has no lines."));
   if (naming <= EMBER_NAMING_WRONG_FILE) {
-    EmberAdvice advice = ember_advice_for_module (kind, naming);
+    EmberAdvice advice = ember_advice_for_module (ember_maker_of (profile),
+                                                  &profile->modules[function->module], naming);
     return g_strjoin (" ", advice.cause, advice.remedy, NULL);
   }
   return g_strdup_printf (

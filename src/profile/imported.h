@@ -5,6 +5,9 @@
 
 #define EMBER_PROPERTY_IMPORTED_FROM "imported_from" /* the name of the format */
 
+/* As EMBER_PROPERTY_UNWIND: only the sampled functions were recorded. */
+#define EMBER_UNWIND_NONE_NAME "none"
+
 /* With a metric's name after it: how many samples without times have no row of their own, because
  * they were added to an earlier row with the same thread and stack. */
 #define EMBER_DIAGNOSTIC_MERGED_PREFIX "merged_samples:"

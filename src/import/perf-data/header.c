@@ -432,6 +432,7 @@ ember_perf_header_find_event (const EmberPerfHeader *header, const struct perf_e
 typedef struct {
   EmberInput *input;
   guint64 size;
+  guint64 end;       /* of the last section that was read */
   guint64 allowance; /* sections do not overlap, so reading them all takes no more than this */
 } File;
 
@@ -443,6 +444,7 @@ read_section (File *file, Section section, EmberCursor *cursor)
       section.size > MIN (file->allowance, EMBER_PERF_DATA_MAX_SECTION))
     return NULL;
   file->allowance -= section.size;
+  file->end = MAX (file->end, section.offset + section.size);
 
   g_autofree guint8 *bytes = g_malloc (section.size + 1);
   if (section.size > 0 && !ember_input_read_at (file->input, section.offset, bytes, section.size))
@@ -505,6 +507,19 @@ read_features (EmberPerfHeader *header, File *file, const FileHeader *start)
   }
 }
 
+/* perf itself may leave padding, or a part of a feature that it gave up on, after @end. */
+static guint64
+find_stray_text (const File *file, guint64 end)
+{
+  char tail[64];
+  gsize size = (gsize) MIN (file->size - MIN (end, file->size), sizeof tail);
+
+  return size > 0 && ember_input_read_at (file->input, file->size - size, tail, size) &&
+                 memchr (tail, '\0', size) == NULL
+             ? end
+             : 0;
+}
+
 gboolean
 ember_perf_header_read (EmberPerfHeader *header, EmberInput *input, GError **error)
 {
@@ -519,7 +534,7 @@ ember_perf_header_read (EmberPerfHeader *header, EmberInput *input, GError **err
   if (start.size < sizeof start)
     memset (start.features, 0, sizeof start.features);
 
-  File file = { input, size, 2 * size };
+  File file = { .input = input, .size = size, .allowance = 2 * size };
   if (!read_events (header, &file, &start, error))
     return FALSE;
 
@@ -533,6 +548,8 @@ ember_perf_header_read (EmberPerfHeader *header, EmberInput *input, GError **err
   if (start.data.size > 0) {
     header->data_end = start.data.offset + start.data.size;
     read_features (header, &file, &start);
+    if (!header->is_cut)
+      header->stray_start = find_stray_text (&file, MAX (file.end, header->data_end));
   }
   header->is_folder = (start.features[0] >> FEATURE_DIR_FORMAT & 1) != 0;
   return TRUE;

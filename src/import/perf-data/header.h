@@ -44,7 +44,8 @@ typedef struct {
 typedef struct {
   gboolean is_pipe;
   guint64 data_start;
-  guint64 data_end; /* G_MAXUINT64 in a pipe, and if the recorder did not live to say */
+  guint64 data_end;    /* G_MAXUINT64 in a pipe, and if the recorder did not live to say */
+  guint64 stray_start; /* of text after all that a file describes, or 0 */
 
   GPtrArray *events;
   GHashTable *instances;   /* by id */

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <glib/gi18n.h>
 #include <unistd.h>
 
 #include "binary/finder.h"
@@ -369,14 +368,8 @@ ember_kernel_list_symbols (EmberKernel *kernel, gboolean is_running)
     g_autofree char *list = read_copied_list (kernel);
     text = relocate (kernel, list);
   }
-  if (text == NULL) {
-    if (!is_running)
-      ember_import_warn (kernel->import,
-                         _ ("This was recorded on another kernel than the one running here. To "
-                            "name its functions, copy that machine’s /proc/kallsyms as root to a "
-                            "folder, and open this file with --symbols FOLDER."));
+  if (text == NULL)
     return NULL;
-  }
   append_generated (kernel, text);
   return g_string_free_to_bytes (text);
 }

@@ -7,6 +7,7 @@
 #include "import/perf-data/feed.h"
 #include "import/perf-data/queue.h"
 #include "profile/command.h"
+#include "profile/imported.h"
 
 /* A number, so that its bytes tell their order. */
 #define MAGIC G_GUINT64_CONSTANT (0x32454c4946524550)
@@ -129,9 +130,15 @@ describe_sampling (EmberImport *import, const EmberPerfHeader *header,
   for (guint i = 0; i < header->events->len; i++)
     has_stacks |= (((EmberPerfEvent *) header->events->pdata[i])->attr.sample_type &
                    PERF_SAMPLE_CALLCHAIN) != 0;
-  if (!has_stacks && ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND) == NULL)
+  if (!has_stacks && ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND) == NULL) {
+    ember_profile_set_property (profile, EMBER_PROPERTY_UNWIND, EMBER_UNWIND_NONE_NAME);
     ember_import_warn (import, _ ("This recording has no call stacks, only the sampled functions. "
                                   "Record with “perf record -g” to see their callers."));
+  }
+  if (attr->exclude_callchain_user && !attr->exclude_user &&
+      g_strcmp0 (ember_profile_get_property (profile, EMBER_PROPERTY_UNWIND), "fp") == 0)
+    ember_import_warn (import, _ ("Only the kernel’s part of each stack was recorded, so the "
+                                  "callers in programs are missing."));
   if (outcome->cannot_unwind)
     ember_import_warn (import, _ ("Stack copies can be unwound only for x86 and 64-bit ARM. Open "
                                   "what “perf script” makes of this file to see the callers."));
@@ -163,6 +170,9 @@ describe_file (EmberImport *import, const EmberPerfHeader *header, gint64 start_
     ember_import_warn (
         import, _ ("The file’s description of its machine is damaged, so names may be missing."));
   }
+  if (header->stray_start != 0)
+    ember_import_warn (import, _ ("The text from byte %llu to the end was ignored."),
+                       (unsigned long long) header->stray_start);
   if (header->has_auxtrace)
     ember_import_warn (import, _ ("The processor trace in this file was not decoded. “perf inject "
                                   "--itrace” can turn it into samples."));
@@ -197,6 +207,8 @@ read_records (EmberImport *import, EmberPerfHeader *header, EmberRecordedMachine
   if (import->profile->n_metrics == 0)
     return fail_as_empty (header, error);
 
+  if (!import->profile->has_times)
+    import->profile->duration_ns = 0;
   ember_recorded_machine_finish (machine, outcome.start_ns);
   describe_target (import->profile, header, &outcome);
   if (outcome.main != NULL)

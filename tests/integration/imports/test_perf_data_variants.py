@@ -229,6 +229,7 @@ def test_a_path_alone_names_nothing_from_another_machine(write, program, tmp_pat
     for either in path, saved:
         assert not is_named(either, "--symbols", tmp_path)
         assert is_named(either, "--symbols", program[0].parent)
+        assert "No better" not in run("report", either, "--symbols", program[0].parent).stderr
 
 
 def test_a_build_id_finds_only_its_own_build(write, program, cache):
@@ -314,7 +315,43 @@ def test_a_file_cut_short_yields_its_whole_samples(write, mode):
     path = write(whole[: whole.index(samples[4]) + 11])
 
     assert totals(path) == [("cycles", 4, 10)]
-    assert warned(path, "cut short") == 1 and not info(path)["complete"]
+    assert warned(path, "cut short") == len(info(path)["warnings"]) - warned(path, "truncated") == 1
+    assert not info(path)["complete"]
+
+
+@pytest.mark.parametrize("mode", ["as_file", "as_pipe"])
+def test_stray_text_at_the_end_is_warned_of(write, mode):
+    whole = getattr(of_app(*busy(10)), mode)()
+    clean = info(write(whole))["warnings"]
+    path = write(whole + b"Connection to server closed.\r\n")
+
+    assert totals(path) == [("cycles", 10, 55)]
+    assert len(info(path)["warnings"]) == len(clean) + 1
+
+
+def test_remedies_suit_a_recording_from_elsewhere(write):
+    facts = info(write(in_kernel(CORE, CORE + 70)))
+    assert "/proc/kallsyms" in facts["unnamed_modules"][0]["remedy"]
+
+    facts = info(write(of_app(CYCLES.sample([APP]))))
+    assert "perf record --call-graph dwarf" in facts["cuts"][0]["remedy"]
+    assert "--debuginfod" not in facts["unnamed_modules"][0]["remedy"]
+
+
+def test_stacks_of_the_kernel_alone_are_warned_of(write):
+    event = Event(flags=CYCLES.flags | 1 << 22)
+    assert warned(write(of_app(event.sample([APP]), event=event)), "kernel’s part") == 1
+    assert warned(write(of_app(CYCLES.sample([APP]))), "kernel’s part") == 0
+
+
+def test_without_times_there_is_no_duration(write):
+    event = Event(IP | TID, period=1)
+    assert info(write(of_app(event.sample([APP]), event=event)))["duration_ns"] == 0
+
+
+def test_without_call_stacks_none_is_called_complete(write, program):
+    text = run("info", write(in_half(program))).stdout
+    assert "No call stacks · " in text and "complete" not in text
 
 
 def test_damage_is_placed(write):

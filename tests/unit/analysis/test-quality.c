@@ -64,18 +64,34 @@ test_modules_that_hide_the_most_come_first (void)
 }
 
 static void
+assert_advice (EmberMaker maker, EmberAdvice advice)
+{
+  static const char *const only_our_own[] = { "--unwind", "authorisation", "in place" };
+
+  g_assert_true (g_str_has_suffix (advice.cause, "."));
+  g_assert_true (g_str_has_suffix (advice.remedy, "."));
+  for (gsize i = 0; maker != EMBER_MAKER_EMBERLINE && i < G_N_ELEMENTS (only_our_own); i++)
+    g_assert_null (strstr (advice.remedy, only_our_own[i]));
+}
+
+static void
 test_every_cut_and_module_has_a_cause_and_a_remedy (void)
 {
-  for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
-    g_assert_nonnull (ember_cut_get_name (cut));
-    g_assert_true (g_str_has_suffix (ember_advice_for_cut (cut).cause, "."));
-    g_assert_true (g_str_has_suffix (ember_advice_for_cut (cut).remedy, "."));
-  }
-  for (EmberNaming naming = 0; naming < EMBER_N_NAMINGS; naming++) {
-    g_assert_nonnull (ember_naming_get_name (naming));
-    for (EmberModuleKind kind = 0; kind < EMBER_N_MODULE_KINDS; kind++) {
-      g_assert_true (g_str_has_suffix (ember_advice_for_module (kind, naming).cause, "."));
-      g_assert_true (g_str_has_suffix (ember_advice_for_module (kind, naming).remedy, "."));
+  for (EmberMaker maker = 0; maker < EMBER_N_MAKERS; maker++) {
+    for (EmberCut cut = 0; cut < EMBER_N_CUTS; cut++) {
+      g_assert_nonnull (ember_cut_get_name (cut));
+      assert_advice (maker, ember_advice_for_cut (maker, cut));
+    }
+    for (EmberNoStack why = 0; why < EMBER_N_NO_STACKS; why++)
+      assert_advice (maker, ember_advice_for_no_stack (maker, why));
+    for (EmberNaming naming = 0; naming < EMBER_N_NAMINGS; naming++) {
+      g_assert_nonnull (ember_naming_get_name (naming));
+      for (EmberModuleKind kind = 0; kind < EMBER_N_MODULE_KINDS; kind++) {
+        EmberModule plain = { .kind = kind }, known = { .kind = kind, .build_id = "ab" };
+
+        assert_advice (maker, ember_advice_for_module (maker, &plain, naming));
+        assert_advice (maker, ember_advice_for_module (maker, &known, naming));
+      }
     }
   }
 }
