@@ -1,6 +1,11 @@
 /* Built twice, to have the same addresses under other names and with other frames. */
 #include <stdlib.h>
 
+#ifndef NAME
+#define NAME first
+#define SIZE 400
+#endif
+
 static void *volatile kept;
 
 __attribute__ ((noipa)) static void

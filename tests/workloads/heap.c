@@ -19,6 +19,8 @@
 
 #pragma GCC diagnostic ignored "-Wuse-after-free"
 
+/* NOLINTBEGIN: it leaks, and does much else that is unwise, on purpose. */
+
 #define FUNCTION __attribute__ ((noipa)) static
 #define CHECK(claim) ((claim) ? (void) 0 : (fprintf (stderr, "failed: %s\n", #claim), _exit (9)))
 #define N_THREADS 4
@@ -348,3 +350,5 @@ main (int argc, char **argv)
     pthread_join (threads[i], NULL);
   return 0;
 }
+
+/* NOLINTEND */

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <new>
 
+// NOLINTBEGIN: it leaks on purpose.
+
 struct alignas (128) Wide {
   char bytes[256];
 };
@@ -56,3 +58,5 @@ main ()
   enter ();
   return 0;
 }
+
+// NOLINTEND
