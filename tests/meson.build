@@ -29,6 +29,7 @@ if get_option('gui')
 endif
 python_tests += 'slow/test_arm64.py'
 python_tests += 'slow/test_export_readers.py'
+python_tests += 'slow/test_perf_tools.py'
 python_tests += 'slow/test_sysprof_cli.py'
 python_tests += 'slow/test_arm64_stat.py'
 

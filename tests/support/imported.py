@@ -1,6 +1,7 @@
 """What the tests of importers share."""
 
 import csv
+import subprocess
 
 from support.emberline import info, run
 
@@ -23,3 +24,13 @@ def sql(path, statement):
 def is_cut(path):
     facts = info(path)
     return not facts["complete"] and any("cut short" in warning for warning in facts["warnings"])
+
+
+def perf_record(path, *args, pipe=False, prefix=()):
+    # To watch for BPF programs makes perf linger for a second.
+    command = [*prefix, "perf", "record", "-q", "--no-bpf-event", "-o", "-" if pipe else path, *args]
+    result = subprocess.run(command, capture_output=True, timeout=120)
+    assert result.returncode == 0, result.stderr
+    if pipe:
+        path.write_bytes(result.stdout)
+    return path

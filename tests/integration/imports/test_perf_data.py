@@ -6,11 +6,11 @@ import re
 import shutil
 import subprocess
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from support.emberline import X86_32, assert_split, build, folded, info, query, report, rows, run, share
+from support.emberline import X86_32, assert_split, build, folded, info, query, report, run, share
+from support.imported import perf_record
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 # The sampling event is the clock, since the machine may have no counters.
@@ -36,16 +36,6 @@ def programs(tmp_path_factory):
     for name in "split", "waits":
         build(folder / f"{name}-fp", f"{name}.c", "-fno-omit-frame-pointer")
     return folder
-
-
-def perf_record(path, *args, pipe=False, prefix=()):
-    # To watch for BPF programs makes perf linger for a second.
-    command = [*prefix, "perf", "record", "-q", "--no-bpf-event", "-o", "-" if pipe else path, *args]
-    result = subprocess.run(command, capture_output=True, timeout=120)
-    assert result.returncode == 0, result.stderr
-    if pipe:
-        path.write_bytes(result.stdout)
-    return path
 
 
 def perf_script(path, *args):
@@ -137,37 +127,6 @@ def test_whole_stacks_of_a_real_program_are_those_of_perf_script(tmp_path, optio
     assert any(module.startswith("libz") for ours, _ in pairs for module in ours)
     # Now and then either unwinder gives up sooner: in the PLT, during the exec, or at the end of the copy.
     assert sum(ours == theirs for ours, theirs in pairs) > 0.9 * len(pairs)
-
-
-@pytest.mark.parametrize("how", ["map", "jitdump", "injected"])
-def test_generated_code_of_a_real_runtime(tmp_path, monkeypatch, how):
-    monkeypatch.chdir(tmp_path)
-    work = """function hotLoop(n) { let sum = 0; while (n--) sum += Math.sqrt(n); return sum }
-              for (let i = 0; i < 600; i++) hotLoop(1e5)"""
-    flag = "--perf-basic-prof" if how == "map" else "--perf-prof"
-    path = perf_record(tmp_path / "perf.data", *CLOCK, "-N", "-F", "499", "-k", "mono", "node", flag, "-e", work)
-    ((pid,),) = query(path, "select distinct pid from processes")
-    if how == "injected":
-        subprocess.run(["perf", "inject", "--jit", "-i", path, "-o", "injected"], check=True)
-        path = tmp_path / "injected"
-    try:
-        assert any("hotLoop" in name for name in rows(path))
-    finally:
-        Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
-
-
-def test_an_archive_brings_the_binaries_along(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    program = build(tmp_path / "server", "split.c", "-Wl,--build-id=uuid", "-static")
-    path = perf_record(tmp_path / "perf.data", "-e", "cpu-clock:u", "-F", "499", "--call-graph", "dwarf", program, "50")
-    subprocess.run(["perf", "archive"], check=True, capture_output=True)
-    program.unlink()
-    shutil.rmtree(tmp_path / ".debug")
-    assert not stacks_by_us(path)
-
-    subprocess.run("mkdir -p ~/.debug && tar xf perf.data.tar.bz2 -C ~/.debug", shell=True, check=True)
-    assert ("main", "outer", "half") in stacks_by_us(path)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86")
