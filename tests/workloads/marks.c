@@ -6,8 +6,14 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <sysprof-capture.h>
 #include <unistd.h>
+
+/* The linter has no flags from pkg-config. */
+#if __has_include(<sysprof-capture.h>)
+#include <sysprof-capture.h>
+#else
+#include <sysprof-4/sysprof-capture.h>
+#endif
 
 #include "burn.h"
 
@@ -225,11 +231,21 @@ main (int argc, char **argv)
     frames ();
   } else if (strcmp (mode, "crowd") == 0) {
     crowd ();
+  } else if (strcmp (mode, "inherit") == 0) {
+    tick ("parent");
+    /* The child has the ring to itself from here. */
+    if (fork () == 0) {
+      BURN (400);
+      tick ("child");
+    }
   } else if (strcmp (mode, "churn") == 0) {
     for (int i = 0; i < 1100; i++)
       in_thread (greet, NULL);
   } else if (strcmp (mode, "flood") == 0) {
-    flood (strtol (argv[2], NULL, 10));
+    for (long left = strtol (argv[2], NULL, 10); left > 0; left -= 1000) {
+      flood (1000);
+      usleep (3000);
+    }
   } else if (strcmp (mode, "reuse") == 0) {
     reuse ();
   } else if (strcmp (mode, "scribble") == 0) {

@@ -50,7 +50,7 @@ typedef struct {
   EmberCallTree *tree;
   EmberMarkRequest request; /* owns its search */
   GArray *entries;
-  guint64 n_marks;
+  gint64 n_marks;
 } Job;
 
 struct _EmberMarkTable {
@@ -360,8 +360,13 @@ ember_mark_table_narrow (EmberMarkTable *self, EmberMarkKindId kind, const char 
   ember_chore_check (GTK_WIDGET (self));
 }
 
-guint64
+gint64
 ember_mark_table_count (EmberMarkTable *self)
 {
-  return self->shown.n_marks;
+  const Job *shown = &self->shown;
+
+  return shown->entries != NULL && shown->request.kind == self->kind &&
+                 g_strcmp0 (shown->request.search, self->search) == 0
+             ? shown->n_marks
+             : -1;
 }

@@ -13,5 +13,5 @@ G_DECLARE_FINAL_TYPE (EmberMarkTable, ember_mark_table, EMBER, MARK_TABLE, AdwBi
 EmberMarkTable *ember_mark_table_new (EmberViewState *state, EmberMarkListing listing);
 /* As in an EmberMarkRequest. */
 void ember_mark_table_narrow (EmberMarkTable *self, EmberMarkKindId kind, const char *search);
-/* How many marks its rows stand for. */
-guint64 ember_mark_table_count (EmberMarkTable *self);
+/* How many marks its rows stand for; -1 until it has listed what it was narrowed to. */
+gint64 ember_mark_table_count (EmberMarkTable *self);

@@ -36,13 +36,14 @@ static const struct {
 static void
 show_count (EmberMarksView *self)
 {
-  guint64 n = ember_mark_table_count (self->tables[self->listing]);
+  gint64 count = ember_mark_table_count (self->tables[self->listing]);
+  guint64 n = (guint64) MAX (count, 0);
   g_autofree char *text = g_strdup_printf (self->listing == EMBER_MARKS_LOGS
                                                ? ngettext ("%s line", "%s lines", ember_plural (n))
                                                : ngettext ("%s mark", "%s marks", ember_plural (n)),
                                            ember_format_count (n).text);
 
-  gtk_label_set_text (GTK_LABEL (self->count), text);
+  gtk_label_set_text (GTK_LABEL (self->count), count >= 0 ? text : _ ("Listing…"));
 }
 
 static void

@@ -92,6 +92,18 @@ def test_processes_that_ask_at_once_each_get_their_own_marks(program, tmp_path):
     assert all(str(span["pid"]) == span["message"] for span in spans)
 
 
+def test_a_ring_lasts_while_a_child_that_inherited_it_does(program, tmp_path):
+    capture = record(tmp_path / "capture", "--", program, "inherit")
+    assert [span["name"] for span in listed(capture, "spans")] == ["parent", "child"]
+
+
+def test_a_ring_wraps_round_without_damage(program, tmp_path):
+    capture = record(tmp_path / "capture", "--", program, "flood", 100000)
+    lost_some = any("probably missing" in text for text in complaints(capture))
+    assert listed(capture, "marks")[0]["count"] == 100000 or lost_some
+    assert "damaged_marks" not in info(capture)["diagnostics"]
+
+
 def test_the_rings_of_threads_that_have_ended_are_freed(program, tmp_path):
     capture = record(tmp_path / "capture", "--no-waits", "--", program, "churn")
     assert listed(capture, "marks")[0]["count"] == 1100
