@@ -22,12 +22,15 @@ def test_passes_on_the_status(capture, script, status):
     assert info(capture)["complete"]
 
 
-def test_the_command_keeps_its_streams_and_gets_nothing_of_ours(capture):
+def test_the_command_keeps_its_streams_and_gets_only_the_socket_for_marks(capture, tmp_path):
     script = "cat; ls /proc/$$/fd; ulimit -n; grep SigBlk /proc/$$/status >&2"
     with started("sh", "-c", script) as plain:
         expected = plain.communicate("text\n")[0]
-    result = run("record", "-o", capture, "--", "sh", "-c", script, input="text\n")
+    result = run("record", "-o", tmp_path / "bare", "--no-marks", "--", "sh", "-c", script, input="text\n")
     assert result.stdout == expected
+    result = run("record", "-o", capture, "--", "sh", "-c", f"{script}; echo $SYSPROF_CONTROL_FD", input="text\n")
+    *lines, socket = result.stdout.split()
+    assert sorted(lines) == sorted([*expected.split(), socket])
 
 
 def test_ends_with_the_top_functions_in_a_private_file(tmp_path, split):
