@@ -8,7 +8,6 @@
 #define MAX_PERIODS_NAMED 4
 #define TIME_STEP_NS 10000000
 #define FULL_PERCENT 90
-#define EMBER_DIAGNOSTIC_UNTRACKED "untracked_processes"
 
 static int
 compare_periods (gconstpointer a, gconstpointer b)

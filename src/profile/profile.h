@@ -150,6 +150,8 @@ typedef struct {
 #define EMBER_DIAGNOSTIC_SKIPPED "skipped_records"
 #define EMBER_DIAGNOSTIC_RING_BYTES "ring_bytes"
 #define EMBER_DIAGNOSTIC_STACK_BYTES "stack_copy_bytes"
+#define EMBER_DIAGNOSTIC_UNTRACKED \
+  "untracked_processes" /* whose memory found no room for a track */
 #define EMBER_DIAGNOSTIC_RING_PEAK "ring_peak_bytes"
 #define EMBER_DIAGNOSTIC_RECORDER_CPU "recorder_cpu_ns"
 #define EMBER_DIAGNOSTIC_RECORDER_MEMORY "recorder_peak_bytes"

@@ -44,6 +44,16 @@ find_foreign_pid (const EmberRecordOptions *options)
   return 0;
 }
 
+static guint
+count_targets (const EmberRecordOptions *options)
+{
+  gint64 n = 0;
+
+  for (guint i = 0; i < options->n_pids; i++)
+    n += ember_read_status (options->pids[i], "Threads", FALSE);
+  return (guint) MAX (n, 1);
+}
+
 static EmberAccess *
 ask (EmberPlan *plan, const EmberRecordOptions *options, gboolean needs_others, int stop_fd,
      EmberProfile *profile, GError **error)
@@ -146,6 +156,7 @@ ember_plan_make (EmberPlan *plan, const EmberRecordOptions *options, int stop_fd
     .waits = options->waits == EMBER_WAITS_ON ||
              (options->waits == EMBER_WAITS_AUTO && !options->whole_system),
     .copy_stacks = options->unwind != EMBER_UNWIND_MODE_FP,
+    .n_targets = count_targets (options),
   };
   if ((is_root || !needs_others) && ember_probe (TRUE, options->whole_system) == 0) {
     plan->access = ember_access_new_direct ();

@@ -17,6 +17,8 @@ typedef struct {
   gboolean kernel;
   gboolean copy_stacks;
   gboolean waits;
+  guint
+      n_targets; /* the threads that will have events of their own; 1 for a command or the system */
 } EmberPlan;
 
 /* Adds a warning to @profile for whatever the plan leaves out. The caller frees plan->access. */

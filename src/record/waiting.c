@@ -1,6 +1,7 @@
 #include "record/waiting.h"
 
 #include <glib/gi18n.h>
+#include <sys/resource.h>
 
 #include "record/system.h"
 #include "record/waker-watch.h"
@@ -12,6 +13,9 @@
 
 /* Whole stacks come back when the rate has stayed below half of that for so long. */
 #define CALM_NS (100 * EMBER_NS_PER_MS)
+
+#define FILES_OF_RINGS 6 /* on each CPU */
+#define FILES_OF_BINARIES 200
 
 struct _EmberWaiting {
   const EmberPlan *plan;
@@ -56,6 +60,17 @@ add_wakings (EmberWaiting *waiting)
                 g_strerror (reply.error));
 }
 
+/* The stacks of running threads come first, and they need each binary held open. */
+static gboolean
+has_files_to_spare (const EmberPlan *plan, guint n_cpus)
+{
+  guint64 per_cpu = (guint64) plan->n_targets * (EMBER_SLOT_FIRST_CHOSEN - 1) + FILES_OF_RINGS;
+  struct rlimit files;
+
+  return getrlimit (RLIMIT_NOFILE, &files) != 0 ||
+         per_cpu * n_cpus + FILES_OF_BINARIES <= files.rlim_cur;
+}
+
 EmberWaiting *
 ember_waiting_new (const EmberPlan *plan, EmberProfile *profile)
 {
@@ -64,7 +79,10 @@ ember_waiting_new (const EmberPlan *plan, EmberProfile *profile)
   waiting->plan = plan;
   waiting->profile = profile;
   /* Without the kernel, the plan has said what is missing. */
-  if (plan->kernel) {
+  if (plan->kernel && !has_files_to_spare (plan, profile->n_cpus)) {
+    ember_warn (profile, _ ("Waits have no stacks, because too few files may be open for so many "
+                            "threads and CPUs. Raise the hard limit (ulimit -Hn)."));
+  } else if (plan->kernel) {
     EmberReply reply = call (waiting, EMBER_OP_ADD_SWITCHES, 0);
 
     if (reply.error == 0) {

@@ -4,9 +4,6 @@
 #include "profile/profile.h"
 #include "record/tracks/readings.h"
 
-/* Processes whose memory has no track, for want of room. */
-#define EMBER_DIAGNOSTIC_UNTRACKED "untracked_processes"
-
 typedef struct _EmberCollector EmberCollector;
 
 /* @profile must outlive it. Each program of @command_pid, unless that is 0, began with an exec and

@@ -123,13 +123,13 @@ def test_the_command_deletes_the_capture(tmp_path, split, clean):
 
 
 def test_few_descriptors_cost_stacks_but_not_the_recording(tmp_path, capture, split):
-    limit = 64 + 4 * os.cpu_count()
+    limit = 96 + 4 * os.cpu_count()
     for number in range(limit):
         shutil.copy("/bin/true", tmp_path / str(number))
     script = f"{split} 100; for i in $(seq 0 {limit - 1}); do ./$i; done; sleep 0.8"
     errors = run("record", "-o", capture, "--", "sh", "-c", script, cwd=tmp_path,
                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))).stderr
-    assert "too many files were open" in errors
+    assert "too many files were open" in errors and "Waits have no stacks" in errors
     assert info(capture)["complete"] and "outer" in rows(capture)
 
 
