@@ -4,6 +4,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/samples.h"
+#include "analysis/waits/pools.h"
 #include "analysis/waits/sentences.h"
 #include "ui/model/wording.h"
 
@@ -122,6 +123,10 @@ add_wakers (EmberSection *section, const EmberProfile *profile, const GArray *wa
       continue;
     row->label = leads_on ? ember_describe_thread (profile, waker->who)
                           : g_strdup (ember_waker_row_get_name (profile, waker));
+    if (leads_on && waker->n_pooled > 0) {
+      g_free (row->label);
+      row->label = g_strdup_printf ("%s ×%u", profile->threads[waker->who].name, waker->n_pooled);
+    }
     if (waker->head != EMBER_NONE) {
       g_autofree char *first = row->label;
       row->label = g_strdup_printf ("%s → %s", first, profile->threads[waker->head].name);
@@ -191,6 +196,7 @@ ember_inspection_new (EmberFunctionCosts *costs, EmberFunctionId function)
 
   if (tree->n_waits > 0) {
     self->wakers = ember_find_wakers (tree, function != EMBER_NONE ? &just_this : NULL, NULL);
+    ember_pool_wakers (tree->profile, self->wakers);
     add_wakers (&sections[EMBER_SECTION_WAKERS], tree->profile, self->wakers);
     add_states (&sections[EMBER_SECTION_STATES], self->wakers);
   }
