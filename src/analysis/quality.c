@@ -165,6 +165,12 @@ find_cut_flaws (GArray *flaws, const EmberQuality *quality, EmberMaker maker)
   }
 }
 
+guint64
+ember_quality_get_lacking (const EmberQuality *quality)
+{
+  return quality->stackless.weight - quality->no_stacks[EMBER_NO_STACK_NEW_THREAD].weight;
+}
+
 static void
 find_stackless_flaws (GArray *flaws, const EmberQuality *quality, EmberMaker maker)
 {
@@ -342,8 +348,7 @@ ember_quality_to_string (const EmberQuality *quality)
     return g_strdup_printf (_ ("Waits without stacks · %s"), lost);
 
   guint64 with_stacks = quality->all.weight - quality->stackless.weight;
-  guint64 lacking =
-      quality->stackless.weight - quality->no_stacks[EMBER_NO_STACK_NEW_THREAD].weight;
+  guint64 lacking = ember_quality_get_lacking (quality);
   EmberFigure complete = ember_format_share (quality->complete.weight, with_stacks);
   EmberFigure named = ember_format_share (quality->n_named_frames, quality->n_frames);
   if (quality->has_no_callers)

@@ -62,4 +62,7 @@ guint64 ember_weigh_cuts_out_of_focus (const EmberCallTree *tree);
 /* "99.8% of stacks complete · 97.1% of frames named · no samples lost" */
 char *ember_quality_to_string (const EmberQuality *quality);
 
+/* The weight of the waits that should have a stack, and have none. */
+guint64 ember_quality_get_lacking (const EmberQuality *quality);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberQuality, ember_quality_unref)

@@ -35,7 +35,7 @@ typedef struct {
 /* Each of these returns 0 or an errno. */
 
 /* Opens them, disabled. */
-int ember_target_open (EmberTarget **target, const EmberSlots *slots, const EmberRings *rings,
+int ember_target_open (EmberTarget **opened, const EmberSlots *slots, const EmberRings *rings,
                        EmberTargetPlan plan);
 /* Gives them their rings. @sets has EMBER_N_RING_SETS. */
 int ember_target_connect (const EmberTarget *target, const EmberSlots *slots,

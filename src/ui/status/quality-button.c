@@ -148,7 +148,7 @@ is_alarming (const EmberQuality *quality)
   for (guint i = 0; i < quality->n_flaws; i++)
     if (quality->flaws[i].kind == EMBER_FLAW_LOST || quality->flaws[i].kind == EMBER_FLAW_THROTTLED)
       return TRUE;
-  return quality->truncated.weight + quality->stackless.weight >
+  return quality->truncated.weight + ember_quality_get_lacking (quality) >
              quality->all.weight / NOTABLE_PART ||
          quality->n_frames - quality->n_named_frames > quality->n_frames / NOTABLE_PART;
 }
