@@ -107,6 +107,10 @@ ember_slots_add_switches (EmberSlots *slots, uint32_t stack_bytes, bool with_glo
   sampling.stack_bytes = MIN (sampling.stack_bytes, EMBER_WIRE_TOP_STACK_BYTES);
   struct perf_event_attr brief = ember_attr_switches (&sampling);
   brief.exclude_callchain_kernel = 1;
+  /* Where there is no frame pointer the kernel faults on following it, which costs more than the
+   * copy. */
+  if (slots->sampling.stack_bytes > EMBER_WIRE_TOP_STACK_BYTES)
+    brief.sample_max_stack = 1;
   return add (slots, EMBER_SLOT_BRIEF_SWITCHES, brief, rings);
 }
 
