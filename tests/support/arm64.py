@@ -2,6 +2,7 @@
 a PMU. The sysroot and the build are kept in the build folder."""
 
 import base64
+import fcntl
 import io
 import os
 import re
@@ -83,11 +84,15 @@ def copy_libraries(program, folder):
 def run_guest(folder, workloads, script):
     """Runs the shell `script` as root, with emberline and the `workloads` on its PATH.
     What it leaves in its working folder comes back in `folder`/out."""
-    make_sysroot()
+    # Test files run side by side, and share the sysroot and the build.
+    with open(BUILD / "arm64.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        make_sysroot()
+        program = cross_build()
     root = folder / "root"
     for name in ["bin", "dev", "lib", "out", "proc", "sys", "tmp"]:
         (root / name).mkdir(parents=True)
-    copy_libraries(shutil.copy(cross_build(), root / "bin"), root / "lib")
+    copy_libraries(shutil.copy(program, root / "bin"), root / "lib")
     shutil.copy(SYSROOT / "bin/busybox", root / "bin")
     (root / "preload").mkdir()
     shutil.copy(HOME / "build/src/preload/libemberline-heap-aarch64.so", root / "preload")

@@ -42,10 +42,11 @@ def test_allowed_sees_the_kernel_by_name(public, capture):
 
 
 def test_the_command_has_none_of_the_helpers_rights(public, capture):
-    script = "id -u; grep -E 'Cap(Prm|Eff|Amb)' /proc/$$/status; ls /proc/$$/fd"
+    script = "id -u; grep -E 'Cap(Prm|Eff|Amb)' /proc/$$/status; ls -v /proc/$$/fd; echo $SYSPROF_CONTROL_FD"
     output, _ = user_runs(public, {"own": "YES"}, "record", "-o", capture, "--", "sh", "-c", script)
     none = "0" * 16
-    assert output.split() == [str(USER), "CapPrm:", none, "CapEff:", none, "CapAmb:", none, "0", "1", "2"]
+    *found, for_marks = output.split()
+    assert found == [str(USER), "CapPrm:", none, "CapEff:", none, "CapAmb:", none, "0", "1", "2", for_marks]
 
 
 @needs_user_events
