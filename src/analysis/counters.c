@@ -186,7 +186,7 @@ ember_counters_format (const EmberCounters *counters, guint column, guint32 id, 
     return ember_ratio_format (ratio, ember_counters_get_value (counters, column, id, total));
 
   guint64 count = ember_counters_get_count (counters, column, id, total);
-  return count > 0 ? ember_format_count (count) : ember_figure ("–");
+  return count > 0 ? ember_format_weight (count, EMBER_UNIT_COUNT) : ember_figure ("–");
 }
 
 char *

@@ -31,6 +31,7 @@ struct _EmberSampler {
   EmberEchoes *echoes; /* only after attaching */
   EmberIngest *ingest;
   GArray *followers;
+  gboolean awaits_exec;
   guint64 watermark_ns;
   guint32 n_gaps_counted;
 };
@@ -267,6 +268,7 @@ ember_sampler_start (EmberSampler *sampler, const gint32 *pids, guint n_pids, gi
 
   g_autofree char *start = g_strdup_printf ("%" G_GUINT64_FORMAT, sampler->options.start_ns);
   ember_profile_set_property (sampler->profile, EMBER_PROPERTY_CLOCK_START, start);
+  sampler->awaits_exec = on_exec && running->len == 0;
   if (!on_exec && !call (sampler, (EmberRequest){ .op = EMBER_OP_ENABLE }, error))
     return FALSE;
 
@@ -317,6 +319,11 @@ ingest_record (const EmberPerfRecord *record, gpointer data)
 {
   EmberSampler *sampler = data;
 
+  /* A command's events start a moment before its exec is recorded, and cycles are sampled at once.
+   * That moment would make a process of its own. */
+  sampler->awaits_exec &= record->kind == EMBER_PERF_SAMPLE || record->kind == EMBER_PERF_SWITCH;
+  if (sampler->awaits_exec)
+    return;
   if (sampler->echoes != NULL && ember_echoes_is_echo (sampler->echoes, record))
     return;
   if (record->kind == EMBER_PERF_MAP || record->kind == EMBER_PERF_NAME ||

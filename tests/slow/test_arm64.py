@@ -52,6 +52,8 @@ def test_instructions_per_cycle_per_function(out, name, is_read_with_samples):
     cycles, instructions = (rows(capture, "--metric", metric) for metric in ["cycles", "instructions"])
     for function in ["half", "third", "fifth"]:
         assert instructions[function]["total"] / cycles[function]["total"] == approx(0.5, rel=0.05)
+    ratios = rows(capture)["half"]["ratios"]
+    assert ratios["instructions_per_cycle"]["total"] == approx(0.5, rel=0.05)
     assert ("sampled on their own" in " ".join(info(capture)["warnings"])) != is_read_with_samples
 
 
@@ -76,7 +78,7 @@ def test_waits_and_wakers(out):
 
 def test_a_stranger_that_wakes_a_thread_gives_no_stack(out):
     """This kernel tells the woken thread's events of the waking, with the waker's stack."""
-    assert query(out / "outsider.ember", "SELECT DISTINCT name FROM processes") == [["cat"]]
+    assert query(out / "outsider.ember", "SELECT name FROM processes") == [["cat"]]
     sql = "SELECT woken_by, waker_stack_id FROM waits ORDER BY duration_ns DESC LIMIT 1"
     assert query(out / "outsider.ember", sql) == [["outsider", ""]]
 
