@@ -16,21 +16,21 @@ typedef struct {
 EmberWaits *ember_waits_new (EmberProfile *profile, gboolean has_stacks);
 void ember_waits_free (EmberWaits *waits);
 
-/* What a thread was doing when the recording began. */
-void ember_waits_describe (EmberWaits *waits, EmberThreadId thread, gboolean is_asleep);
+/* What the thread @id was doing when the recording began. */
+void ember_waits_describe (EmberWaits *waits, EmberThreadId id, gboolean is_asleep);
 
 /* It is running, though perhaps no switch has said so. */
-void ember_waits_see (EmberWaits *waits, EmberThreadId thread);
+void ember_waits_see (EmberWaits *waits, EmberThreadId id);
 
 /* It is about to leave its CPU from @stack. A brief one may be cut, and has no kernel frames. */
-void ember_waits_set_stack (EmberWaits *waits, EmberThreadId thread, EmberStackId stack,
+void ember_waits_set_stack (EmberWaits *waits, EmberThreadId id, EmberStackId stack,
                             gboolean is_brief);
 
-void ember_waits_leave (EmberWaits *waits, EmberThreadId thread, EmberCpu cpu, gboolean preempted,
+void ember_waits_leave (EmberWaits *waits, EmberThreadId id, EmberCpu cpu, gboolean preempted,
                         gint64 time_ns);
 /* One waking may be told twice, with its stack and without. */
-void ember_waits_wake (EmberWaits *waits, EmberThreadId thread, EmberWaking waking, gint64 time_ns);
-void ember_waits_enter (EmberWaits *waits, EmberThreadId thread, EmberCpu cpu, gint64 time_ns);
+void ember_waits_wake (EmberWaits *waits, EmberThreadId id, EmberWaking waking, gint64 time_ns);
+void ember_waits_enter (EmberWaits *waits, EmberThreadId id, EmberCpu cpu, gint64 time_ns);
 
 /* Switches were lost between two times, so no thread is known to have waited then. */
 void ember_waits_lose (EmberWaits *waits, gint64 from_ns, gint64 to_ns);
