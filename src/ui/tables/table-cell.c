@@ -228,8 +228,20 @@ ember_table_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 }
 
 static void
+ember_table_cell_dispose (GObject *object)
+{
+  EmberTableCell *self = EMBER_TABLE_CELL (object);
+
+  /* GtkInscription does not free its attributes. */
+  if (self->text != NULL)
+    gtk_inscription_set_attributes (GTK_INSCRIPTION (g_steal_pointer (&self->text)), NULL);
+  G_OBJECT_CLASS (ember_table_cell_parent_class)->dispose (object);
+}
+
+static void
 ember_table_cell_class_init (EmberTableCellClass *klass)
 {
+  G_OBJECT_CLASS (klass)->dispose = ember_table_cell_dispose;
   GTK_WIDGET_CLASS (klass)->snapshot = ember_table_cell_snapshot;
   toggled_signal = g_signal_new ("toggled", EMBER_TYPE_TABLE_CELL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 0);
