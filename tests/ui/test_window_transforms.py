@@ -145,14 +145,16 @@ def test_the_menus_transform_and_copy_and_a_chip_takes_one_step_away(launch, cap
     choose(window, "Copy Tree")
     assert re.search(r"%.* inner \(split\)\n.*%.*   third \(split\)\n", pasted(search))
 
+    # The table scrolls to the selection, so only the first rows are sure to be in view.
+    choose_row(window, "Callees", "third")
     _, rows = open_table(window, "Functions", "Function table")
-    find_row(rows, "third").click(0.7, button=3)
+    find_row(rows, "third", selected=True).click(0.7, button=3)
     choose(window, "Drop Its Samples")
     wait_for_report(rows, capture, "--drop", "third")
-    find_row(rows, "inner").click(0.7, button=3)
+    find_row(rows, "fifth").click(0.7, button=3)
     choose(window, "Copy Name")
-    assert pasted(search) == "inner"
-    assert marks("inner") == emberline.report(capture, "--drop", "third", "--focus", "inner")["samples"]
+    assert pasted(search) == "fifth"
+    assert marks("fifth") == emberline.report(capture, "--drop", "third", "--focus", "fifth")["samples"]
 
     bar.find("Transform").click()
     choose(window, "Own Code Only")
