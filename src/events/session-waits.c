@@ -112,19 +112,18 @@ watch_waker (EmberSession *session, pid_t tid)
   if (task < 0)
     return -task;
 
+  EmberTarget *waker = NULL;
   int error = ember_session_open_target (
-      session, &session->wakers, (EmberTargetPlan){ .tid = tid, .slots = EMBER_SLOTS_OF_WAKERS },
-      task);
+      session, &waker, (EmberTargetPlan){ .tid = tid, .slots = EMBER_SLOTS_OF_WAKERS }, task);
   close (task);
   if (error != 0)
     return error;
 
-  EmberTarget *rest = session->wakers->next;
-  session->wakers->next = NULL;
-  error = ember_targets_switch (session->wakers, &session->slots,
+  error = ember_targets_switch (waker, &session->slots,
                                 session->is_thinned ? EMBER_SLOT_SOME_WAKINGS : EMBER_SLOT_WAKINGS,
                                 true);
-  session->wakers->next = rest;
+  waker->next = session->wakers;
+  session->wakers = waker;
   return error;
 }
 

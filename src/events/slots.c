@@ -130,16 +130,6 @@ ember_slots_add_wakings (EmberSlots *slots, bool only_own, const EmberRings *rin
   return error == 0 && only_own ? add (slots, EMBER_SLOT_HEIRS, ember_attr_heirs (), rings) : error;
 }
 
-/* Without the right to the kernel, such an event would open and count nothing. */
-static bool
-needs_kernel (const struct perf_event_attr *attr)
-{
-  return attr->exclude_user || attr->type == PERF_TYPE_TRACEPOINT ||
-         (attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                               attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                               attr->config == PERF_COUNT_SW_CGROUP_SWITCHES));
-}
-
 static int
 apply (const EmberSlots *slots, const EmberEventSpec *spec, struct perf_event_attr *attr)
 {
@@ -148,7 +138,7 @@ apply (const EmberSlots *slots, const EmberEventSpec *spec, struct perf_event_at
   if (error != 0 || slots->sampling.kernel)
     return error;
   attr->exclude_kernel = attr->exclude_hv = 1;
-  return needs_kernel (attr) ? EACCES : 0;
+  return attr->exclude_user || ember_spec_is_of_kernel (spec) ? EACCES : 0;
 }
 
 /* Many kernels give the scheduler's tracepoints to the thread that they are about, too, with the

@@ -157,3 +157,12 @@ ember_spec_reaches_others (const EmberEventSpec *spec)
   return false;
 #endif
 }
+
+bool
+ember_spec_is_of_kernel (const EmberEventSpec *spec)
+{
+  return spec->type == PERF_TYPE_TRACEPOINT ||
+         (spec->type == PERF_TYPE_SOFTWARE && (spec->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                               spec->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                               spec->config == PERF_COUNT_SW_CGROUP_SWITCHES));
+}

@@ -52,3 +52,6 @@ bool ember_spec_counts_wakees (const EmberEventSpec *spec);
 
 /* Whether the PMU of this name in sysfs is of a kind that ember_spec_apply() refuses. */
 bool ember_spec_refuses_pmu (const char *name);
+
+/* Whether it happens only in the kernel, so that without the kernel it would open, and count 0. */
+bool ember_spec_is_of_kernel (const EmberEventSpec *spec);

@@ -58,10 +58,7 @@ classify (EmberEvent *event)
   event->is_hardware = !is_software && event->spec.type != PERF_TYPE_TRACEPOINT;
   event->counts_time =
       is_software && (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK);
-  event->needs_kernel = event->spec.type == PERF_TYPE_TRACEPOINT ||
-                        (is_software && (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                         config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                         config == PERF_COUNT_SW_CGROUP_SWITCHES));
+  event->needs_kernel = ember_spec_is_of_kernel (&event->spec);
 }
 
 static char *
