@@ -1,18 +1,15 @@
-"""whole_stacks.py [SIZE]: the share of CPU time whose stack reaches its root, beside perf's.
-
-Prints the table in docs/stacks.md. Needs a build, linux-perf, binutils and libc6-dbg.
-"""
+"""The share of CPU time whose stack reaches its root, beside perf's, for the table in docs/stacks.md."""
 
 import functools
-import os
 import re
 import subprocess
-import sys
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from bench.harness import Figure
 from support import debian, emberline
+
+ONLY_BY_NAME = True
 
 ROOTS = re.compile(r"_start|_dl_start_user|(__GI_)?_*clone3?")
 ENTRY_SIZE = 64
@@ -60,18 +57,10 @@ def measure_emberline(command: list[str], folder: Path) -> tuple[float, int]:
     return emberline.share(stacks, lambda frames: frames[0] != "[truncated]"), samples
 
 
-def main(size: int) -> None:
-    os.environ["DEBUGINFOD_URLS"] = ""
-    print("| Program | Samples | Emberline | perf, `dwarf` (8 KiB) | perf, `dwarf,65528` |")
-    print("|---|--:|--:|--:|--:|")
+def figures(folder: Path) -> Iterator[Figure]:
     for program in debian.PROGRAMS:
-        with tempfile.TemporaryDirectory() as name:
-            command = debian.command(program, Path(name), size)
-            ours, samples = measure_emberline(command, Path(name))
-            theirs = [measure_perf(command, Path(name), graph) for graph in ["dwarf", "dwarf,65528"]]
-        shares = " | ".join(f"{part:.2%}" for part in [ours, *theirs])
-        print(f"| `{program}` | {samples:,} | {shares} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 6)
+        command = debian.command(program, folder, size=6)
+        ours, samples = measure_emberline(command, folder)
+        small, large = (measure_perf(command, folder, graph) for graph in ["dwarf", "dwarf,65528"])
+        detail = f"{samples:,} samples; perf: {small:.2%} with `dwarf` (8 KiB), {large:.2%} with `dwarf,65528`"
+        yield Figure(f"Cut stacks of `{program}`", 100 * (1 - ours), "% of CPU time", detail + " are whole", at_most=0.5)
