@@ -36,7 +36,7 @@ LIBRARIES: dict[str, set[str]] = {
     r"glib|gio/": set(USES) - {"events", "helper", "preload"},
     r"gtk|gdk|adwaita|pango|cairo": {"ui"},
     r"sqlite3": {"store"},
-    r"zstd": {"store", "import"},
+    r"zstd": {"store", "import", "binary"},
     r"perfmon/": {"perf"},
     r"elfutils/|libelf|gelf|dwarf\.h": {"binary", "unwind", "symbols"},
     r"capstone": {"binary"},

@@ -1,8 +1,10 @@
 binary_sources = files(
   'binary.c',
+  'debug-sections.c',
   'debuginfod.c',
   'decoder.c',
   'finder.c',
+  'parallel.c',
   'pclntab.c',
   'sections.c',
 )
@@ -10,6 +12,8 @@ binary_sources = files(
 binary_uses = [gio, dependency('libelf', include_type: 'system'),
                dependency('libdw', include_type: 'system'),
                dependency('liblzma', include_type: 'system'), dependency('dl'),
+               dependency('libdeflate', include_type: 'system'),
+               dependency('libzstd', include_type: 'system'),
                # Only their headers: they are loaded when they are needed.
                dependency('capstone', include_type: 'system').partial_dependency(
                  compile_args: true, includes: true),

@@ -155,7 +155,7 @@ ember_symbolizer_read_code (EmberSymbolizer *symbolizer, const EmberProfile *pro
       g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
   Reading reading = {
     namer,
-    ember_symbolizer_get_table (symbolizer),
+    ember_symbolizer_get_table (symbolizer, raw->module),
     raw->module,
     ember_binary_namer_get_files (namer)->binary,
     profile->embedded,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "binary/debug-sections.h"
 #include "binary/sections.h"
 #include "symbols/dwarf-checksums.h"
 #include "symbols/dwarf-functions.h"
@@ -38,13 +39,17 @@ typedef struct {
   guint64 dead_end;
 } Unit;
 
+typedef struct {
+  EmberDebugSections *sections;
+  Elf *elf;
+  Dwarf *dwarf;
+} Reader;
+
 struct _EmberDwarf {
   const EmberBinary *file;
   EmberNames *names;
-  Elf *elf;
-  Elf *shared_elf;
-  Dwarf *dwarf;
-  Dwarf *shared;
+  Reader own;
+  Reader shared;
   guint64 code_start;
   EmberDwarfFunctions *functions;
 
@@ -56,33 +61,23 @@ struct _EmberDwarf {
   GArray *spans;
 };
 
-/* libdw reads and inflates every debug section up front, and these are about a third of the bytes.
- * It would also follow the link to dwz's file by itself, with no check of what it opens. */
-static void
-hide_needless_sections (Elf *elf)
+static gboolean
+open_reader (Reader *reader, const EmberBinary *file)
 {
-  static const char *const needless[] = {
-    "debug_loc",     "debug_loclists", "debug_frame",      "debug_macro",
-    "debug_macinfo", "debug_pubnames", "gnu_debugaltlink", NULL,
-  };
-  GElf_Shdr header;
-  const char *name;
-
-  for (Elf_Scn *section = NULL; (section = ember_elf_next_section (elf, section, &header, &name));)
-    if (g_strv_contains (needless, name + strspn (name, ".z"))) {
-      header.sh_type = SHT_NOBITS;
-      gelf_update_shdr (section, &header);
-    }
+  if (file == NULL)
+    return FALSE;
+  reader->sections = ember_debug_sections_read (file);
+  reader->elf = ember_debug_sections_open_elf (reader->sections);
+  reader->dwarf = reader->elf != NULL ? dwarf_begin_elf (reader->elf, DWARF_C_READ, NULL) : NULL;
+  return reader->dwarf != NULL;
 }
 
-static Dwarf *
-begin_dwarf (const EmberBinary *file, Elf **elf)
+static void
+close_reader (Reader *reader)
 {
-  *elf = file != NULL ? ember_binary_open_elf (file) : NULL;
-  if (*elf == NULL)
-    return NULL;
-  hide_needless_sections (*elf);
-  return dwarf_begin_elf (*elf, DWARF_C_READ, NULL);
+  dwarf_end (reader->dwarf);
+  elf_end (reader->elf);
+  g_clear_pointer (&reader->sections, ember_debug_sections_free);
 }
 
 static void
@@ -110,7 +105,7 @@ read_address_index (EmberDwarf *self)
   Dwarf_Aranges *index;
   gsize n;
 
-  if (dwarf_getaranges (self->dwarf, &index, &n) != 0)
+  if (dwarf_getaranges (self->own.dwarf, &index, &n) != 0)
     return;
   for (gsize i = 0; i < n; i++) {
     Dwarf_Addr start;
@@ -131,7 +126,7 @@ scan_units (EmberDwarf *self)
   Dwarf_Die die;
 
   for (Dwarf_CU *unit = NULL;
-       dwarf_get_units (self->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+       dwarf_get_units (self->own.dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
     for (ptrdiff_t at = 0; die.addr && (at = dwarf_ranges (&die, at, &base, &start, &end)) > 0;)
       add_unit_range (self, dwarf_dieoffset (&die), start, end);
   ember_ranges_sort (&self->unit_ranges);
@@ -142,22 +137,19 @@ EmberDwarf *
 ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_file, guint64 code_start,
                  EmberSymbolTable *symbols, const EmberSink *sink)
 {
-  Elf *elf;
-  Dwarf *dwarf = begin_dwarf (file, &elf);
+  Reader own = { 0 };
 
-  if (dwarf == NULL) {
-    elf_end (elf);
+  if (!open_reader (&own, file)) {
+    close_reader (&own);
     return NULL;
   }
 
   EmberDwarf *self = g_new0 (EmberDwarf, 1);
   self->file = file;
   self->names = sink->names;
-  self->elf = elf;
-  self->dwarf = dwarf;
-  self->shared = begin_dwarf (shared_file, &self->shared_elf);
-  if (self->shared != NULL)
-    dwarf_setalt (dwarf, self->shared);
+  self->own = own;
+  if (open_reader (&self->shared, shared_file))
+    dwarf_setalt (own.dwarf, self->shared.dwarf);
   self->code_start = MAX (code_start, 2); /* linkers mark discarded code with 0 or 1 */
   self->functions = ember_dwarf_functions_new (symbols, sink);
   self->unit_offsets = g_array_new (FALSE, FALSE, sizeof (Dwarf_Off));
@@ -177,10 +169,8 @@ ember_dwarf_free (EmberDwarf *self)
   g_hash_table_unref (self->units);
   g_array_unref (self->nodes);
   g_array_unref (self->spans);
-  dwarf_end (self->dwarf);
-  dwarf_end (self->shared);
-  elf_end (self->elf);
-  elf_end (self->shared_elf);
+  close_reader (&self->own);
+  close_reader (&self->shared);
   g_free (self);
 }
 
@@ -300,7 +290,7 @@ find_unit (EmberDwarf *self, guint64 address)
   Dwarf_Off offset = g_array_index (self->unit_offsets, Dwarf_Off, range->value);
   Unit *unit = g_hash_table_lookup (self->units, GSIZE_TO_POINTER (offset));
   Dwarf_Die die;
-  if (unit != NULL || dwarf_offdie (self->dwarf, offset, &die) == NULL)
+  if (unit != NULL || dwarf_offdie (self->own.dwarf, offset, &die) == NULL)
     return unit;
 
   unit = g_new0 (Unit, 1);
@@ -460,8 +450,7 @@ const guint8 *
 ember_dwarf_find_checksum (EmberDwarf *self, guint64 address, const char *path)
 {
   Unit *unit = find_unit (self, address);
-  /* libdw has inflated it in place. */
-  Elf_Data *data = ember_elf_read_section (self->elf, ".debug_line", NULL);
+  Elf_Data *data = ember_elf_read_section (self->own.elf, ".debug_line", NULL);
   Dwarf_Attribute attribute;
   Dwarf_Word start;
   Dwarf_Files *files;

@@ -78,7 +78,8 @@ want_source (Embedding *self, EmberFrameId frame)
   for (guint i = 0; i < chain->len; i++) {
     const EmberLocation *location = &g_array_index (chain, EmberLocation, i);
     if (location->file != EMBER_NONE && location->line > 0)
-      want_lines (self, ember_symbolizer_get_table (self->symbolizer), location, frame);
+      want_lines (self, ember_symbolizer_get_table (self->symbolizer, raw->module), location,
+                  frame);
   }
   return ember_binary_namer_get_naming (namer) >= self->profile->names->naming[raw->module];
 }

@@ -30,9 +30,10 @@ is_marker (const char *name)
     "_text", "_stext", "_etext", "_sinittext", "_einittext", NULL,
   };
 
-  return name[0] == '$' || (name[0] == '_' && (g_strv_contains (markers, name) ||
-                                               strstr (name, "text_start") != NULL ||
-                                               strstr (name, "text_end") != NULL));
+  if (name[0] != '_' || strstr (name, "text") == NULL)
+    return name[0] == '$';
+  return g_strv_contains (markers, name) || strstr (name, "text_start") != NULL ||
+         strstr (name, "text_end") != NULL;
 }
 
 /* "ffffffffc0001000 t ext4_read\t[ext4]" */

@@ -41,11 +41,17 @@ ember_read_lines (int fd, guint64 *offset, EmberLineFunc func, gpointer data)
 gboolean
 ember_take_hex (char **text, guint64 *value)
 {
-  char *end;
+  char *at = *text + ((*text)[0] == '0' && ((*text)[1] | 0x20) == 'x' ? 2 : 0), *first = at;
+  guint64 sum = 0;
 
-  if (!g_ascii_isxdigit (**text))
+  /* Not strtoull(), which would be a third of the time that the kernel's list takes. */
+  for (; g_ascii_isxdigit (*at); at++)
+    sum = sum >> 60 != 0 ? G_MAXUINT64 : sum << 4 | (guint) ((*at & 15) + (*at >> 6) * 9);
+  if (at == first || (*at != ' ' && *at != '\t'))
     return FALSE;
-  *value = g_ascii_strtoull (*text, &end, 16);
-  *text = end + strspn (end, " \t");
-  return *text > end;
+  while (*at == ' ' || *at == '\t')
+    at++;
+  *value = sum;
+  *text = at;
+  return TRUE;
 }

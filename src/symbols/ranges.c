@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#define DIGIT_BITS 11
+#define MIN_RANGES_FOR_RADIX 512
+
 void
 ember_ranges_add (EmberRanges *ranges, guint64 start, guint64 end, guint32 value)
 {
@@ -26,13 +29,67 @@ compare_ranges (gconstpointer left, gconstpointer right)
   return (a->value > b->value) - (a->value < b->value);
 }
 
+/* A radix sort, over just the bits in which the starts differ. */
+static void
+sort_by_start (EmberRanges *ranges)
+{
+  EmberRange *from = ranges->items, *to = NULL;
+  guint64 differing = 0;
+  gboolean sorted = TRUE;
+
+  for (guint32 i = 1; i < ranges->len; i++) {
+    differing |= from[i].start ^ from[0].start;
+    sorted &= from[i].start >= from[i - 1].start;
+  }
+  if (sorted)
+    return;
+
+  to = g_new (EmberRange, ranges->len);
+  while (differing != 0) {
+    guint shift = (guint) __builtin_ctzll (differing);
+    const guint64 mask = (1 << DIGIT_BITS) - 1;
+    guint32 places[1 << DIGIT_BITS] = { 0 };
+
+    for (guint32 i = 0; i < ranges->len; i++)
+      places[from[i].start >> shift & mask]++;
+    for (guint32 digit = 0, sum = 0; digit <= mask; digit++) {
+      sum += places[digit];
+      places[digit] = sum;
+    }
+    for (guint32 i = ranges->len; i-- > 0;)
+      to[--places[from[i].start >> shift & mask]] = from[i];
+
+    EmberRange *spare = from;
+    from = to;
+    to = spare;
+    differing &= ~(mask << shift);
+  }
+  g_free (to);
+  ranges->items = from;
+  ranges->capacity = ranges->len;
+}
+
+static void
+sort_many (EmberRanges *ranges)
+{
+  sort_by_start (ranges);
+  for (guint32 first = 0, end = 1; first < ranges->len; first = end++) {
+    while (end < ranges->len && ranges->items[end].start == ranges->items[first].start)
+      end++;
+    if (end - first > 1)
+      qsort (ranges->items + first, end - first, sizeof (EmberRange), compare_ranges);
+  }
+}
+
 void
 ember_ranges_sort (EmberRanges *ranges)
 {
-  EmberRange *items = ranges->items;
+  if (ranges->len >= MIN_RANGES_FOR_RADIX)
+    sort_many (ranges);
+  else if (ranges->len > 1)
+    qsort (ranges->items, ranges->len, sizeof (EmberRange), compare_ranges);
 
-  if (ranges->len > 1)
-    qsort (items, ranges->len, sizeof *items, compare_ranges);
+  EmberRange *items = ranges->items;
   for (guint32 i = 0; i < ranges->len; i++) {
     guint32 outer = i > 0 ? i - 1 : EMBER_NONE;
 

@@ -9,8 +9,8 @@ EmberBinaryNamer *ember_symbolizer_get_namer (EmberSymbolizer *symbolizer,
                                               const EmberProfile *profile, EmberModuleId module,
                                               GCancellable *cancellable);
 
-/* The names that the namers' ids belong to. */
-EmberNames *ember_symbolizer_get_table (EmberSymbolizer *symbolizer);
+/* The names that the ids of @module's namer belong to. */
+EmberNames *ember_symbolizer_get_table (EmberSymbolizer *symbolizer, EmberModuleId module);
 
 /* The root of the other mount namespace in which @module was seen, or -1. */
 int ember_symbolizer_get_root (EmberSymbolizer *symbolizer, EmberModuleId module);

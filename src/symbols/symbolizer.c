@@ -1,10 +1,12 @@
-/* Every source of names writes into one table that lasts as long as the symbolizer, so that an
- * address is resolved once. Each result is copied from there, or from the profile's old names. */
+/* Each module has a table of names that lasts as long as the symbolizer, so that an address is
+ * resolved once, and modules are named in parallel. Each result is copied from there, or from the
+ * profile's old names. */
 #include "symbols/symbolizer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "binary/parallel.h"
 #include "profile/pair-index.h"
 #include "symbols/jit.h"
 #include "symbols/kallsyms.h"
@@ -12,28 +14,39 @@
 #include "symbols/symbolizer-private.h"
 #include "symbols/usage.h"
 
+/* The kernel writes its list in about the time that a debug file of this size takes. */
+#define KALLSYMS_EFFORT (8 << 20)
+
 typedef struct {
   char *name;
+  EmberNames *table; /* made with the name */
   EmberBinary *provided;
   int root_fd;
   EmberJit *jit;
 
-  gboolean searched; /* for its files, whether or not any were found */
+  gboolean searched;      /* for its files, whether or not any were found */
+  EmberBinaryFiles found; /* until the namer is made of them */
   EmberBinaryNamer *namer;
   EmberNaming naming;
-  EmberPairIndex resolved; /* from an offset to a frame of the symbolizer's table */
+  EmberPairIndex resolved; /* from an offset to a frame of the table */
 } Module;
 
 struct _EmberSymbolizer {
   EmberFinder *finder;
   EmberDebuginfod *servers;
   GHashTable *modules; /* by id */
-  EmberNames *table;
 
+  GMutex kallsyms_lock;
   int kallsyms_fd;
   gboolean kallsyms_read;
   EmberKallsyms *kallsyms;
 };
+
+typedef struct {
+  EmberModuleId id;
+  Module *module;
+  guint64 effort; /* roughly, in bytes to be read */
+} Task;
 
 /* One call of ember_symbolizer_name(). */
 typedef struct {
@@ -42,15 +55,22 @@ typedef struct {
   GCancellable *cancellable;
   EmberFrameId *first_frame; /* by module; with next_frame, a list of its frames */
   EmberFrameId *next_frame;
-  EmberFrameId *resolved; /* by frame: one of the symbolizer's table, or EMBER_NONE */
+  EmberFrameId *resolved; /* by frame: one of its module's table, or EMBER_NONE */
   EmberTimeSpan *seen;    /* by frame; made on first need */
-  GArray *chain;
+  GArray *tasks;
+
+  GMutex lock; /* for these and seen */
+  EmberSymbolProgress progress;
+  gpointer progress_data;
+  guint done;
+  guint total;
 } Job;
 
 static void
 forget_names (Module *module)
 {
   g_clear_pointer (&module->namer, ember_binary_namer_free);
+  ember_binary_files_clear (&module->found);
   ember_pair_index_clear (&module->resolved);
   module->resolved = (EmberPairIndex){ 0 };
   module->searched = FALSE;
@@ -66,6 +86,7 @@ free_module (gpointer data)
   g_clear_pointer (&module->jit, ember_jit_free);
   if (module->root_fd >= 0)
     close (module->root_fd);
+  g_clear_pointer (&module->table, ember_names_unref);
   g_free (module->name);
   g_free (module);
 }
@@ -102,7 +123,7 @@ ember_symbolizer_new (const EmberSymbolOptions *options)
   symbolizer->finder = ember_finder_new (options->symbol_dirs, options->sysroot);
   symbolizer->servers = options->download ? ember_debuginfod_new () : NULL;
   symbolizer->modules = g_hash_table_new_full (NULL, NULL, NULL, free_module);
-  symbolizer->table = ember_names_new (0);
+  g_mutex_init (&symbolizer->kallsyms_lock);
   symbolizer->kallsyms_fd = -1;
   return symbolizer;
 }
@@ -111,7 +132,7 @@ void
 ember_symbolizer_free (EmberSymbolizer *symbolizer)
 {
   g_hash_table_unref (symbolizer->modules);
-  ember_names_unref (symbolizer->table);
+  g_mutex_clear (&symbolizer->kallsyms_lock);
   ember_finder_free (symbolizer->finder);
   g_clear_pointer (&symbolizer->servers, ember_debuginfod_free);
   g_clear_pointer (&symbolizer->kallsyms, ember_kallsyms_free);
@@ -192,6 +213,7 @@ static void
 prepare_kernel (Job *job, Module *module)
 {
   EmberSymbolizer *symbolizer = job->symbolizer;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&symbolizer->kallsyms_lock);
 
   if (!symbolizer->kallsyms_read) {
     if (symbolizer->kallsyms_fd < 0 && is_of_this_boot (job->profile))
@@ -222,13 +244,11 @@ find_jit_files (Job *job, EmberJit *jit, gint32 pid)
 }
 
 static void
-prepare_jit (Job *job, Module *module, const EmberModule *recorded)
+prepare_jit (Job *job, Module *module)
 {
-  EmberJit *jit = get_jit (module);
+  if (ember_jit_update (module->jit)) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
 
-  if (!ember_jit_has_files (jit))
-    find_jit_files (job, jit, recorded->pid);
-  if (ember_jit_update (jit)) {
     module->naming = EMBER_NAMING_SYMBOLS;
     if (job->seen == NULL)
       job->seen = ember_usage_time_frames (job->profile);
@@ -238,11 +258,10 @@ prepare_jit (Job *job, Module *module, const EmberModule *recorded)
 }
 
 static void
-prepare_binary (Job *job, Module *module, const EmberModule *recorded, const EmberSink *sink)
+find_binary_files (Job *job, Module *module, const EmberModule *recorded)
 {
   EmberFileSources sources = { job->symbolizer->finder, job->symbolizer->servers, module->provided,
                                module->root_fd, job->cancellable };
-  g_auto (EmberBinaryFiles) files = { 0 };
 
   /* What was named before the file changed stays right. */
   if (module->namer != NULL && ember_binary_namer_is_stale (module->namer)) {
@@ -252,24 +271,33 @@ prepare_binary (Job *job, Module *module, const EmberModule *recorded, const Emb
   if (module->searched)
     return;
 
-  gboolean found = ember_module_files_find (recorded, &sources, &files, &module->naming);
+  ember_module_files_find (recorded, &sources, &module->found, &module->naming);
   module->searched = !g_cancellable_is_cancelled (job->cancellable);
-  if (found && module->searched)
-    module->namer = ember_binary_namer_new (&files, sink);
+  if (!module->searched)
+    ember_binary_files_clear (&module->found);
+}
+
+static void
+prepare_binary (Module *module, const EmberSink *sink)
+{
+  if (module->found.binary != NULL || module->found.debug_file != NULL)
+    module->namer = ember_binary_namer_new (&module->found, sink);
+  ember_binary_files_clear (&module->found);
 }
 
 static EmberFunctionId
 find_function (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink)
 {
-  const EmberKallsyms *kallsyms = job->symbolizer->kallsyms;
   guint64 offset = job->profile->frames[frame].offset;
-  const EmberTimeSpan *seen = job->seen != NULL ? &job->seen[frame] : NULL;
+  gboolean has_list = module->naming == EMBER_NAMING_SYMBOLS;
 
   switch (job->profile->modules[sink->module].kind) {
   case EMBER_MODULE_KERNEL:
-    return kallsyms != NULL ? ember_kallsyms_find (kallsyms, offset, sink) : EMBER_NONE;
+    return has_list ? ember_kallsyms_find (job->symbolizer->kallsyms, offset, sink) : EMBER_NONE;
   case EMBER_MODULE_JIT:
-    return ember_jit_find (module->jit, offset, seen, sink);
+    return has_list ? ember_jit_find (module->jit, offset,
+                                      job->seen != NULL ? &job->seen[frame] : NULL, sink)
+                    : EMBER_NONE;
   case EMBER_MODULE_TRUNCATED:
     return ember_sink_add_function (sink, "[truncated]", EMBER_NONE, 0);
   case EMBER_MODULE_NO_STACK:
@@ -287,7 +315,7 @@ find_function (Job *job, Module *module, EmberFrameId frame, const EmberSink *si
 }
 
 static EmberFrameId
-resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink)
+resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink, GArray *chain)
 {
   guint64 offset = job->profile->frames[frame].offset;
   EmberFrameId id = ember_pair_index_intern (&module->resolved, 0, offset, sink->names->n_frames);
@@ -295,26 +323,27 @@ resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *si
   if (id < sink->names->n_frames)
     return id;
 
-  g_array_set_size (job->chain, 0);
+  g_array_set_size (chain, 0);
   if (module->namer != NULL) {
-    ember_binary_namer_name_offset (module->namer, offset, job->chain);
+    ember_binary_namer_name_offset (module->namer, offset, chain);
   } else {
     EmberFunctionId function = find_function (job, module, frame, sink);
     if (function == EMBER_NONE)
       function = ember_sink_add_stand_in (sink, sink->module_name, offset);
-    ember_chain_append (job->chain, function);
+    ember_chain_append (chain, function);
   }
-  ember_names_add_frame (sink->names, &g_array_index (job->chain, EmberLocation, 0),
-                         job->chain->len);
+  ember_names_add_frame (sink->names, &g_array_index (chain, EmberLocation, 0), chain->len);
   return id;
 }
 
 static EmberSink
 make_sink (Job *job, Module *module, EmberModuleId id)
 {
-  if (module->name == NULL)
+  if (module->name == NULL) {
     module->name = g_strdup (job->profile->modules[id].name);
-  return (EmberSink){ job->symbolizer->table, id, module->name };
+    module->table = ember_names_new (0);
+  }
+  return (EmberSink){ module->table, id, module->name };
 }
 
 static gboolean
@@ -332,14 +361,15 @@ ember_symbolizer_get_namer (EmberSymbolizer *symbolizer, const EmberProfile *pro
   EmberSink sink = make_sink (&job, state, module);
 
   if (has_file (&profile->modules[module]))
-    prepare_binary (&job, state, &profile->modules[module], &sink);
+    find_binary_files (&job, state, &profile->modules[module]);
+  prepare_binary (state, &sink);
   return state->namer;
 }
 
 EmberNames *
-ember_symbolizer_get_table (EmberSymbolizer *symbolizer)
+ember_symbolizer_get_table (EmberSymbolizer *symbolizer, EmberModuleId module)
 {
-  return symbolizer->table;
+  return get_module (symbolizer, module)->table;
 }
 
 int
@@ -349,25 +379,78 @@ ember_symbolizer_get_root (EmberSymbolizer *symbolizer, EmberModuleId module)
 }
 
 static void
-resolve_module (Job *job, EmberModuleId id)
+report_progress (Job *job, EmberModuleId id)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
+
+  if (job->progress != NULL)
+    job->progress (job->profile->modules[id].name, job->done++, job->total, job->progress_data);
+}
+
+static guint64
+get_size (const EmberBinary *file)
+{
+  return file != NULL ? ember_binary_get_size (file) : 0;
+}
+
+/* The finder and the servers are for one thread, so this part is not parallel. */
+static void
+add_task (Job *job, EmberModuleId id)
 {
   const EmberModule *recorded = &job->profile->modules[id];
   Module *module = get_module (job->symbolizer, id);
+  Task task = { id, module, 0 };
+
+  if (job->symbolizer->servers != NULL)
+    report_progress (job, id);
+  if (has_file (recorded)) {
+    find_binary_files (job, module, recorded);
+    task.effort = get_size (module->found.debug_file) + get_size (module->found.shared_debug_file) +
+                  get_size (module->found.binary) / (module->found.debug_file != NULL ? 8 : 1);
+  } else if (recorded->kind == EMBER_MODULE_KERNEL && !job->symbolizer->kallsyms_read) {
+    task.effort = KALLSYMS_EFFORT;
+  } else if (recorded->kind == EMBER_MODULE_JIT && !ember_jit_has_files (get_jit (module))) {
+    find_jit_files (job, module->jit, recorded->pid);
+  }
+  g_array_append_val (job->tasks, task);
+}
+
+static int
+compare_efforts (gconstpointer left, gconstpointer right)
+{
+  const Task *a = left, *b = right;
+
+  return (a->effort < b->effort) - (a->effort > b->effort);
+}
+
+static void
+resolve_module (guint piece, gpointer data)
+{
+  Job *job = data;
+  EmberModuleId id = g_array_index (job->tasks, Task, piece).id;
+  Module *module = g_array_index (job->tasks, Task, piece).module;
+  const EmberModule *recorded = &job->profile->modules[id];
   EmberSink sink = make_sink (job, module, id);
+  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+
+  if (g_cancellable_is_cancelled (job->cancellable))
+    return;
+  if (job->symbolizer->servers == NULL)
+    report_progress (job, id);
 
   if (has_file (recorded))
-    prepare_binary (job, module, recorded, &sink);
+    prepare_binary (module, &sink);
   else if (recorded->kind == EMBER_MODULE_KERNEL)
     prepare_kernel (job, module);
   else if (recorded->kind == EMBER_MODULE_JIT)
-    prepare_jit (job, module, recorded);
+    prepare_jit (job, module);
   else
     module->naming = EMBER_NAMING_SYMBOLS; /* no file would add anything */
 
   for (EmberFrameId frame = job->first_frame[id];
        frame != EMBER_NONE && !g_cancellable_is_cancelled (job->cancellable);
        frame = job->next_frame[frame])
-    job->resolved[frame] = resolve_frame (job, module, frame, &sink);
+    job->resolved[frame] = resolve_frame (job, module, frame, &sink, chain);
 
   if (module->namer == NULL)
     return;
@@ -378,7 +461,7 @@ resolve_module (Job *job, EmberModuleId id)
     module->naming = EMBER_NAMING_WRONG_FILE;
     for (EmberFrameId frame = job->first_frame[id]; frame != EMBER_NONE;
          frame = job->next_frame[frame])
-      job->resolved[frame] = resolve_frame (job, module, frame, &sink);
+      job->resolved[frame] = resolve_frame (job, module, frame, &sink, chain);
   }
 }
 
@@ -430,8 +513,9 @@ is_improved (Job *job, EmberFrameId frame)
   if (job->resolved[frame] == EMBER_NONE)
     return FALSE;
 
-  gboolean named = ember_names_is_named (job->symbolizer->table, job->resolved[frame]);
-  EmberNaming old = get_old_naming (profile, id), now = get_module (job->symbolizer, id)->naming;
+  const Module *module = get_module (job->symbolizer, id);
+  gboolean named = ember_names_is_named (module->table, job->resolved[frame]);
+  EmberNaming old = get_old_naming (profile, id), now = module->naming;
   if (named != ember_names_is_named (profile->names, frame))
     return named;
   /* A stand-in is better only if it now knows where functions begin. */
@@ -444,15 +528,20 @@ collect_names (Job *job)
   const EmberProfile *profile = job->profile;
   EmberNames *names = ember_names_new (profile->n_modules);
   g_autoptr (EmberNames) none = ember_names_new (0);
-  g_auto (EmberNamesCopier) fresh = ember_names_start_copying (job->symbolizer->table, names);
+  g_autofree EmberNamesCopier *fresh = g_new (EmberNamesCopier, profile->n_modules);
+  const Task *tasks = (const Task *) job->tasks->data;
   g_auto (EmberNamesCopier) old =
       ember_names_start_copying (profile->names != NULL ? profile->names : none, names);
 
+  for (guint i = 0; i < job->tasks->len; i++)
+    fresh[tasks[i].id] = ember_names_start_copying (tasks[i].module->table, names);
   for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
     if (!has_old_name (profile, frame) || is_improved (job, frame))
-      ember_names_copy_frame (&fresh, job->resolved[frame]);
+      ember_names_copy_frame (&fresh[profile->frames[frame].module], job->resolved[frame]);
     else
       ember_names_copy_frame (&old, frame);
+  for (guint i = 0; i < job->tasks->len; i++)
+    ember_names_copier_clear (&fresh[tasks[i].id]);
 
   for (EmberModuleId id = 0; id < profile->n_modules; id++)
     ember_names_set_naming (
@@ -465,21 +554,26 @@ ember_symbolizer_name (EmberSymbolizer *symbolizer, const EmberProfile *profile,
                        EmberSymbolProgress progress, gpointer data, GCancellable *cancellable,
                        GError **error)
 {
-  g_autofree EmberModuleId *order = ember_usage_order_modules (profile);
+  g_autofree EmberModuleId *order =
+      symbolizer->servers != NULL ? ember_usage_order_modules (profile) : NULL;
   g_autofree EmberFrameId *first_frame = g_new (EmberFrameId, profile->n_modules);
   g_autofree EmberFrameId *next_frame = g_new (EmberFrameId, profile->n_frames);
   g_autofree EmberFrameId *resolved = g_new (EmberFrameId, profile->n_frames);
-  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
-  Job job = { symbolizer, profile, cancellable, first_frame, next_frame, resolved, NULL, chain };
-  guint total = list_frames (&job), done = 0;
+  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
+  Job job = { symbolizer, profile,        cancellable,          first_frame,          next_frame,
+              resolved,   .tasks = tasks, .progress = progress, .progress_data = data };
 
+  g_mutex_init (&job.lock);
+  job.total = list_frames (&job);
   for (guint32 i = 0; i < profile->n_modules && !g_cancellable_is_cancelled (cancellable); i++) {
-    if (first_frame[order[i]] == EMBER_NONE)
-      continue;
-    if (progress != NULL)
-      progress (profile->modules[order[i]].name, done++, total, data);
-    resolve_module (&job, order[i]);
+    EmberModuleId id = order != NULL ? order[i] : i;
+
+    if (first_frame[id] != EMBER_NONE)
+      add_task (&job, id);
   }
+  g_array_sort (tasks, compare_efforts);
+  ember_run_in_parallel (tasks->len, G_MAXUINT, resolve_module, &job);
+  g_mutex_clear (&job.lock);
   g_free (job.seen);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))

@@ -10,7 +10,8 @@ typedef struct {
   gboolean download;              /* ask the user's debuginfod servers, hottest module first */
 } EmberSymbolOptions;
 
-/* Called on the naming thread before each module. */
+/* Called before each module is named, or with downloads, before it is looked for. Calls come from
+ * any thread, one at a time. */
 typedef void (*EmberSymbolProgress) (const char *module_name, guint done, guint total,
                                      gpointer data);
 

@@ -16,8 +16,8 @@ from support.emberline import BUILD, SOURCE, build
 KERNEL = Path("/usr/lib/debian-installer/images/12/arm64/text/debian-installer/arm64/linux")
 COMPILER = "aarch64-linux-gnu-gcc"
 AVAILABLE = KERNEL.exists() and all(map(shutil.which, [COMPILER, "cpio", "mmdebstrap", "qemu-system-aarch64"]))
-PACKAGES = """busybox-static libc6-dev libcapstone-dev libdebuginfod-dev libdw-dev libelf-dev libglib2.0-dev
-              libiberty-dev liblzma-dev libpfm4-dev libsqlite3-dev libzstd-dev""".split()
+PACKAGES = """busybox-static libc6-dev libcapstone-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev
+              libglib2.0-dev libiberty-dev liblzma-dev libpfm4-dev libsqlite3-dev libzstd-dev""".split()
 FLAGS = {"heap": ["-fno-builtin", "-fno-optimize-sibling-calls", "-mbranch-protection=standard"]}
 HOME = BUILD / "arm64"
 SYSROOT = HOME / "sysroot"

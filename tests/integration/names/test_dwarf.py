@@ -35,6 +35,15 @@ def test_c_agrees_with_llvm(tmp_path, variant):
         assert_lines_agree_with_llvm(names, binary)
 
 
+@pytest.mark.parametrize("flags", [[], ["-m32"]])
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+def test_compressed_sections(tmp_path, method, flags):
+    binary = build_c(tmp_path / "app", "-g", *flags)
+    tool("objcopy", f"--compress-debug-sections={method}", binary)
+    assert method.upper() in tool("readelf", "-SWt", binary)
+    assert_c_is_fully_named(Code(binary).name())
+
+
 def test_clang_split(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     binary = build_c(tmp_path / "app", "-g", "-gsplit-dwarf", compiler="clang")

@@ -187,8 +187,12 @@ test_hottest_first (Fixture *fixture, gconstpointer unused)
     add_sample (fixture, ember_profile_add_stack (fixture->profile, EMBER_NONE, frame), 0,
                 weights[i]);
   }
+
+  /* With no build-ids, there is nothing to ask a server for. */
+  g_autoptr (EmberSymbolizer) downloading =
+      ember_symbolizer_new (&(EmberSymbolOptions){ .download = TRUE });
   fixture->names =
-      ember_symbolizer_name (fixture->symbolizer, fixture->profile, note_progress, log, NULL, NULL);
+      ember_symbolizer_name (downloading, fixture->profile, note_progress, log, NULL, NULL);
   g_assert_cmpstr (log->str, ==, "hot 0/3, warm 1/3, cool 2/3, ");
 }
 
