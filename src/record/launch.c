@@ -11,28 +11,13 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "record/process-list.h"
+#include "record/keeper.h"
 #include "record/system.h"
-
-#define TERM_GRACE_MS 2000
-#define KILL_ROUNDS 10
-#define KILL_ROUND_MS 100
 
 /* Above the numbers that scripts choose, and below the 255 that bash keeps for itself. */
 #define FIRST_PASSED_FD 240
 /* Each fork copies the table of descriptors up to the highest. */
 #define HIGHEST_PASSED_FD 4096
-
-/* What the keeper tells us. */
-typedef struct {
-  enum {
-    FORKED,
-    COMMAND_ENDED,
-    PEAK_KNOWN,
-    ALL_ENDED
-  } what;
-  gint64 value;
-} News;
 
 struct _EmberLaunch {
   const EmberRecordOptions *options;
@@ -252,6 +237,7 @@ be_command (const EmberLaunch *launch, int gate)
 {
   char go;
 
+  prctl (PR_SET_PDEATHSIG, (long) SIGTERM, 0L, 0L, 0L);
   if (read (gate, &go, 1) == 1) {
     for (guint i = 0; i < launch->passed_fds->len; i++)
       fcntl (g_array_index (launch->passed_fds, int, i), F_SETFD, 0);
@@ -264,49 +250,17 @@ be_command (const EmberLaunch *launch, int gate)
   _exit (127);
 }
 
-static void
-tell (int fd, News news)
-{
-  send (fd, &news, sizeof news, MSG_NOSIGNAL);
-}
-
-static void
-close_all_but (int kept)
-{
-  if ((kept == 0 || close_range (0, (guint) kept - 1, 0) == 0) &&
-      close_range ((guint) kept + 1, ~0U, 0) == 0)
-    return;
-  for (int fd = (int) sysconf (_SC_OPEN_MAX); fd-- > 0;)
-    if (fd != kept)
-      close (fd);
-}
-
 G_GNUC_NORETURN static void
 be_keeper (const EmberLaunch *launch, int news, int gate)
 {
-  struct rusage usage = { 0 };
-  int status;
-
   close (launch->gate_fd);
   prctl (PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L);
   signal (SIGCHLD, SIG_DFL);
+
   pid_t command = _Fork ();
   if (command == 0)
     be_command (launch, gate);
-  tell (news, (News){ FORKED, command > 0 ? command : -errno });
-  close_all_but (news);
-
-  for (pid_t ended; (ended = wait (&status)) > 0;)
-    if (ended == command)
-      tell (news, (News){ COMMAND_ENDED,
-                          WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status) });
-
-  getrusage (RUSAGE_CHILDREN, &usage);
-  gint64 cpu_ns = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * EMBER_NS_PER_S +
-                  (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
-  tell (news, (News){ PEAK_KNOWN, usage.ru_maxrss * 1024 });
-  tell (news, (News){ ALL_ENDED, cpu_ns });
-  _exit (0);
+  ember_keeper_run (news, command);
 }
 
 /* Returns the far end, or -1. */
@@ -335,7 +289,7 @@ ember_launch_fork (EmberLaunch *launch, GError **error)
   if (launch->keeper == 0)
     be_keeper (launch, news_fd, gate_fd);
 
-  News news = { FORKED, launch->keeper < 0 ? -errno : -ECHILD };
+  EmberNews news = { EMBER_NEWS_FORKED, launch->keeper < 0 ? -errno : -ECHILD };
   pthread_sigmask (SIG_SETMASK, &before, NULL);
   ember_close (&news_fd);
   ember_close (&gate_fd);
@@ -377,13 +331,15 @@ ember_launch_wait (EmberLaunch *launch, int timeout_ms)
   struct pollfd watched = { launch->news_fd, POLLIN, 0 };
 
   while (!launch->state.all_ended && TEMP_FAILURE_RETRY (poll (&watched, 1, timeout_ms)) > 0) {
-    News news = { ALL_ENDED, 0 }; /* should the keeper have been killed */
+    EmberNews news;
 
-    TEMP_FAILURE_RETRY (recv (launch->news_fd, &news, sizeof news, 0));
-    if (news.what == COMMAND_ENDED) {
+    if (TEMP_FAILURE_RETRY (recv (launch->news_fd, &news, sizeof news, 0)) != sizeof news) {
+      launch->state.all_ended = launch->state.keeper_died = TRUE;
+      launch->state.exit_status = launch->state.command_ended ? launch->state.exit_status : 1;
+    } else if (news.what == EMBER_NEWS_COMMAND_ENDED) {
       launch->state.command_ended = TRUE;
       launch->state.exit_status = (int) news.value;
-    } else if (news.what == PEAK_KNOWN) {
+    } else if (news.what == EMBER_NEWS_PEAK_KNOWN) {
       launch->state.peak_bytes = (guint64) news.value;
     } else {
       launch->state.all_ended = TRUE;
@@ -393,49 +349,15 @@ ember_launch_wait (EmberLaunch *launch, int timeout_ms)
   return launch->state;
 }
 
-static void
-signal_descendants (pid_t ancestor, int number)
-{
-  g_autoptr (GArray) processes = ember_list_processes ();
-  g_autoptr (GHashTable) family = g_hash_table_new (NULL, NULL);
-
-  g_hash_table_add (family, GINT_TO_POINTER (ancestor));
-  /* Pids wrap, so a child may be listed before its parent. */
-  for (guint before = 0; before < g_hash_table_size (family);) {
-    before = g_hash_table_size (family);
-    for (guint i = 0; i < processes->len; i++) {
-      const EmberRunningProcess *process = &g_array_index (processes, EmberRunningProcess, i);
-      if (g_hash_table_contains (family, GINT_TO_POINTER (process->parent_pid)) &&
-          g_hash_table_add (family, GINT_TO_POINTER (process->pid))) {
-        kill (process->pid, number);
-        kill (process->pid, SIGCONT);
-      }
-    }
-  }
-}
-
-static void
-end_all (EmberLaunch *launch)
-{
-  if (!ember_launch_wait (launch, 0).all_ended) {
-    signal_descendants (launch->keeper, SIGTERM);
-    ember_launch_wait (launch, TERM_GRACE_MS);
-  }
-  for (int round = 0; round < KILL_ROUNDS && !launch->state.all_ended; round++) {
-    signal_descendants (launch->keeper, SIGKILL);
-    ember_launch_wait (launch, KILL_ROUND_MS);
-  }
-  /* What is left now is not ours to end. */
-  kill (launch->keeper, SIGKILL);
-  TEMP_FAILURE_RETRY (waitpid (launch->keeper, NULL, 0));
-}
-
 void
 ember_launch_free (EmberLaunch *launch)
 {
   ember_close (&launch->gate_fd);
-  if (launch->keeper > 0)
-    end_all (launch);
+  if (launch->keeper > 0) {
+    shutdown (launch->news_fd, SHUT_WR);
+    kill (launch->keeper, SIGCONT);
+    TEMP_FAILURE_RETRY (waitpid (launch->keeper, NULL, 0));
+  }
   ember_close (&launch->news_fd);
   g_strfreev (launch->environment);
   g_array_unref (launch->passed_fds);

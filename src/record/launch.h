@@ -1,7 +1,5 @@
 /* The command of a recording, held back until its events are open. Private to this module.
- *
- * Between us and the command stands a small process that adopts the orphans among its descendants.
- * So it is known when all of them have ended, and which to end. */
+ * Its parent is a keeper, which also ends it should this process die. */
 #pragma once
 
 #include <gio/gio.h>
@@ -43,8 +41,9 @@ typedef struct {
   gboolean command_ended;
   int exit_status; /* as a shell gives it */
   gboolean all_ended;
-  guint64 cpu_ns;     /* once all have ended: what they used, by the kernel's accounts */
-  guint64 peak_bytes; /* and the most that one of them had resident, before its exec or after */
+  gboolean keeper_died; /* then all count as ended, since nothing more will be known */
+  guint64 cpu_ns;       /* once all have ended: what they used, by the kernel's accounts */
+  guint64 peak_bytes;   /* and the most that one of them had resident, before its exec or after */
 } EmberLaunchState;
 
 /* Readable when ember_launch_wait() has news. */

@@ -13,6 +13,7 @@ record_sources = files(
   'echoes.c',
   'held.c',
   'jit-files.c',
+  'keeper.c',
   'launch.c',
   'machine.c',
   'plan.c',
