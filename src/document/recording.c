@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/format.h"
 #include "document/document-private.h"
 #include "record/recorder.h"
 
@@ -113,6 +114,36 @@ ember_recording_snapshot (EmberRecording *recording)
   return raw != NULL ? name_with_held_files (recording, raw) : NULL;
 }
 
+/* Anew if there is room for that, since it makes the file smaller. */
+static gboolean
+write_finished (EmberRecording *recording, const EmberProfile *profile, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (recording->path);
+
+  /* What was recorded may have deleted the capture, and its folder too. */
+  g_mkdir_with_parents (folder, 0777);
+  return ember_store_write (profile, recording->path, error) ||
+         (g_file_test (recording->path, G_FILE_TEST_EXISTS) &&
+          ember_store_writer_conclude (recording->writer, profile, NULL));
+}
+
+static char *
+describe_shortfall (const EmberRecording *recording, gint64 missing_ns, const GError *cause)
+{
+  if (recording->is_working_file)
+    return g_strdup_printf (_ ("Not all of the recording could be written to disk: %s. Save it "
+                               "somewhere else to keep all of it."),
+                            cause->message);
+  if (missing_ns > 0)
+    return g_strdup_printf (
+        _ ("The file lacks the last %s, and the names of the functions: %s. It will take those "
+           "from the programs on this machine when it is opened."),
+        ember_format_duration (missing_ns).text, cause->message);
+  return g_strdup_printf (_ ("The names of the functions could not be added to the file: %s. It "
+                             "will take them from the programs on this machine when it is opened."),
+                          cause->message);
+}
+
 /* The document comes from the file, so that what is shown now is what will open later. */
 static EmberDocument *
 finish (EmberRecording *recording, const GError *fault, GError **error)
@@ -121,35 +152,33 @@ finish (EmberRecording *recording, const GError *fault, GError **error)
   g_autoptr (EmberProfile) raw = ember_store_writer_read_back (recording->writer, &failure);
 
   if (raw == NULL) {
-    g_propagate_error (error, g_error_copy (fault != NULL ? fault : failure));
+    if (fault != NULL)
+      g_propagate_error (error, g_error_copy (fault));
+    else
+      ember_fail_to_write (recording->path, g_steal_pointer (&failure), error);
     return NULL;
   }
-  /* The fault may have been that nothing more could be written. */
-  if (fault != NULL)
-    ember_profile_add_warning (raw, fault->message);
+  raw->complete = fault == NULL;
 
   g_autoptr (EmberProfile) named = name_with_held_files (recording, raw);
   g_autoptr (EmberProfile) profile =
       ember_embed_in_profile (named, recording->symbolizer, recording->no_source, NULL);
-  /* What was recorded may have deleted the capture, and its folder too. */
-  g_autofree char *folder = g_path_get_dirname (recording->path);
-  g_mkdir_with_parents (folder, 0777);
-  if (!ember_store_write (profile, recording->path, &failure)) {
-    if (!recording->is_working_file && !g_file_test (recording->path, G_FILE_TEST_EXISTS)) {
-      ember_fail_to_write (recording->path, g_steal_pointer (&failure), error);
-      return NULL;
-    }
-
-    g_autofree char *text =
-        g_strdup_printf (_ ("The names of the functions could not be added to the file: %s. It "
-                            "will take them from the programs on this machine when it is opened."),
-                         failure->message);
-    g_autoptr (EmberProfile) without_warning = g_steal_pointer (&profile);
-    ember_profile_add_warning (raw, text);
-    g_autoptr (EmberProfile) warned = ember_profile_with_names (raw, without_warning->names);
-    profile = ember_profile_with_embedded (warned, without_warning->embedded);
+  if (write_finished (recording, profile, &failure))
+    return ember_document_new (profile, recording->path, recording->is_working_file);
+  if (!recording->is_working_file && !g_file_test (recording->path, G_FILE_TEST_EXISTS)) {
+    ember_fail_to_write (recording->path, g_steal_pointer (&failure), error);
+    return NULL;
   }
-  return ember_document_new (profile, recording->path, recording->is_working_file);
+
+  g_autofree char *text = describe_shortfall (
+      recording, raw->duration_ns - ember_store_writer_get_written_ns (recording->writer), failure);
+  ember_profile_add_warning (raw, text);
+  /* The user's file says so too. A working file is not what will be saved. */
+  raw->complete &= recording->is_working_file;
+
+  g_autoptr (EmberProfile) warned = ember_profile_with_names (raw, profile->names);
+  g_autoptr (EmberProfile) whole = ember_profile_with_embedded (warned, profile->embedded);
+  return ember_document_new (whole, recording->path, recording->is_working_file);
 }
 
 EmberDocument *

@@ -22,20 +22,20 @@ trim (const EmberExport *export, EmberTrimFlags flags)
 }
 
 static gboolean
-write_capture (const EmberExport *export, const char *path, GError **error)
+write_capture (const EmberExport *export, int fd, GError **error)
 {
   g_autoptr (EmberProfile) profile = trim (export, 0);
 
-  return profile != NULL && ember_store_write (profile, path, error);
+  return profile != NULL && ember_store_fill (profile, fd, error);
 }
 
 /* With the times that "emberline query" gives for the same samples. */
 static gboolean
-write_tables (const EmberExport *export, const char *path, GError **error)
+write_tables (const EmberExport *export, int fd, GError **error)
 {
   g_autoptr (EmberProfile) profile = trim (export, EMBER_TRIM_KEEP_TIMES);
 
-  return profile != NULL && ember_sql_write_tables (profile, path, export->cancellable, error);
+  return profile != NULL && ember_sql_write_tables (profile, fd, export->cancellable, error);
 }
 
 static const EmberExportFormat formats[] = {
@@ -149,22 +149,14 @@ ember_export_get_interval_ns (const EmberProfile *profile)
   return hertz > 0 ? 1000000000 / hertz : 0;
 }
 
+/* Takes @fd, which may be -1 with errno. */
 static gboolean
-fail (int code, GError **error)
+write_stream (const EmberExportFormat *format, const EmberExport *export, int fd, GError **error)
 {
-  g_set_error_literal (error, G_IO_ERROR, (int) g_io_error_from_errno (code), g_strerror (code));
-  return FALSE;
-}
-
-static gboolean
-write_stream (const EmberExportFormat *format, const EmberExport *export, const char *path,
-              gboolean sync, GError **error)
-{
-  int fd = open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
   FILE *out = fd >= 0 ? fdopen (fd, "w") : NULL;
 
   if (out == NULL) {
-    fail (errno, error);
+    ember_fail_with_errno (errno, error);
     if (fd >= 0)
       close (fd);
     return FALSE;
@@ -177,10 +169,10 @@ write_stream (const EmberExportFormat *format, const EmberExport *export, const 
   }
 
   format->write (export, out);
-  int code = fflush (out) != 0 || ferror (out) || (sync && fsync (fd) != 0) ? errno : 0;
+  int code = fflush (out) != 0 || ferror (out) ? errno : 0;
   if (fclose (out) != 0 && code == 0)
     code = errno;
-  return code == 0 || fail (code, error);
+  return code == 0 || ember_fail_with_errno (code, error);
 }
 
 static gboolean
@@ -196,15 +188,16 @@ write_file (const EmberExportFormat *format, const EmberExport *export, const ch
     return FALSE;
   }
   if (format->write != NULL && stat (path, &old) == 0 && !S_ISREG (old.st_mode))
-    return write_stream (format, export, path, FALSE, error) &&
+    return write_stream (format, export, open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY), error) &&
            !g_cancellable_is_cancelled (export->cancellable);
 
   EmberDraftFlags flags = (overwrite ? EMBER_DRAFT_OVERWRITE : 0) |
                           (format->write == NULL ? EMBER_DRAFT_DATABASE : 0) |
                           (format->flags & EMBER_FORMAT_CAPTURE ? EMBER_DRAFT_PRIVATE : 0);
   return ember_draft_begin (&draft, path, flags, error) &&
-         (format->write != NULL ? write_stream (format, export, draft.path, TRUE, error)
-                                : format->write_database (export, draft.path, error)) &&
+         (format->write != NULL
+              ? write_stream (format, export, fcntl (draft.fd, F_DUPFD_CLOEXEC, 0), error)
+              : format->write_database (export, draft.fd, error)) &&
          !g_cancellable_is_cancelled (export->cancellable) &&
          ember_draft_put_in_place (&draft, error);
 }

@@ -33,9 +33,9 @@ typedef struct {
   const char *endings[4]; /* of file names, the usual one first; ends in NULL */
   guint flags;            /* EmberFormatFlags */
 
-  /* One of these. A database cannot go to a stream: it fills the empty file @path. */
+  /* One of these. A database cannot go to a stream: it fills the empty file @fd. */
   EmberExportWriter *write;
-  gboolean (*write_database) (const EmberExport *export, const char *path, GError **error);
+  gboolean (*write_database) (const EmberExport *export, int fd, GError **error);
 } EmberExportFormat;
 
 /* Ends with a row whose name is NULL. */

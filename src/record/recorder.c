@@ -15,6 +15,7 @@
 
 #define ROUND_MS 50
 #define COMMIT_NS (750 * EMBER_NS_PER_MS)
+#define COMMIT_AGAIN_NS (100 * EMBER_NS_PER_MS) /* after a reader has put one off */
 
 /* After Ctrl+C the command has had the signal too, and may be tidying up. */
 #define INTERRUPT_GRACE_MS 300
@@ -297,7 +298,10 @@ record (Run *run, GError **error)
         ember_allocations_flush (run->allocations);
       if (!commit (run, TRUE, error))
         return FALSE;
-      next_commit_ns = ember_sampler_get_elapsed_ns (run->sampler) + COMMIT_NS;
+      next_commit_ns = ember_sampler_get_elapsed_ns (run->sampler) +
+                       (ember_store_writer_get_written_ns (run->writer) < run->profile->duration_ns
+                            ? COMMIT_AGAIN_NS
+                            : COMMIT_NS);
     }
 
     EmberLaunchState state = get_launch_state (run, 0);
@@ -369,6 +373,10 @@ finish (Run *run, GError *fault, GError **error)
   if (run->allocations != NULL)
     ember_allocations_finish (run->allocations);
   ember_tracker_finish (run->tracker, state.peak_bytes);
+  if (fault == NULL && state.keeper_died)
+    fault = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE,
+                                 _ ("The recording stopped, because the process that watches the "
+                                    "command (ember-keeper) was killed."));
   if (fault == NULL && state.all_ended && run->profile->n_threads == 0 && run->profile->n_gaps == 0)
     fault = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
                                  _ ("Nothing was recorded, because the command gained privileges "
@@ -381,7 +389,6 @@ finish (Run *run, GError *fault, GError **error)
   /* Ctrl+C may reach the command first; it is still the stop that ended it. */
   publish (run, EMBER_PHASE_FINISHING,
            stopped && state.exit_status == 128 + SIGINT ? 0 : state.exit_status);
-  run->profile->complete = fault == NULL;
   commit (run, FALSE, fault == NULL ? &fault : NULL);
   if (stopped && run->recorder->options.output_fd <= 0)
     get_launch_state (run, INTERRUPT_GRACE_MS);

@@ -12,7 +12,8 @@ EmberRecorder *ember_recorder_new (const EmberRecordOptions *options);
 void ember_recorder_free (EmberRecorder *recorder);
 
 /* Records until the target ends or is stopped, committing to @writer about once a second. Nothing
- * is committed unless the recording begins; if it fails after that, the capture is incomplete. */
+ * is committed unless the recording begins; a failure after that is among its warnings too.
+ * It is for the caller to mark the capture as complete, once it has its names. */
 gboolean ember_recorder_run (EmberRecorder *recorder, EmberStoreWriter *writer, GError **error);
 
 /* These three are for any thread. Stopping is safe in a signal handler too. */

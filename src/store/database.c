@@ -2,18 +2,27 @@
 
 #include <glib/gi18n.h>
 
+#include "store/draft.h"
+#include "store/vfs.h"
+
+gboolean
+ember_database_fail_in_pages (int code, GError **error)
+{
+  if (code != EAGAIN)
+    return ember_fail_with_errno (code, error);
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY, _ ("Another program has locked it"));
+  return FALSE;
+}
+
 gboolean
 ember_database_fail (sqlite3 *db, GError **error)
 {
-  int system_errno = sqlite3_system_errno (db);
+  int code = EIO;
 
   switch (sqlite3_errcode (db)) {
-  case SQLITE_FULL:
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, g_strerror (ENOSPC));
-    return FALSE;
-  case SQLITE_BUSY:
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY, _ ("Another program has locked it"));
-    return FALSE;
+  case SQLITE_IOERR:
+    sqlite3_file_control (db, "main", SQLITE_FCNTL_LAST_ERRNO, &code);
+    return ember_fail_with_errno (code != 0 ? code : EIO, error);
   case SQLITE_CORRUPT:
   case SQLITE_NOTADB:
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
@@ -24,8 +33,7 @@ ember_database_fail (sqlite3 *db, GError **error)
                  sqlite3_errmsg (db));
     return FALSE;
   default:
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                         system_errno != 0 ? g_strerror (system_errno) : sqlite3_errmsg (db));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, sqlite3_errmsg (db));
     return FALSE;
   }
 }
@@ -39,14 +47,14 @@ ember_database_damaged (const char *table, GError **error)
 }
 
 sqlite3 *
-ember_database_open (const char *path, int flags, GError **error)
+ember_database_open (EmberPages *pages, GError **error)
 {
   g_autoptr (sqlite3) db = NULL;
-  /* To SQLite, ":memory:" and "file:…" are not file names. */
-  g_autofree char *name =
-      path == NULL ? g_strdup (":memory:") : g_strconcat (path[0] == '/' ? "" : "./", path, NULL);
+  int status = pages != NULL ? ember_vfs_open (pages, &db)
+                             : sqlite3_open_v2 (":memory:", &db,
+                                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
-  if (sqlite3_open_v2 (name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+  if (status != SQLITE_OK) {
     ember_database_fail (db, error);
     return NULL;
   }
@@ -56,7 +64,6 @@ ember_database_open (const char *path, int flags, GError **error)
   sqlite3_db_config (db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
   sqlite3_db_config (db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
   sqlite3_drop_modules (db, NULL);
-  sqlite3_busy_timeout (db, EMBER_BUSY_TIMEOUT_MS);
   return g_steal_pointer (&db);
 }
 

@@ -7,9 +7,11 @@ store_sources = files(
   'database.c',
   'draft.c',
   'flat-tables.c',
+  'pages.c',
   'reader.c',
   'rows.c',
   'sql.c',
+  'vfs.c',
   'writer.c',
 )
 

@@ -1,9 +1,10 @@
 #include "store/reader.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "store/bulk.h"
 #include "store/rows.h"
@@ -58,7 +59,6 @@ ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
   g_autoptr (EmberProfile) profile = ember_profile_new ();
   g_autoptr (EmberChunks) chunks = ember_chunks_new (db, 0, cancellable);
 
-  /* One transaction, because a recorder may be adding to the file. */
   gboolean loaded =
       ember_database_run (db, "BEGIN", error) && check_version (db, error) &&
       ember_rows_load (db, profile, error) && ember_bulk_load (chunks, profile, error) &&
@@ -71,65 +71,36 @@ ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
   return g_steal_pointer (&profile);
 }
 
-static gboolean
-copy_file (const char *from, const char *to, GError **error)
-{
-  g_autoptr (GFile) source = g_file_new_for_path (from);
-  g_autoptr (GFile) target = g_file_new_for_path (to);
-
-  return g_file_copy (source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, error);
-}
-
-/* A recorder that was killed in the middle of a commit leaves a journal. Rolling that back writes
- * to the capture, so it is done on a copy. */
 static EmberProfile *
-read_rolled_back (const char *path, const char *journal, GCancellable *cancellable, GError **error)
+read_pages (EmberPages *pages, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *folder = g_dir_make_tmp ("emberline-XXXXXX", error);
-  if (folder == NULL)
-    return NULL;
+  g_autoptr (sqlite3) db = ember_database_open (pages, error);
 
-  g_autofree char *copy = g_build_filename (folder, "capture", NULL);
-  g_autofree char *journal_copy = g_strconcat (copy, "-journal", NULL);
-  EmberProfile *profile = NULL;
-  if (copy_file (path, copy, error) && copy_file (journal, journal_copy, error)) {
-    g_autoptr (sqlite3) db = ember_database_open (copy, SQLITE_OPEN_READWRITE, error);
-    if (db != NULL)
-      profile = ember_store_load (db, cancellable, error);
-  }
-  g_unlink (journal_copy);
-  g_unlink (copy);
-  g_rmdir (folder);
-  return profile;
+  return db != NULL ? ember_store_load (db, cancellable, error) : NULL;
 }
 
 EmberProfile *
 ember_store_read (const char *path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (sqlite3) db = ember_database_open (path, SQLITE_OPEN_READONLY, error);
-  if (db == NULL)
-    return NULL;
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  EmberPages *pages = fd >= 0 ? ember_pages_new_to_read (fd) : NULL;
+  EmberProfile *profile = NULL;
 
-  if (!ember_database_run (db, "PRAGMA schema_version", NULL) &&
-      sqlite3_extended_errcode (db) == SQLITE_READONLY_ROLLBACK)
-    return read_rolled_back (path, sqlite3_filename_journal (sqlite3_db_filename (db, "main")),
-                             cancellable, error);
-  return ember_store_load (db, cancellable, error);
+  if (pages == NULL) {
+    ember_database_fail_in_pages (errno, error);
+  } else {
+    profile = read_pages (pages, cancellable, error);
+    ember_pages_free (pages);
+  }
+  if (fd >= 0)
+    close (fd);
+  return profile;
 }
 
 EmberProfile *
 ember_store_read_bytes (GBytes *bytes, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (sqlite3) db = ember_database_open (NULL, SQLITE_OPEN_READWRITE, error);
-  if (db == NULL)
-    return NULL;
+  g_autoptr (EmberPages) pages = ember_pages_new_from_bytes (bytes);
 
-  gsize size;
-  guint8 *data = (guint8 *) g_bytes_get_data (bytes, &size);
-  if (sqlite3_deserialize (db, "main", data, (gint64) size, (gint64) size,
-                           SQLITE_DESERIALIZE_READONLY) != SQLITE_OK) {
-    ember_database_fail (db, error);
-    return NULL;
-  }
-  return ember_store_load (db, cancellable, error);
+  return read_pages (pages, cancellable, error);
 }

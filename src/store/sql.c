@@ -84,7 +84,7 @@ ember_sql_new (const EmberProfile *profile, const char *text, GError **error)
 {
   g_autoptr (EmberSql) sql = g_new0 (EmberSql, 1);
 
-  sql->db = ember_database_open (NULL, SQLITE_OPEN_READWRITE, error);
+  sql->db = ember_database_open (NULL, error);
   if (sql->db == NULL || !ember_flat_tables_create (sql->db, error) ||
       !prepare (sql, text, error) || !fill_mentioned_tables (sql->db, text, profile, error))
     return NULL;
@@ -145,18 +145,18 @@ is_cancelled (gpointer cancellable)
 }
 
 gboolean
-ember_sql_write_tables (const EmberProfile *profile, const char *path, GCancellable *cancellable,
+ember_sql_write_tables (const EmberProfile *profile, int fd, GCancellable *cancellable,
                         GError **error)
 {
-  g_autoptr (sqlite3) db = ember_database_open (path, SQLITE_OPEN_READWRITE, error);
+  g_autoptr (EmberPages) pages = ember_pages_new_to_fill (fd);
+  g_autoptr (sqlite3) db = ember_database_open (pages, error);
   g_autofree char *list = ember_flat_tables_list ();
   g_auto (GStrv) names = g_strsplit (list, ", ", -1);
 
   if (db == NULL)
     return FALSE;
   sqlite3_progress_handler (db, 10000, is_cancelled, cancellable);
-  return ember_database_run (db, "PRAGMA journal_mode = MEMORY; BEGIN", error) &&
-         ember_flat_tables_create (db, error) &&
+  return ember_database_run (db, "BEGIN", error) && ember_flat_tables_create (db, error) &&
          ember_flat_tables_fill (db, (const char *const *) names, profile, error) &&
          ember_database_run (db, "COMMIT", error);
 }

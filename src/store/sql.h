@@ -20,8 +20,8 @@ gboolean ember_sql_next (EmberSql *sql, GError **error);
 /* Valid UTF-8, for g_free(); NULL for NULL, and hex for a blob. Numbers ignore the locale. */
 char *ember_sql_dup_value (const EmberSql *sql, guint column, gboolean *is_number);
 
-/* Writes all the tables into the empty file @path. Messages give the cause, but not the file. */
-gboolean ember_sql_write_tables (const EmberProfile *profile, const char *path,
-                                 GCancellable *cancellable, GError **error);
+/* Writes all the tables into the empty file @fd. Messages give the cause, but not the file. */
+gboolean ember_sql_write_tables (const EmberProfile *profile, int fd, GCancellable *cancellable,
+                                 GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberSql, ember_sql_free)

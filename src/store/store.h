@@ -19,18 +19,30 @@ EmberProfile *ember_store_read_bytes (GBytes *bytes, GCancellable *cancellable, 
 
 /* Writes all of a profile. @path is replaced only once the new file is on disk. */
 gboolean ember_store_write (const EmberProfile *profile, const char *path, GError **error);
+/* Likewise, into the empty file @fd. */
+gboolean ember_store_fill (const EmberProfile *profile, int fd, GError **error);
 
-/* Writes a profile bit by bit while it is being built. Between commits the file is whole. */
+/* Writes a profile bit by bit while it is being built. The file is whole at every instant. */
 typedef struct _EmberStoreWriter EmberStoreWriter;
 
 /* Makes sure that @path can be written, but leaves it alone until the first commit. */
 EmberStoreWriter *ember_store_writer_new (const char *path, gboolean overwrite, GError **error);
 void ember_store_writer_free (EmberStoreWriter *writer);
 
-/* Writes what is new in @profile, and empties its bulk tables. With @may_put_off it does
- * nothing, and succeeds, while someone is reading the file. */
+/* Writes what is new in @profile, and empties its bulk tables. What does not reach the file is kept
+ * for the next commit and for reading back, and for the last commit that counts as success.
+ * With @may_put_off more will follow: it does not wait for whoever reads the file, and it fails
+ * while the disk still has room for the last. */
 gboolean ember_store_writer_commit (EmberStoreWriter *writer, EmberProfile *profile,
                                     gboolean may_put_off, GError **error);
+
+/* The duration of what is in the file. For the thread that commits. */
+gint64 ember_store_writer_get_written_ns (const EmberStoreWriter *writer);
+
+/* For when there is no room to write the capture anew: adds what only the finished @profile has,
+ * which was made from what was read back. */
+gboolean ember_store_writer_conclude (EmberStoreWriter *writer, const EmberProfile *profile,
+                                      GError **error);
 
 /* What has been committed. Any thread may call this. */
 EmberProfile *ember_store_writer_read_back (EmberStoreWriter *writer, GError **error);

@@ -1,5 +1,3 @@
-/* A rollback journal rather than WAL: between commits the capture is then one whole file, which
- * can be copied or opened from a read-only folder even after its recorder was killed. */
 #include <glib/gi18n.h>
 
 #include "store/bulk.h"
@@ -12,39 +10,50 @@
 #define RECORDING_LEVEL 1
 #define FINISHED_LEVEL 7
 
+#define LAST_COMMIT_PATIENCE_MS 2000
+
 #define CAPTURE_DRAFT (EMBER_DRAFT_PRIVATE | EMBER_DRAFT_DATABASE)
 
 struct _EmberStoreWriter {
   GMutex lock;
   EmberDraft draft;
-  sqlite3 *db; /* NULL until the first commit */
-  EmberRows *rows;
+  gboolean is_in_place;
+  EmberPages *pages;
+  sqlite3 *db;
+  EmberRows *rows; /* NULL until the first commit */
   guint32 n_frames;
   guint32 n_stacks;
+  gint64 written_ns;
 };
 
-/* Fills the draft with all of @profile, and puts it in place. */
 static gboolean
-write_whole (EmberDraft *draft, const EmberProfile *profile, gboolean finished, GError **error)
+save_findings (EmberChunks *chunks, const EmberProfile *profile, GError **error)
 {
-  g_autoptr (sqlite3) db = ember_database_open (draft->path, SQLITE_OPEN_READWRITE, error);
-  if (db == NULL)
-    return FALSE;
+  return (profile->names == NULL || ember_bulk_save_names (chunks, "", profile->names, error)) &&
+         (profile->embedded == NULL || ember_bulk_save_embedded (chunks, profile->embedded, error));
+}
 
-  g_autoptr (EmberChunks) chunks =
-      ember_chunks_new (db, finished ? FINISHED_LEVEL : RECORDING_LEVEL, NULL);
+static gboolean
+save_whole (sqlite3 *db, const EmberProfile *profile, int level, GError **error)
+{
+  g_autoptr (EmberChunks) chunks = ember_chunks_new (db, level, NULL);
   g_autofree char *begin = g_strdup_printf (
-      "PRAGMA page_size = 1024; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = %s;"
-      "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
-      finished ? "NORMAL" : "OFF", EMBER_APPLICATION_ID, EMBER_STORE_VERSION);
+      "PRAGMA page_size = 1024; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+      EMBER_APPLICATION_ID, EMBER_STORE_VERSION);
 
   return ember_database_run (db, begin, error) && ember_rows_create (db, error) &&
          ember_chunks_create (db, error) && ember_rows_save (db, profile, NULL, error) &&
-         ember_bulk_save (chunks, profile, 0, 0, error) &&
-         (profile->names == NULL || ember_bulk_save_names (chunks, "", profile->names, error)) &&
-         (profile->embedded == NULL ||
-          ember_bulk_save_embedded (chunks, profile->embedded, error)) &&
-         ember_database_run (db, "COMMIT", error) && ember_draft_put_in_place (draft, error);
+         ember_bulk_save (chunks, profile, 0, 0, error) && save_findings (chunks, profile, error) &&
+         ember_database_run (db, "COMMIT", error);
+}
+
+gboolean
+ember_store_fill (const EmberProfile *profile, int fd, GError **error)
+{
+  g_autoptr (EmberPages) pages = ember_pages_new_to_fill (fd);
+  g_autoptr (sqlite3) db = ember_database_open (pages, error);
+
+  return db != NULL && save_whole (db, profile, FINISHED_LEVEL, error);
 }
 
 gboolean
@@ -53,25 +62,30 @@ ember_store_write (const EmberProfile *profile, const char *path, GError **error
   g_auto (EmberDraft) draft = { 0 };
 
   return ember_draft_begin (&draft, path, CAPTURE_DRAFT | EMBER_DRAFT_OVERWRITE, error) &&
-         write_whole (&draft, profile, TRUE, error);
+         ember_store_fill (profile, draft.fd, error) && ember_draft_put_in_place (&draft, error);
 }
 
 EmberStoreWriter *
 ember_store_writer_new (const char *path, gboolean overwrite, GError **error)
 {
   g_autoptr (EmberStoreWriter) writer = g_new0 (EmberStoreWriter, 1);
+  /* Syncing would disturb the program, and a killed process loses nothing without it. */
+  EmberDraftFlags flags =
+      CAPTURE_DRAFT | EMBER_DRAFT_UNSYNCED | (overwrite ? EMBER_DRAFT_OVERWRITE : 0);
 
   g_mutex_init (&writer->lock);
-  return ember_draft_begin (&writer->draft, path,
-                            CAPTURE_DRAFT | (overwrite ? EMBER_DRAFT_OVERWRITE : 0), error)
-             ? g_steal_pointer (&writer)
-             : NULL;
+  if (!ember_draft_begin (&writer->draft, path, flags, error))
+    return NULL;
+  writer->pages = ember_pages_new_to_grow (writer->draft.fd);
+  writer->db = ember_database_open (writer->pages, error);
+  return writer->db != NULL ? g_steal_pointer (&writer) : NULL;
 }
 
 void
 ember_store_writer_free (EmberStoreWriter *writer)
 {
   sqlite3_close_v2 (writer->db);
+  g_clear_pointer (&writer->pages, ember_pages_free);
   g_clear_pointer (&writer->rows, ember_rows_free);
   ember_draft_clear (&writer->draft);
   g_mutex_clear (&writer->lock);
@@ -79,65 +93,97 @@ ember_store_writer_free (EmberStoreWriter *writer)
 }
 
 static gboolean
-commit_first (EmberStoreWriter *writer, const EmberProfile *profile, GError **error)
-{
-  if (!write_whole (&writer->draft, profile, FALSE, error))
-    return FALSE;
-
-  /* No fsync: it would disturb the program, and a killed process loses nothing without it. */
-  writer->db = ember_database_open (writer->draft.destination, SQLITE_OPEN_READWRITE, error);
-  return writer->db != NULL && ember_database_run (writer->db, "PRAGMA synchronous = OFF", error);
-}
-
-static gboolean
-commit_more (EmberStoreWriter *writer, const EmberProfile *profile, gboolean may_wait,
-             GError **error)
+save_more (EmberStoreWriter *writer, const EmberProfile *profile, GError **error)
 {
   g_autoptr (EmberChunks) chunks = ember_chunks_new (writer->db, RECORDING_LEVEL, NULL);
 
-  /* A clean step of the recorded build may delete the capture. SQLite goes on in a file that has
-   * lost its name only if it needs no journal beside it. */
-  int has_moved = 0;
-  sqlite3_file_control (writer->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-  if (has_moved)
-    ember_database_run (writer->db, "PRAGMA journal_mode = MEMORY", NULL);
+  return ember_database_run (writer->db, "BEGIN", error) &&
+         ember_rows_save (writer->db, profile, writer->rows, error) &&
+         ember_bulk_save (chunks, profile, writer->n_frames, writer->n_stacks, error) &&
+         ember_database_run (writer->db, "COMMIT", error);
+}
 
-  sqlite3_busy_timeout (writer->db, may_wait ? EMBER_BUSY_TIMEOUT_MS : 0);
-  if (ember_database_run (writer->db, "BEGIN EXCLUSIVE", error) &&
-      ember_rows_save (writer->db, profile, writer->rows, error) &&
-      ember_bulk_save (chunks, profile, writer->n_frames, writer->n_stacks, error) &&
-      ember_database_run (writer->db, "COMMIT", error))
-    return TRUE;
+/* Only as far as the pages in memory. */
+static gboolean
+take_news (EmberStoreWriter *writer, EmberProfile *profile, GError **error)
+{
+  if (writer->rows == NULL ? !save_whole (writer->db, profile, RECORDING_LEVEL, error)
+                           : !save_more (writer, profile, error)) {
+    ember_database_run (writer->db, "ROLLBACK", NULL);
+    return FALSE;
+  }
+  g_clear_pointer (&writer->rows, ember_rows_free);
+  writer->rows = ember_rows_copy (profile);
+  writer->n_frames = profile->n_frames;
+  writer->n_stacks = profile->n_stacks;
+  ember_profile_clear_rows (profile);
+  return TRUE;
+}
 
-  ember_database_run (writer->db, "ROLLBACK", NULL);
-  return FALSE;
+/* A clean step of the recorded build may delete the capture's folder, now as well as later. The
+ * recording then goes on in a file without a name. */
+static gboolean
+put_in_place (EmberStoreWriter *writer, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  writer->is_in_place = writer->is_in_place ||
+                        ember_draft_put_in_place (&writer->draft, &failure) ||
+                        failure->code == G_IO_ERROR_NOT_FOUND;
+  if (!writer->is_in_place)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return writer->is_in_place;
+}
+
+static gboolean
+flush (EmberStoreWriter *writer, gint64 duration_ns, gboolean may_put_off, GError **error)
+{
+  int code = ember_pages_flush (writer->pages, may_put_off ? 0 : LAST_COMMIT_PATIENCE_MS);
+
+  if (code != 0)
+    return (may_put_off && code == EAGAIN) || ember_database_fail_in_pages (code, error);
+  if (!put_in_place (writer, error))
+    return FALSE;
+  writer->written_ns = duration_ns;
+  code = may_put_off ? ember_pages_reserve (writer->pages) : 0;
+  return code == 0 || ember_database_fail_in_pages (code, error);
 }
 
 gboolean
 ember_store_writer_commit (EmberStoreWriter *writer, EmberProfile *profile, gboolean may_put_off,
                            GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-
   if (!may_put_off)
     g_mutex_lock (&writer->lock);
   else if (!g_mutex_trylock (&writer->lock))
     return TRUE;
 
-  if (writer->db == NULL ? commit_first (writer, profile, &failure)
-                         : commit_more (writer, profile, !may_put_off, &failure)) {
-    g_clear_pointer (&writer->rows, ember_rows_free);
-    writer->rows = ember_rows_copy (profile);
-    writer->n_frames = profile->n_frames;
-    writer->n_stacks = profile->n_stacks;
-    ember_profile_clear_rows (profile);
-  }
+  gboolean committed = take_news (writer, profile, error);
+  if (committed && !may_put_off && writer->is_in_place)
+    flush (writer, profile->duration_ns, FALSE, NULL);
+  else if (committed)
+    committed = flush (writer, profile->duration_ns, may_put_off, error);
   g_mutex_unlock (&writer->lock);
+  return committed;
+}
 
-  if (failure == NULL || (may_put_off && failure->code == G_IO_ERROR_BUSY))
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+gint64
+ember_store_writer_get_written_ns (const EmberStoreWriter *writer)
+{
+  return writer->written_ns;
+}
+
+gboolean
+ember_store_writer_conclude (EmberStoreWriter *writer, const EmberProfile *profile, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&writer->lock);
+  g_autoptr (EmberChunks) chunks = ember_chunks_new (writer->db, FINISHED_LEVEL, NULL);
+  g_autofree char *begin =
+      g_strdup_printf ("BEGIN; UPDATE recording SET complete = %d", profile->complete != FALSE);
+
+  return ember_database_run (writer->db, begin, error) && save_findings (chunks, profile, error) &&
+         ember_database_run (writer->db, "COMMIT", error) &&
+         flush (writer, profile->duration_ns, FALSE, error);
 }
 
 EmberProfile *
@@ -145,7 +191,7 @@ ember_store_writer_read_back (EmberStoreWriter *writer, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&writer->lock);
 
-  if (writer->db == NULL) {
+  if (!writer->is_in_place) {
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_INITIALIZED,
                          _ ("Nothing has been written yet"));
     return NULL;

@@ -1,6 +1,10 @@
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "store/store.h"
 #include "support/profile-text.h"
@@ -177,11 +181,11 @@ test_a_reader_only_puts_off_a_commit (void)
   sqlite3 *reader = run_sql (path, "BEGIN; SELECT * FROM threads");
   add_samples (profile, 5);
   commit (writer, profile);
-  g_assert_cmpuint (profile->series->len, ==, 5);
+  g_assert_cmpint (ember_store_writer_get_written_ns (writer), ==, 0);
   sqlite3_close (reader);
   commit (writer, profile);
 
-  g_autoptr (EmberProfile) read = ember_store_writer_read_back (writer, NULL);
+  g_autoptr (EmberProfile) read = read_capture (path);
   g_assert_cmpuint (read->series->len, ==, 5);
 }
 
@@ -193,35 +197,114 @@ get_bytes (const char *path)
   return g_file_load_bytes (file, NULL, NULL, NULL);
 }
 
-static void
-copy_file (const char *from, const char *to)
-{
-  g_autoptr (GBytes) bytes = get_bytes (from);
+/* While set, pwrite() goes in small steps, and the file must open after each. */
+static struct {
+  int fd; /* of the capture */
+  gsize n_before;
+  gsize n_after;
+  guint n_checks;
+  guint n_new;   /* of those, how many found the commit done */
+  gint64 n_left; /* steps, until the disk is full */
+} watch;
 
-  g_assert_true (g_file_set_contents (to, g_bytes_get_data (bytes, NULL),
-                                      (gssize) g_bytes_get_size (bytes), NULL));
+static gsize
+count_samples (int fd)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, NULL);
+  g_autoptr (GBytes) bytes = g_mapped_file_get_bytes (file);
+  g_autoptr (EmberProfile) read = ember_store_read_bytes (bytes, NULL, &error);
+
+  g_assert_no_error (error);
+  return read->series->len;
+}
+
+ssize_t
+pwrite (int fd, const void *buf, size_t nbytes, off_t offset)
+{
+  if (watch.fd == 0)
+    return syscall (SYS_pwrite64, fd, buf, nbytes, offset);
+  if (watch.n_left-- <= 0) {
+    errno = ENOSPC;
+    return -1;
+  }
+
+  ssize_t written = syscall (SYS_pwrite64, fd, buf, MIN (nbytes, 500), offset);
+  gsize n = count_samples (watch.fd);
+  g_assert_true (n == watch.n_after || (n == watch.n_before && watch.n_new == 0));
+  watch.n_checks++;
+  watch.n_new += n == watch.n_after;
+  return written;
+}
+
+/* Two commits, the second of which may take @n_steps; and then a last one. */
+static void
+commit_in_steps (gint64 n_steps)
+{
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) profile = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+
+  add_samples (profile, 3);
+  commit (writer, profile);
+  add_samples (profile, 500);
+  ember_profile_add_warning (profile, "Careful.");
+
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  watch = (__typeof__ (watch)){ fd, 3, 503, .n_left = n_steps };
+  gboolean committed = ember_store_writer_commit (writer, profile, TRUE, NULL);
+  watch.fd = 0;
+  g_assert_cmpint (committed, ==, watch.n_new > 0);
+  g_assert_cmpuint (count_samples (fd), ==, committed ? 503 : 3);
+
+  add_samples (profile, 1);
+  g_assert_true (ember_store_writer_commit (writer, profile, FALSE, NULL));
+
+  g_autoptr (EmberProfile) read = ember_store_writer_read_back (writer, NULL);
+  g_assert_cmpuint (read->series->len, ==, 504);
+  /* Only a file that failed among its changes in place is given up. */
+  g_assert_cmpuint (count_samples (fd), ==, committed && watch.n_left < 0 ? 503 : 504);
+  close (fd);
 }
 
 static void
-test_half_a_commit_is_undone_on_a_copy (void)
+test_the_file_alone_opens_after_any_part_of_a_commit (void)
 {
-  g_autoptr (EmberProfile) profile = profile_from_text (some_samples);
-  g_autofree char *path = write_capture (profile);
-  g_autofree char *journal = g_strconcat (path, "-journal", NULL);
-  g_autofree char *killed = make_path ("killed");
-  g_autofree char *killed_journal = make_path ("killed-journal");
-  sqlite3 *db = run_sql (path, "BEGIN; DELETE FROM chunks");
+  commit_in_steps (G_MAXINT64);
+  g_assert_cmpuint (watch.n_new, >, 4);
+  g_assert_cmpuint (watch.n_checks, >, watch.n_new + 4);
+}
 
-  g_assert_cmpint (sqlite3_db_cacheflush (db), ==, SQLITE_OK);
-  copy_file (path, killed);
-  copy_file (journal, killed_journal);
-  sqlite3_close (db);
+static void
+test_a_write_that_fails_loses_nothing (void)
+{
+  gint64 n_steps = 0;
 
-  g_autoptr (GBytes) before = get_bytes (killed);
-  g_autoptr (EmberProfile) read = read_capture (killed);
-  g_autoptr (GBytes) after = get_bytes (killed);
-  g_assert_cmpuint (read->series->len, ==, 3);
-  g_assert_true (g_bytes_equal (before, after));
+  do
+    commit_in_steps (n_steps += 3);
+  while (watch.n_left < 0);
+}
+
+static void
+test_names_are_added_in_place (void)
+{
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) named = profile_from_text (some_samples);
+  g_autoptr (EmberProfile) raw = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+  EmberProfile finished = *named;
+
+  while (raw->n_modules < named->n_modules)
+    ember_profile_add_module (raw, &(EmberModule){ .path = "/other" });
+  add_samples (raw, named->n_frames);
+  commit (writer, raw);
+  finished.complete = TRUE;
+  g_assert_true (ember_store_writer_conclude (writer, &finished, NULL));
+  sqlite3_close (run_sql (path, "SELECT * FROM chunks"));
+
+  g_autoptr (EmberProfile) read = read_capture (path);
+  g_assert_true (read->complete);
+  g_assert_cmpuint (read->names->n_functions, ==, named->names->n_functions);
 }
 
 static void
@@ -297,16 +380,17 @@ main (int argc, char **argv)
   g_test_add_func ("/store/round-trip", test_round_trip);
   g_test_add_func ("/store/commits-add-up", test_commits_add_up);
   g_test_add_func ("/store/a-reader-only-puts-off-a-commit", test_a_reader_only_puts_off_a_commit);
-  g_test_add_func ("/store/half-a-commit-is-undone-on-a-copy",
-                   test_half_a_commit_is_undone_on_a_copy);
+  g_test_add_func ("/store/the-file-alone-opens-after-any-part-of-a-commit",
+                   test_the_file_alone_opens_after_any_part_of_a_commit);
+  g_test_add_func ("/store/a-write-that-fails-loses-nothing",
+                   test_a_write_that_fails_loses_nothing);
+  g_test_add_func ("/store/names-are-added-in-place", test_names_are_added_in_place);
   g_test_add_func ("/store/impossible-content-is-refused", test_impossible_content_is_refused);
   g_test_add_func ("/store/flipped-bytes-never-change-the-samples",
                    test_flipped_bytes_never_change_the_samples);
 
   int status = g_test_run ();
   g_free (make_path ("capture"));
-  g_free (make_path ("killed"));
-  g_free (make_path ("killed-journal"));
   /* Fails if a draft or a journal was left behind. */
   g_assert_no_errno (g_rmdir (folder));
   return status;
