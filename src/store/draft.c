@@ -81,6 +81,9 @@ ember_draft_begin (EmberDraft *draft, const char *destination, EmberDraftFlags f
   int code = create (draft, flags & EMBER_DRAFT_PRIVATE            ? 0600
                             : stat (draft->destination, &old) == 0 ? (old.st_mode & 0777) | 0600
                                                                    : 0666);
+  /* Whatever the umask. Some file systems have no modes, and refuse. */
+  if (code == 0 && (flags & EMBER_DRAFT_PRIVATE))
+    fchmod (draft->fd, 0600);
   return code == 0 || ember_fail_with_errno (code, error);
 }
 
