@@ -66,7 +66,7 @@ ember_breakdown (const EmberCallTree *tree, EmberBreakdownKey key, const EmberId
 
   ember_sample_walk_init_for_tree (&walk, tree, tree->query);
   while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
+    const EmberNodeId *nodes = counts != NULL ? ember_sample_walk_find_nodes (&walk) : NULL;
     const EmberNodeId *charged_nodes =
         walk.series->holds_waits ? ember_call_tree_get_shape (tree)->charged_nodes : NULL;
 
@@ -77,7 +77,7 @@ ember_breakdown (const EmberCallTree *tree, EmberBreakdownKey key, const EmberId
       if (key == EMBER_BY_PROCESS)
         id = profile->threads[id].process;
       add_to_row (ember_row (rows, id),
-                  counts != NULL ? classify_row (counts, charged_nodes, node_of_row[row])
+                  counts != NULL ? classify_row (counts, charged_nodes, nodes[i])
                                  : COUNTS_IN_TOTAL | COUNTS_IN_SELF,
                   walk.weights[i]);
     }

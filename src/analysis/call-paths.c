@@ -1,5 +1,6 @@
 #include "analysis/call-paths.h"
 
+#include "analysis/large.h"
 #include "analysis/samples.h"
 #include "analysis/waits/roles.h"
 
@@ -11,7 +12,8 @@ ember_call_paths_init (EmberCallPaths *paths, const EmberProfile *profile, const
 
   paths->detail = detail;
   ember_node_array_init (&paths->paths);
-  paths->path_of_stack = g_new (EmberNodeId, profile->n_stacks);
+  ember_node_array_reserve (&paths->paths, (gsize) 2 * profile->n_stacks);
+  paths->path_of_stack = ember_large_new (EmberNodeId, profile->n_stacks);
 
   for (EmberStackId id = 0; id < profile->n_stacks; id++) {
     const EmberStack *stack = &profile->stacks[id];
@@ -59,9 +61,9 @@ ember_call_paths_weigh (const EmberCallPaths *paths, const EmberCallTree *tree, 
       waits != NULL ? ember_find_charged_nodes (tree->profile, paths->paths.nodes, paths->paths.len,
                                                 paths->detail == EMBER_PATHS_OF_LOCATIONS)
                     : NULL;
-  guint64 *charged = g_new0 (guint64, paths->paths.len);
+  guint64 *charged = ember_large_new0 (guint64, paths->paths.len);
 
-  *ending = g_new0 (guint64, paths->paths.len);
+  *ending = ember_large_new0 (guint64, paths->paths.len);
   for (EmberStackId id = 0; id < tree->profile->n_stacks; id++) {
     EmberNodeId path = paths->path_of_stack[id];
 

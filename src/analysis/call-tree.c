@@ -1,14 +1,15 @@
 #include "analysis/call-tree.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
+#include "analysis/large.h"
 #include "analysis/rows.h"
 #include "analysis/samples.h"
 #include "analysis/shape.h"
 #include "analysis/waits/charges.h"
 
-/* A query and the one that undo returns to, each both ways up. A top-down shape costs four bytes a
- * sample. */
+/* A query and the one that undo returns to, each both ways up. */
 #define MAX_KEPT_SHAPES 4
 
 typedef struct {
@@ -138,12 +139,20 @@ tree_new (EmberProfile *profile, EmberWaitKinds *wait_kinds, EmberQuery *query, 
     .wait_kinds = wait_kinds != NULL ? ember_wait_kinds_ref (wait_kinds) : NULL,
     .nodes = shape->array.nodes,
     .n_nodes = shape->array.len,
-    .self = g_new0 (guint64, shape->array.len),
+    .self = ember_large_new0 (guint64, shape->array.len),
     .profile_weight = profile_weight,
     .top_down = &tree->public,
   };
   tree->public.charged = tree->public.self;
   return &tree->public;
+}
+
+static void
+add_up (EmberCallTree *tree)
+{
+  tree->total = ember_large_new (guint64, tree->n_nodes);
+  memcpy (tree->total, tree->self, tree->n_nodes * sizeof *tree->self);
+  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
 }
 
 static EmberCallTree *
@@ -163,20 +172,19 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
 
   ember_sample_walk_init_for_tree (&walk, tree, query);
   while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *node_of_row = shape->node_of_row[walk.series_id];
+    const EmberNodeId *nodes = ember_sample_walk_find_nodes (&walk);
 
     if (g_cancellable_is_cancelled (cancellable))
       return NULL;
     for (guint i = 0; i < walk.len; i++)
-      self[node_of_row[walk.rows[i]]] += walk.weights[i];
+      self[nodes[i]] += walk.weights[i];
     tree->n_samples += walk.len;
     if (walk.series->holds_waits) {
-      ember_charger_add (&charger, tree, &walk);
+      ember_charger_add (&charger, tree, &walk, nodes);
       tree->n_waits += walk.len;
     }
   }
-  tree->total = g_memdup2 (self, tree->n_nodes * sizeof *self);
-  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+  add_up (tree);
   ember_charger_finish (&charger, tree);
   return g_steal_pointer (&tree);
 }
@@ -190,7 +198,7 @@ turn_over (EmberCallTree *top_down, EmberQuery *query, EmberShape *shape)
   tree->top_down = ember_call_tree_ref (top_down);
   tree->n_samples = top_down->n_samples;
   tree->n_waits = top_down->n_waits;
-  tree->total = g_new0 (guint64, tree->n_nodes);
+  tree->total = ember_large_new0 (guint64, tree->n_nodes);
   for (EmberNodeId id = 0; id < top_down->n_nodes; id++)
     if (top_down->self[id] != 0)
       tree->total[shape->node_of_top_down[id]] += top_down->self[id];
@@ -233,8 +241,7 @@ ember_call_tree_new_envelope (const EmberCallTree *a, const EmberCallTree *b)
   tree->n_samples = a->n_samples + b->n_samples;
   for (EmberNodeId id = 0; id < tree->n_nodes; id++)
     tree->self[id] = MAX (a->top_down->self[id], b->top_down->self[id]);
-  tree->total = g_memdup2 (tree->self, tree->n_nodes * sizeof *tree->self);
-  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
+  add_up (tree);
   return b->query->inverted ? turn_over (tree, b->query, ((const Tree *) b)->shape)
                             : g_steal_pointer (&tree);
 }
@@ -326,16 +333,10 @@ ember_call_tree_get_shape (const EmberCallTree *tree)
   return ((const Tree *) tree->top_down)->shape;
 }
 
-const EmberNodeId *
-ember_call_tree_get_sample_nodes (const EmberCallTree *tree, EmberSeriesId series)
-{
-  return ember_call_tree_get_shape (tree)->node_of_row[series];
-}
-
 EmberNodeId
 ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series, gsize row)
 {
-  EmberNodeId node = ember_call_tree_get_sample_nodes (tree, series)[row];
+  EmberNodeId node = ember_shape_find_node (ember_call_tree_get_shape (tree), &tree->profile->series[series], row);
 
   return tree->top_down == tree || node == EMBER_NONE
              ? node

@@ -82,12 +82,8 @@ const char *ember_call_tree_get_name (const EmberCallTree *tree, EmberNodeId nod
 /* The EmberNodeIds of the children that have weight, heaviest first. */
 GArray *ember_call_tree_get_children (const EmberCallTree *tree, EmberNodeId node);
 
-/* By row of @series: the node of tree->top_down at which that sample's stack ends, whatever the
- * filters; EMBER_NONE where a transform leaves it out. A sample walk gives no such rows. */
-const EmberNodeId *ember_call_tree_get_sample_nodes (const EmberCallTree *tree,
-                                                     EmberSeriesId series);
-
-/* Likewise for one sample, but the node is of @tree itself, inverted or not. */
+/* The node at which the stack of a sample ends, whatever the filters; EMBER_NONE where a transform
+ * leaves it out. A sample walk gives no such rows, and is quicker for many. */
 EmberNodeId ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series,
                                              gsize row);
 

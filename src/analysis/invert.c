@@ -29,7 +29,7 @@ typedef struct {
   guint64 n_steps;
 } Inversion;
 
-/* Groups come first in a top-down shape, and keep their ids. */
+/* The groups come first. */
 static void
 start (Inversion *inversion, const EmberProfile *profile, const EmberShape *top_down)
 {
@@ -40,8 +40,10 @@ start (Inversion *inversion, const EmberProfile *profile, const EmberShape *top_
 
   for (EmberSeriesId id = 0; id < profile->n_series; id++) {
     for (gsize row = 0; row < profile->series[id].len; row++) {
-      if (top_down->node_of_row[id][row] != EMBER_NONE) {
-        n_samples[top_down->node_of_row[id][row]]++;
+      EmberNodeId node = ember_shape_find_node (top_down, &profile->series[id], row);
+
+      if (node != EMBER_NONE) {
+        n_samples[node]++;
         inversion->n_samples++;
       }
     }
@@ -57,7 +59,7 @@ start (Inversion *inversion, const EmberProfile *profile, const EmberShape *top_
       group[id] = group[node->parent];
     else
       group[id] =
-          ember_node_array_add (&inversion->shape->array, node->parent, node->kind, node->subject);
+          ember_node_array_add (&inversion->shape->array, group[node->parent], node->kind, node->subject);
     if (n_samples[id] > 0)
       inversion->climbers[inversion->n_climbers++] = (Climber){ id, id, group[id], n_samples[id] };
   }
@@ -134,6 +136,9 @@ ember_shape_new_inverted (const EmberProfile *profile, const EmberShape *top_dow
     else if (shape->array.len > NODE_BUDGET / 2 || inversion.n_steps > STEP_BUDGET / 2)
       elide (&inversion, first, inversion.n_samples / BUSY_SHARE + 1);
   }
-  ember_shape_finish (shape, profile);
+
+  guint32 n_ranks;
+  g_autofree guint32 *ranks = ember_shape_rank_nodes (shape, profile, &n_ranks);
+  ember_node_array_link (&shape->array, ranks, n_ranks, profile->names->n_functions);
   return g_steal_pointer (&shape);
 }

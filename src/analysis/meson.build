@@ -9,6 +9,7 @@ analysis_sources = files(
   'heap.c',
   'health.c',
   'invert.c',
+  'large.c',
   'marks.c',
   'nodes.c',
   'overview.c',

@@ -1,5 +1,9 @@
 #include "analysis/nodes.h"
 
+#include <string.h>
+
+#include "analysis/large.h"
+
 void
 ember_node_array_init (EmberNodeArray *array)
 {
@@ -12,6 +16,17 @@ ember_node_array_clear (EmberNodeArray *array)
 {
   g_free (array->nodes);
   *array = (EmberNodeArray){ 0 };
+}
+
+void
+ember_node_array_reserve (EmberNodeArray *array, gsize n)
+{
+  EmberNode *nodes = ember_large_new (EmberNode, array->len + n);
+
+  memcpy (nodes, array->nodes, array->len * sizeof *nodes);
+  g_free (array->nodes);
+  array->nodes = nodes;
+  array->capacity = array->len + n;
 }
 
 EmberNodeId
@@ -37,7 +52,13 @@ EmberNodeId
 ember_node_array_add_call (EmberNodeArray *array, EmberPairIndex *index, EmberNodeId parent,
                            guint32 subject, gboolean inlined)
 {
-  EmberNodeId id = ember_pair_index_intern (index, subject, parent, array->len);
+  EmberNodeId id = array->nodes[parent].first_child;
+
+  /* Most nodes have one child, and so never meet the index. */
+  if (id == EMBER_NONE)
+    id = array->nodes[parent].first_child = array->len;
+  else if (array->nodes[id].subject != subject)
+    id = ember_pair_index_intern (index, subject, parent, array->len);
 
   if (id == array->len) {
     ember_node_array_add (array, parent, EMBER_NODE_FUNCTION, subject);
@@ -89,6 +110,8 @@ ember_node_array_link (EmberNodeArray *array, const guint32 *ranks, guint32 n_ra
 
   array->capacity = array->len;
   array->nodes = g_renew (EmberNode, array->nodes, array->capacity);
+  for (EmberNodeId id = 0; id < array->len; id++)
+    array->nodes[id].first_child = EMBER_NONE;
   for (guint32 i = array->len; i-- > 0;) {
     EmberNodeId id = order != NULL ? order[i] : i;
     EmberNode *node = &array->nodes[id];
@@ -99,6 +122,66 @@ ember_node_array_link (EmberNodeArray *array, const guint32 *ranks, guint32 n_ra
     }
   }
   mark_recursion (array->nodes, n_subjects);
+}
+
+/* By node: its place in a walk that takes siblings by rank. @sizes are those of the subtrees. */
+static EmberNodeId *
+find_places (const EmberNodeArray *array, const guint32 *sizes, const guint32 *ranks,
+             guint32 n_ranks)
+{
+  g_autofree EmberNodeId *siblings = g_new (EmberNodeId, array->len);
+  g_autofree guint32 *sibling_ranks = g_new (guint32, array->len);
+  g_autofree guint32 *taken = ember_large_new0 (guint32, array->len);
+  EmberNodeId *places = ember_large_new0 (EmberNodeId, array->len);
+  guint32 n = 0;
+
+  for (EmberNodeId id = 1; id < array->len; id++) {
+    siblings[n] = id;
+    sibling_ranks[n] = ranks[id];
+    n += sizes[id] + 1 < sizes[array->nodes[id].parent];
+  }
+
+  g_autofree guint32 *order = sort_by_rank (sibling_ranks, n, n_ranks);
+  for (guint32 i = 0; i < n; i++) {
+    EmberNodeId id = siblings[order[i]];
+
+    places[id] = taken[array->nodes[id].parent];
+    taken[array->nodes[id].parent] += sizes[id];
+  }
+  for (EmberNodeId id = 1; id < array->len; id++)
+    places[id] += places[array->nodes[id].parent] + 1;
+  return places;
+}
+
+EmberNodeId *
+ember_node_array_link_in_order (EmberNodeArray *array, const guint32 *ranks, guint32 n_ranks,
+                                guint32 n_subjects)
+{
+  g_autofree guint32 *sizes = ember_large_new0 (guint32, array->len);
+
+  for (EmberNodeId id = array->len; id-- > 1;)
+    sizes[array->nodes[id].parent] += ++sizes[id];
+  sizes[EMBER_ROOT_NODE]++;
+
+  EmberNodeId *places = find_places (array, sizes, ranks, n_ranks);
+  EmberNode *moved = ember_large_new (EmberNode, array->len);
+
+  for (EmberNodeId id = 0; id < array->len; id++) {
+    EmberNode node = array->nodes[id];
+    EmberNodeId after = places[id] + sizes[id];
+
+    node.first_child = sizes[id] > 1 ? places[id] + 1 : EMBER_NONE;
+    if (id != EMBER_ROOT_NODE) {
+      node.next_sibling = after < places[node.parent] + sizes[node.parent] ? after : EMBER_NONE;
+      node.parent = places[node.parent];
+    }
+    moved[places[id]] = node;
+  }
+  g_free (array->nodes);
+  array->nodes = moved;
+  array->capacity = array->len;
+  mark_recursion (moved, n_subjects);
+  return places;
 }
 
 void

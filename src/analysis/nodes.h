@@ -13,13 +13,15 @@ typedef struct {
 /* Starts with the root. */
 void ember_node_array_init (EmberNodeArray *array);
 void ember_node_array_clear (EmberNodeArray *array);
+/* Room for @n more. What stays unused costs no memory. */
+void ember_node_array_reserve (EmberNodeArray *array, gsize n);
 
 /* May move the nodes. A new node is linked to its parent, but not yet its parent to it. */
 EmberNodeId ember_node_array_add (EmberNodeArray *array, EmberNodeId parent, EmberNodeKind kind,
                                   guint32 subject);
 
 /* The child of @parent for the function @subject, which @index remembers; added if it is new. It
- * stays inlined for as long as every call says so. */
+ * stays inlined for as long as every call says so. Not for an array that has been linked. */
 EmberNodeId ember_node_array_add_call (EmberNodeArray *array, EmberPairIndex *index,
                                        EmberNodeId parent, guint32 subject, gboolean inlined);
 
@@ -27,6 +29,11 @@ EmberNodeId ember_node_array_add_call (EmberNodeArray *array, EmberPairIndex *in
  * @n_ranks for each node, or by id if that is NULL. Functions' subjects are below @n_subjects. */
 void ember_node_array_link (EmberNodeArray *array, const guint32 *ranks, guint32 n_ranks,
                             guint32 n_subjects);
+
+/* Likewise, and numbers the nodes in the order of a walk, which then goes straight through memory.
+ * Returns the new ids by the old. Free them with g_free(). */
+EmberNodeId *ember_node_array_link_in_order (EmberNodeArray *array, const guint32 *ranks,
+                                             guint32 n_ranks, guint32 n_subjects);
 
 /* Adds each node's value to all its ancestors'. */
 void ember_nodes_add_up (const EmberNode *nodes, guint32 n_nodes, guint64 *values);

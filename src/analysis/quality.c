@@ -4,9 +4,11 @@
 
 #include "analysis/format.h"
 #include "analysis/heap.h"
+#include "analysis/large.h"
 #include "analysis/nodes.h"
 #include "analysis/remedies.h"
 #include "analysis/rows.h"
+#include "analysis/shape.h"
 #include "profile/imported.h"
 
 static gboolean
@@ -64,19 +66,14 @@ static void
 count_samples (EmberQuality *quality, const EmberCallTree *tree)
 {
   const EmberProfile *profile = tree->profile;
-  g_autofree EmberSum *sums = g_new0 (EmberSum, profile->n_stacks);
-  g_autofree guint64 *n_samples = g_new0 (guint64, tree->n_nodes);
-  g_auto (EmberSampleWalk) walk;
+  const EmberNodeId *node_of_stack = ember_call_tree_get_shape (tree)->node_of_stack;
+  g_autofree EmberSum *sums = ember_call_tree_sum_by_stack (tree);
+  g_autofree guint64 *n_samples = ember_large_new0 (guint64, tree->n_nodes);
 
-  ember_sample_walk_init_for_tree (&walk, tree, tree->query);
-  while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
-
-    for (guint i = 0; i < walk.len; i++) {
-      add_sum (&sums[walk.series->stack[walk.rows[i]]], (EmberSum){ walk.weights[i], 1 });
-      n_samples[node_of_row[walk.rows[i]]]++;
-    }
-  }
+  /* A stack has the same frames in every group. */
+  for (EmberStackId id = 0; id < profile->n_stacks; id++)
+    if (sums[id].n_samples > 0)
+      n_samples[node_of_stack[id] & ~EMBER_SHARED_STACK] += sums[id].n_samples;
   quality->all = (EmberSum){ tree->total[EMBER_ROOT_NODE], tree->n_samples };
   quality->has_waits = tree->n_waits > 0;
   quality->is_of_heap = profile->n_metrics > 0 &&
@@ -229,9 +226,14 @@ find_unnamed_flaws (GArray *flaws, const EmberQuality *quality, const EmberCallT
   const EmberProfile *profile = tree->profile;
   const EmberNames *names = profile->names;
   g_autofree guint32 *module_if_unnamed = g_new (guint32, names->n_functions);
+  guint32 n_unnamed = 0;
 
-  for (EmberFunctionId id = 0; id < names->n_functions; id++)
+  for (EmberFunctionId id = 0; id < names->n_functions; id++) {
     module_if_unnamed[id] = is_unnamed (profile, id) ? names->functions[id].module : EMBER_NONE;
+    n_unnamed += module_if_unnamed[id] != EMBER_NONE;
+  }
+  if (n_unnamed == 0)
+    return;
 
   g_autoptr (GArray) rows = ember_rows_for_groups (tree, module_if_unnamed, profile->n_modules);
   for (guint i = 0; i < rows->len; i++) {

@@ -141,6 +141,7 @@ ember_call_paths_transform (EmberCallPaths *paths, const EmberProfile *profile,
   Pass pass = { .profile = profile, .old = paths, .targets = targets, .moved = moved };
 
   ember_node_array_init (&pass.paths);
+  ember_node_array_reserve (&pass.paths, paths->paths.len);
   gboolean done = transform->kind == EMBER_TRANSFORM_FOLD_RECURSION
                       ? fold_recursion (&pass, &paths->paths, cancellable)
                       : move_paths (&pass, transform->kind, cancellable);

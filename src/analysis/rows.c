@@ -1,5 +1,6 @@
 #include "analysis/rows.h"
 
+#include <locale.h>
 #include <string.h>
 
 #include "analysis/nodes.h"
@@ -7,8 +8,13 @@
 int
 ember_compare_names (const char *a, const char *b)
 {
-  int order = g_ascii_strcasecmp (a, b);
+  static locale_t plain;
 
+  if (g_once_init_enter (&plain))
+    g_once_init_leave (&plain, newlocale (LC_ALL_MASK, "C", NULL));
+
+  /* Many times quicker than g_ascii_strcasecmp() on C++ names, which start alike. */
+  int order = strcasecmp_l (a, b, plain);
   return order != 0 ? order : strcmp (a, b);
 }
 

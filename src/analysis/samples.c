@@ -1,6 +1,7 @@
 #include "analysis/samples.h"
 
 #include "analysis/call-paths.h"
+#include "analysis/large.h"
 #include "analysis/shape.h"
 #include "profile/imported.h"
 
@@ -100,7 +101,7 @@ ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tre
 {
   start (walk, tree->profile, query);
   walk->stack_passes = ember_call_tree_get_kept_stacks (tree);
-  walk->wait_ends_ns = ember_call_tree_get_shape (tree)->wait_ends_ns;
+  walk->shape = ember_call_tree_get_shape (tree);
 }
 
 static void
@@ -172,11 +173,11 @@ take_batch (EmberSampleWalk *walk, guint most)
 static void
 take_waits_in_range (EmberSampleWalk *walk)
 {
-  if (walk->wait_ends_ns == NULL || walk->series->time_ns[walk->next_row] >= walk->from_ns) {
+  if (walk->shape == NULL || walk->series->time_ns[walk->next_row] >= walk->from_ns) {
     take_batch (walk, EMBER_SAMPLE_BATCH);
   } else {
     while (walk->next_row < walk->end_row &&
-           walk->wait_ends_ns[walk->series_id][walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
+           walk->shape->wait_ends_ns[walk->series_id][walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
       walk->next_row += EMBER_WAIT_BLOCK;
     if (walk->next_row < walk->end_row)
       take_batch (walk, EMBER_WAIT_BLOCK);
@@ -200,6 +201,23 @@ ember_sample_walk_next (EmberSampleWalk *walk)
     }
   }
   return TRUE;
+}
+
+const EmberNodeId *
+ember_sample_walk_find_nodes (EmberSampleWalk *walk)
+{
+  const EmberNodeId *node_of_stack = walk->shape->node_of_stack;
+  const EmberStackId *stacks = walk->series->stack;
+  guint len = walk->len;
+  guint32 bits = 0;
+
+  /* Without a branch, so that many loads wait for memory at once. */
+  for (guint i = 0; i < len; i++)
+    bits |= walk->nodes[i] = node_of_stack[stacks[walk->rows[i]]];
+  for (guint i = 0; bits >= EMBER_SHARED_STACK && i < len; i++)
+    if (walk->nodes[i] >= EMBER_SHARED_STACK)
+      walk->nodes[i] = ember_shape_find_node (walk->shape, walk->series, walk->rows[i]);
+  return walk->nodes;
 }
 
 void
@@ -241,7 +259,7 @@ ember_samples_sum_metric (const EmberProfile *profile, EmberMetricId metric)
 static EmberSum *
 sum_by_stack (EmberSampleWalk *walk, guint32 n_stacks)
 {
-  EmberSum *sums = g_new0 (EmberSum, n_stacks);
+  EmberSum *sums = ember_large_new0 (EmberSum, n_stacks);
 
   while (ember_sample_walk_next (walk)) {
     for (guint i = 0; i < walk->len; i++) {

@@ -30,7 +30,7 @@ typedef struct {
   const EmberMetric *waits_of; /* whose waits are yet to come, or NULL */
   gint64 from_ns;
   gint64 to_ns;
-  gint64 *const *wait_ends_ns; /* by series and block; may be NULL */
+  const struct _EmberShape *shape; /* or NULL */
   const guint64 *column;
   gsize next_row;
   gsize end_row;
@@ -39,6 +39,7 @@ typedef struct {
   const guint8 *stack_passes;
   guint8 *own_stack_passes;
   guint64 kept_weights[EMBER_SAMPLE_BATCH];
+  EmberNodeId nodes[EMBER_SAMPLE_BATCH];
 } EmberSampleWalk;
 
 /* @profile is frozen, and must outlive the walk. */
@@ -50,6 +51,9 @@ void ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree
                                       const EmberQuery *query);
 gboolean ember_sample_walk_next (EmberSampleWalk *walk);
 void ember_sample_walk_clear (EmberSampleWalk *walk);
+
+/* In a walk for a tree, by place in the batch: the node of tree->top_down where the stack ends. */
+const EmberNodeId *ember_sample_walk_find_nodes (EmberSampleWalk *walk);
 
 /* The time at place @i of the batch. For a wait, the start of its part that lies in the range,
  * which lasts for walk->weights[i]. */

@@ -1,8 +1,10 @@
 #include "analysis/shape.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/call-paths.h"
+#include "analysis/large.h"
 #include "analysis/rows.h"
 #include "analysis/waits/roles.h"
 
@@ -27,12 +29,12 @@ shape_clear (gpointer data)
   EmberShape *shape = data;
 
   ember_node_array_clear (&shape->array);
-  for (guint32 i = 0; i < shape->n_series; i++) {
-    g_free (shape->node_of_row[i]);
+  for (guint32 i = 0; i < shape->n_series; i++)
     g_free (shape->wait_ends_ns[i]);
-  }
   g_free (shape->charged_nodes);
-  g_free (shape->node_of_row);
+  g_free (shape->node_of_stack);
+  ember_pair_index_clear (&shape->shared_stacks);
+  g_free (shape->group_of_thread);
   g_free (shape->kept_stacks);
   g_free (shape->wait_ends_ns);
   g_free (shape->node_of_top_down);
@@ -67,8 +69,8 @@ compare_labels (const void *a, const void *b)
 }
 
 /* Sorts the names once, rather than the children of each of a million nodes. */
-void
-ember_shape_finish (EmberShape *shape, const EmberProfile *profile)
+guint32 *
+ember_shape_rank_nodes (const EmberShape *shape, const EmberProfile *profile, guint32 *n_ranks)
 {
   const EmberNames *names = profile->names;
   const guint32 first_place[] = {
@@ -92,14 +94,15 @@ ember_shape_finish (EmberShape *shape, const EmberProfile *profile)
   for (guint32 rank = 0; rank < n_labels; rank++)
     rank_of_place[labels[rank].place] = rank;
 
-  g_autofree guint32 *ranks = g_new (guint32, shape->array.len);
+  guint32 *ranks = ember_large_new (guint32, shape->array.len);
   for (EmberNodeId id = 0; id < shape->array.len; id++) {
     const EmberNode *node = &shape->array.nodes[id];
     ranks[id] = node->subject == EMBER_NONE
                     ? n_labels
                     : rank_of_place[first_place[node->kind] + node->subject];
   }
-  ember_node_array_link (&shape->array, ranks, n_labels + 1, names->n_functions);
+  *n_ranks = n_labels + 1;
+  return ranks;
 }
 
 /* By thread: the node under which its stacks go. */
@@ -107,11 +110,8 @@ static EmberNodeId *
 add_groups (EmberNodeArray *array, const EmberProfile *profile, EmberGrouping grouping)
 {
   EmberNodeId *group_of_thread = g_new0 (EmberNodeId, profile->n_threads);
-
-  if (grouping == EMBER_GROUP_NOTHING)
-    return group_of_thread;
-
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
+
   for (EmberProcessId i = 0; i < profile->n_processes; i++) {
     const char *name = profile->processes[i].name;
     /* An import may have no processes, or sets of labels in their place. Those go under the root.
@@ -137,64 +137,117 @@ add_groups (EmberNodeArray *array, const EmberProfile *profile, EmberGrouping gr
 typedef struct {
   EmberNodeArray *array;
   const EmberNode *paths;
-  EmberPairIndex *copies; /* (group, path); NULL where there is only one group */
   struct Copy {
     EmberNodeId group;
     EmberNodeId node; /* 0 until there is one */
-  } * latest;         /* by path: spares most samples the hash table */
+  } * first;          /* by path */
+  EmberPairIndex others; /* (group, path) */
   GArray *missing;
 } Copier;
 
 static EmberNodeId
-find_copy (Copier *copier, EmberNodeId group, EmberNodeId path)
+find_copy (const Copier *copier, EmberNodeId group, EmberNodeId path)
 {
-  struct Copy *latest = &copier->latest[path];
+  const struct Copy *first = &copier->first[path];
 
-  if (latest->node == 0)
+  if (first->node != 0 && first->group == group)
+    return first->node;
+  if (first->node == 0 || copier->others.n_used == 0)
     return EMBER_NONE;
-  if (latest->group != group) {
-    guint32 found = ember_pair_index_probe (copier->copies, group, path)->id_plus_one;
-    if (found == 0)
-      return EMBER_NONE;
-    *latest = (struct Copy){ group, found - 1 };
-  }
-  return latest->node;
+  return ember_pair_index_probe (&copier->others, group, path)->id_plus_one - 1;
+}
+
+static EmberNodeId
+add_copy (Copier *copier, EmberNodeId group, EmberNodeId parent, EmberNodeId path)
+{
+  EmberNodeId node =
+      ember_node_array_add (copier->array, parent, EMBER_NODE_FUNCTION, copier->paths[path].subject);
+
+  copier->array->nodes[node].inlined = copier->paths[path].inlined;
+  if (copier->first[path].node == 0)
+    copier->first[path] = (struct Copy){ group, node };
+  else
+    ember_pair_index_intern (&copier->others, group, path, node);
+  return node;
 }
 
 static EmberNodeId
 copy_path (Copier *copier, EmberNodeId group, EmberNodeId path)
 {
-  EmberNodeId node = group;
+  EmberNodeId node = EMBER_NONE;
+  guint n_missing = 0;
 
-  if (path == EMBER_NONE)
-    return EMBER_NONE;
-  for (; path != EMBER_ROOT_NODE; path = copier->paths[path].parent) {
-    EmberNodeId found = find_copy (copier, group, path);
-    if (found != EMBER_NONE) {
-      node = found;
-      break;
-    }
-    g_array_append_val (copier->missing, path);
+  for (; path != EMBER_ROOT_NODE && (node = find_copy (copier, group, path)) == EMBER_NONE;
+       path = copier->paths[path].parent) {
+    if (n_missing == copier->missing->len)
+      g_array_set_size (copier->missing, 2 * n_missing + 64);
+    g_array_index (copier->missing, EmberNodeId, n_missing++) = path;
   }
-  if (copier->missing->len == 0)
-    return node;
-
-  for (guint i = copier->missing->len; i-- > 0;) {
-    path = g_array_index (copier->missing, EmberNodeId, i);
-    node = ember_node_array_add (copier->array, node, EMBER_NODE_FUNCTION,
-                                 copier->paths[path].subject);
-    copier->array->nodes[node].inlined = copier->paths[path].inlined;
-    copier->latest[path] = (struct Copy){ group, node };
-    if (copier->copies != NULL)
-      ember_pair_index_intern (copier->copies, group, path, node);
-  }
-  g_array_set_size (copier->missing, 0);
+  if (node == EMBER_NONE)
+    node = group;
+  while (n_missing > 0)
+    node = add_copy (copier, group, node, g_array_index (copier->missing, EmberNodeId, --n_missing));
   return node;
 }
 
+/* Fills node_of_stack with groups in place of nodes, and lists who has the shared stacks. */
 static gboolean
-place_samples (EmberShape *shape, const EmberProfile *profile, const EmberQuery *query,
-               GCancellable *cancellable)
+find_groups (EmberShape *shape, const EmberProfile *profile, GCancellable *cancellable)
+{
+  guint32 *groups = shape->node_of_stack = ember_large_new (guint32, profile->n_stacks + 1);
+
+  memset (groups, 0xff, profile->n_stacks * sizeof *groups);
+  for (const EmberSeries *series = profile->series; series < profile->series + profile->n_series;
+       series++) {
+    for (gsize row = 0; row < series->len; row++) {
+      EmberStackId stack = series->stack[row];
+      guint32 group = shape->group_of_thread[series->thread[row]];
+
+      if (ember_cancelled_at (row, cancellable))
+        return FALSE;
+      if (groups[stack] == EMBER_NONE)
+        groups[stack] = group;
+      if (G_LIKELY ((groups[stack] & ~EMBER_SHARED_STACK) == group))
+        continue;
+      if (groups[stack] < EMBER_SHARED_STACK)
+        ember_pair_index_intern (&shape->shared_stacks, groups[stack], stack, 0);
+      ember_pair_index_intern (&shape->shared_stacks, group, stack, 0);
+      groups[stack] |= EMBER_SHARED_STACK;
+    }
+  }
+  return TRUE;
+}
+
+static void
+copy_paths (EmberShape *shape, const EmberProfile *profile, const EmberCallPaths *paths)
+{
+  g_autofree struct Copy *first = ember_large_new0 (struct Copy, paths->paths.len);
+  g_autoptr (GArray) missing = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+  Copier copier = { &shape->array, paths->paths.nodes, first, .missing = missing };
+
+  ember_node_array_reserve (&shape->array, (gsize) 2 * paths->paths.len);
+  for (EmberStackId id = 0; id < profile->n_stacks; id++) {
+    guint32 group = shape->node_of_stack[id];
+
+    if (group == EMBER_NONE || paths->path_of_stack[id] == EMBER_NONE)
+      shape->node_of_stack[id] = EMBER_NONE;
+    else
+      shape->node_of_stack[id] =
+          copy_path (&copier, group & ~EMBER_SHARED_STACK, paths->path_of_stack[id]) |
+          (group & EMBER_SHARED_STACK);
+  }
+  for (gsize i = 0; i < shape->shared_stacks.n_slots; i++) {
+    EmberPairSlot *slot = &shape->shared_stacks.slots[i];
+
+    if (slot->id_plus_one != 0 && paths->path_of_stack[slot->wide] != EMBER_NONE)
+      slot->id_plus_one = copy_path (&copier, slot->narrow, paths->path_of_stack[slot->wide]) + 1;
+  }
+  ember_pair_index_clear (&copier.others);
+}
+
+static gboolean
+place_stacks (EmberShape *shape, const EmberProfile *profile, const EmberQuery *query,
+              GCancellable *cancellable)
 {
   g_auto (EmberCallPaths) paths = { 0 };
 
@@ -203,28 +256,40 @@ place_samples (EmberShape *shape, const EmberProfile *profile, const EmberQuery 
   if (ember_query_filters_stacks (query))
     shape->kept_stacks = ember_call_paths_flag_kept (&paths, profile);
 
-  g_autofree EmberNodeId *group_of_thread = add_groups (&shape->array, profile, query->grouping);
-  g_autofree struct Copy *latest = g_new0 (struct Copy, paths.paths.len);
-  g_autoptr (GArray) missing = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
-  g_auto (EmberPairIndex) copies = { 0 };
-  Copier copier = { &shape->array, paths.paths.nodes,
-                    query->grouping != EMBER_GROUP_NOTHING ? &copies : NULL, latest, missing };
-
-  shape->n_series = profile->n_series;
-  shape->wait_ends_ns = g_new0 (gint64 *, profile->n_series);
-  shape->node_of_row = g_new0 (EmberNodeId *, profile->n_series);
-  for (EmberSeriesId id = 0; id < profile->n_series; id++) {
-    const EmberSeries *series = &profile->series[id];
-    EmberNodeId *nodes = shape->node_of_row[id] = g_new (EmberNodeId, series->len);
-
-    for (gsize row = 0; row < series->len; row++) {
-      if (ember_cancelled_at (row, cancellable))
-        return FALSE;
-      nodes[row] = copy_path (&copier, group_of_thread[series->thread[row]],
-                              paths.path_of_stack[series->stack[row]]);
-    }
+  if (query->grouping == EMBER_GROUP_NOTHING) {
+    ember_node_array_clear (&shape->array);
+    shape->array = paths.paths;
+    shape->node_of_stack = paths.path_of_stack;
+    paths = (EmberCallPaths){ 0 };
+    return TRUE;
   }
+  shape->group_of_thread = add_groups (&shape->array, profile, query->grouping);
+  if (!find_groups (shape, profile, cancellable))
+    return FALSE;
+  copy_paths (shape, profile, &paths);
   return TRUE;
+}
+
+static void
+put_in_order (EmberShape *shape, const EmberProfile *profile)
+{
+  guint32 n_ranks;
+  g_autofree guint32 *ranks = ember_shape_rank_nodes (shape, profile, &n_ranks);
+  g_autofree EmberNodeId *moved =
+      ember_node_array_link_in_order (&shape->array, ranks, n_ranks, profile->names->n_functions);
+
+  for (EmberStackId id = 0; id < profile->n_stacks; id++) {
+    EmberNodeId node = shape->node_of_stack[id];
+
+    if (node != EMBER_NONE)
+      shape->node_of_stack[id] = moved[node & ~EMBER_SHARED_STACK] | (node & EMBER_SHARED_STACK);
+  }
+  for (gsize i = 0; i < shape->shared_stacks.n_slots; i++) {
+    EmberPairSlot *slot = &shape->shared_stacks.slots[i];
+
+    if (slot->id_plus_one != 0)
+      slot->id_plus_one = moved[slot->id_plus_one - 1] + 1;
+  }
 }
 
 static gint64 *
@@ -245,9 +310,11 @@ ember_shape_new_top_down (const EmberProfile *profile, const EmberQuery *query,
 {
   g_autoptr (EmberShape) shape = ember_shape_new ();
 
-  if (!place_samples (shape, profile, query, cancellable))
+  if (!place_stacks (shape, profile, query, cancellable))
     return NULL;
-  ember_shape_finish (shape, profile);
+  put_in_order (shape, profile);
+  shape->n_series = profile->n_series;
+  shape->wait_ends_ns = g_new0 (gint64 *, profile->n_series);
   for (EmberSeriesId id = 0; id < profile->n_series; id++) {
     if (!profile->series[id].holds_waits)
       continue;

@@ -71,12 +71,12 @@ fill_cells (const EmberHeatGrid *self, const guint8 *on_stack, guint64 *cells)
 
   ember_sample_walk_init_for_tree (&walk, self->tree, query);
   while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (self->tree, walk.series_id);
+    const EmberNodeId *nodes = on_stack != NULL ? ember_sample_walk_find_nodes (&walk) : NULL;
 
     for (guint i = 0; i < walk.len; i++) {
       gint64 time_ns = walk.series->time_ns[walk.rows[i]];
 
-      if (on_stack != NULL && !on_stack[nodes[walk.rows[i]]])
+      if (on_stack != NULL && !on_stack[nodes[i]])
         continue;
       total += walk.weights[i];
       if (walk.series->holds_waits)

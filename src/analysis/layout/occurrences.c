@@ -15,15 +15,17 @@ cover_waits (const EmberCallTree *tree, const EmberQuery *query, const guint8 *o
 {
   const EmberProfile *profile = tree->profile;
   gsize n_waits = profile->series[profile->waits].len;
-  const EmberNodeId *nodes = ember_call_tree_get_sample_nodes (tree, profile->waits);
   guint8 *channels = memset (g_malloc (n_waits + 1), EMBER_NO_CHANNEL, n_waits);
   g_auto (EmberSampleWalk) walk;
 
   ember_sample_walk_init_for_tree (&walk, tree, query);
-  while (ember_sample_walk_next (&walk))
-    for (guint i = 0; i < walk.len && walk.series->holds_waits; i++)
-      if (on_stack[nodes[walk.rows[i]]])
+  while (ember_sample_walk_next (&walk)) {
+    const EmberNodeId *nodes = walk.series->holds_waits ? ember_sample_walk_find_nodes (&walk) : NULL;
+
+    for (guint i = 0; nodes != NULL && i < walk.len; i++)
+      if (on_stack[nodes[i]])
         channels[walk.rows[i]] = EMBER_STATE_WAITING;
+  }
   return ember_covers_new (&(EmberCovers){ .sort = EMBER_COVER_WAITS,
                                            .profile = profile,
                                            .channels = channels,

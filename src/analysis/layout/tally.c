@@ -58,14 +58,14 @@ deal (EmberTally *self, const EmberGroups *groups, const EmberQuery *query,
     ember_sample_walk_init (&walk, profile, query);
   while (ember_sample_walk_next (&walk) && !walk.series->holds_waits) {
     const EmberNodeId *nodes =
-        tree != NULL ? ember_call_tree_get_sample_nodes (tree, walk.series_id) : NULL;
+        tree != NULL ? ember_sample_walk_find_nodes (&walk) : NULL;
 
     for (guint i = 0; i < walk.len && walk.rows[i] < G_MAXUINT32; i++) {
       guint32 row = (guint32) walk.rows[i];
       EmberThreadId thread = walk.series->thread[row];
       guint32 cpu = cpu_index[walk.series->cpu[row]];
 
-      if (walk.weights[i] == 0 || (nodes != NULL && !on_stack[nodes[row]]))
+      if (walk.weights[i] == 0 || (nodes != NULL && !on_stack[nodes[i]]))
         continue;
       append (self, &self->lanes[number_lane (profile, EMBER_LANE_THREAD, thread)], row);
       append (self,

@@ -8,16 +8,14 @@
 #define TOTAL_PARTS 8
 
 void
-ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk)
+ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk, const EmberNodeId *nodes)
 {
-  const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk->series_id);
-
   if (charger->charges == NULL) {
     charger->charges = g_array_new (FALSE, FALSE, sizeof (EmberCharge));
     charger->latest = g_new0 (struct EmberLatestCharges, tree->n_nodes);
   }
   for (guint i = 0; i < walk->len; i++) {
-    EmberCharge charge = { node_of_row[walk->rows[i]],
+    EmberCharge charge = { nodes[i],
                            tree->wait_kinds != NULL
                                ? ember_wait_kinds_get (tree->wait_kinds, walk->rows[i])
                                : EMBER_WAIT_KIND_UNKNOWN,

@@ -19,7 +19,7 @@ typedef struct {
 } EmberCharger;
 
 void ember_charger_add (EmberCharger *charger, const EmberCallTree *tree,
-                        const EmberSampleWalk *walk);
+                        const EmberSampleWalk *walk, const EmberNodeId *nodes);
 /* Fills in what @tree says of waits. Its self and total are complete. */
 void ember_charger_finish (EmberCharger *charger, EmberCallTree *tree);
 void ember_charger_clear (EmberCharger *charger);

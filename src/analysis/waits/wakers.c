@@ -92,10 +92,10 @@ group_waits (Groups *groups, const EmberCallTree *tree, const EmberIdSet *functi
 
   ember_sample_walk_init_for_tree (&walk, tree, query);
   while (ember_sample_walk_next (&walk) && !g_cancellable_is_cancelled (cancellable)) {
-    const EmberNodeId *node_of_row = ember_call_tree_get_sample_nodes (tree, walk.series_id);
+    const EmberNodeId *nodes = ember_sample_walk_find_nodes (&walk);
 
     for (guint i = 0; i < walk.len; i++) {
-      if (walk.weights[i] == 0 || (below != NULL && !below[node_of_row[walk.rows[i]]]))
+      if (walk.weights[i] == 0 || (below != NULL && !below[nodes[i]]))
         continue;
 
       EmberWakerRow row = ember_waker_row_for_wait (tree->wait_kinds, walk.rows[i]);

@@ -1,0 +1,16 @@
+/* For tables with a row for each of a million nodes. Private to this module. */
+#pragma once
+
+#include <glib.h>
+
+/* Returns @memory, whose @size bytes have yet to be touched, with a request for huge pages: most of
+ * the time that it takes to fill a fresh table goes on the faults of small ones. */
+gpointer ember_expect_full (gpointer memory, gsize size);
+
+/* As g_new() and g_new0(), where most of the rows will be used. */
+#define ember_large_new(type, n) ((type *) ember_expect_full (g_new (type, n), (n) * sizeof (type)))
+#define ember_large_new0(type, n) \
+  ((type *) ember_expect_full (g_new0 (type, n), (n) * sizeof (type)))
+
+/* Calls @work with both of these, and on two threads if @n_rows make that worth starting one. */
+void ember_run_twice (GThreadFunc work, gpointer first, gpointer second, gsize n_rows);
