@@ -24,6 +24,7 @@ python_tests = []
 subdir('workloads')
 subdir('unit')
 subdir('integration')
+subdir('bench')
 if get_option('gui')
   subdir('ui')
 endif
