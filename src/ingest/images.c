@@ -115,8 +115,8 @@ open_binary (const EmberImages *images, gint32 pid, const EmberPerfMap *map, con
                                            : NULL;
 }
 
-EmberImage *
-ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
+static EmberImage *
+get_image (EmberImages *images, gint32 pid, const EmberPerfMap *map)
 {
   g_autofree char *path = g_strdup (map->path);
   if (g_str_has_suffix (path, DELETED))
@@ -145,6 +145,48 @@ ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
   }
   g_hash_table_insert (images->by_key, g_steal_pointer (&key), image);
   return image;
+}
+
+EmberImage *
+ember_images_get (EmberImages *images, gint32 pid, const EmberPerfMap *map)
+{
+  EmberImage *image = get_image (images, pid, map);
+
+  if (image->binary != NULL && image->table == NULL)
+    image->table = ember_unwind_table_new (image->binary);
+  ember_images_touch (image);
+  return image;
+}
+
+void
+ember_images_touch (EmberImage *image)
+{
+  if (image != NULL)
+    image->is_touched = TRUE;
+}
+
+static gboolean
+is_useless (gpointer key, gpointer value, gpointer unused)
+{
+  const EmberImage *image = value;
+
+  return !image->is_touched && image->module == EMBER_NONE;
+}
+
+void
+ember_images_forget (EmberImages *images)
+{
+  g_hash_table_foreach_remove (images->by_key, is_useless, NULL);
+  for (guint i = images->all->len; i-- > 0;) {
+    EmberImage *image = images->all->pdata[i];
+
+    if (is_useless (NULL, image, NULL))
+      g_ptr_array_remove_index_fast (images->all, i);
+    else if (image->is_touched)
+      image->is_touched = FALSE;
+    else
+      g_clear_pointer (&image->table, ember_unwind_table_free);
+  }
 }
 
 EmberImage *

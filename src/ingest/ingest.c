@@ -4,8 +4,12 @@
 #include "ingest/scheduler.h"
 #include "ingest/stacks.h"
 #include "ingest/wakings.h"
+#include "profile/afterlife.h"
 
 #define NS_PER_S G_GUINT64_CONSTANT (1000000000)
+
+/* A file that nothing maps is kept ready for at least so long: a build runs its compiler again. */
+#define IMAGE_GRACE_NS ((gint64) (15 * NS_PER_S))
 
 struct _EmberIngest {
   EmberProfile *profile;
@@ -20,6 +24,7 @@ struct _EmberIngest {
   EmberWakings *wakings;
   EmberTask **last_seen; /* by CPU */
   gint64 now_ns;
+  gint64 images_forgotten_ns;
   guint64 n_samples;
   gboolean lost_only_samples;
 };
@@ -426,6 +431,32 @@ ember_ingest_scale (EmberIngest *ingest, guint32 event, double factor)
   ember_meters_scale (ingest->meters, event, factor);
 }
 
+static void
+forget_last_seen (EmberIngest *ingest, EmberCpu cpu)
+{
+  const EmberTask *task = ingest->last_seen[cpu];
+
+  if (task != NULL &&
+      ember_is_long_gone (ingest->profile->threads[task->id].end_ns, ingest->now_ns))
+    ingest->last_seen[cpu] = NULL;
+}
+
+static void
+forget_the_dead (EmberIngest *ingest)
+{
+  for (guint32 i = 0; i < ingest->profile->n_cpus; i++)
+    forget_last_seen (ingest, ingest->profile->cpus[i]);
+  forget_last_seen (ingest, EMBER_NO_CPU);
+  ember_wakings_forget (ingest->wakings, ingest->now_ns);
+  ember_tasks_forget (ingest->tasks, ingest->now_ns);
+
+  if (ingest->now_ns - ingest->images_forgotten_ns >= IMAGE_GRACE_NS) {
+    ember_tasks_touch_images (ingest->tasks);
+    ember_images_forget (ingest->images);
+    ingest->images_forgotten_ns = ingest->now_ns;
+  }
+}
+
 void
 ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end)
 {
@@ -434,7 +465,8 @@ ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end)
   ember_scheduler_flush (ingest->scheduler, now_ns, is_end);
   if (ingest->waits != NULL)
     ember_waits_flush (ingest->waits, now_ns);
-  ember_tasks_sweep (ingest->tasks, now_ns);
+  if (!is_end && !ingest->options.is_import)
+    forget_the_dead (ingest);
   ingest->profile->duration_ns = now_ns + 1;
 }
 

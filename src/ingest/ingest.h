@@ -86,7 +86,8 @@ void ember_ingest_describe_map (EmberIngest *ingest, gint32 pid, const EmberPerf
 /* For a source whose records come from inside a program, and which keeps in step with these. */
 
 guint64 ember_ingest_get_start_ns (const EmberIngest *ingest);
-/* The latest to have had @pid, or EMBER_NONE. */
+/* The latest to have had @pid, or EMBER_NONE. Once it has ended, the two functions below take it
+ * only until the next flush. */
 EmberProcessId ember_ingest_find_process (const EmberIngest *ingest, gint32 pid);
 /* Another thread of @process stands in for one that it does not have. */
 EmberThreadId ember_ingest_find_thread (EmberIngest *ingest, EmberProcessId process, gint32 tid);
@@ -100,7 +101,7 @@ EmberStackId ember_ingest_add_calls (EmberIngest *ingest, EmberProcessId process
 void ember_ingest_scale (EmberIngest *ingest, guint32 event, double factor);
 
 /* Brings the profile's slices, waits and duration up to @time_ns, on the records' clock, before a
- * commit.
+ * commit, and frees what it knew of threads and processes that are long gone.
  * @is_end says that no record at all is still to come. */
 void ember_ingest_flush (EmberIngest *ingest, guint64 time_ns, gboolean is_end);
 

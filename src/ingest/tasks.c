@@ -2,13 +2,12 @@
 
 #include <string.h>
 
-/* A thread runs on in the kernel, and is sampled, after its exit record. */
-#define AFTERLIFE_NS ((gint64) 5 * 1000 * 1000 * 1000)
+#include "profile/afterlife.h"
 
 /* A mapping that was read from the machine, ahead of the records. */
 typedef struct {
   gint64 time_ns;
-  EmberTaskGroup *group;
+  EmberProcessId process;
   EmberMapping mapping;
 } Described;
 
@@ -19,11 +18,11 @@ struct _EmberTasks {
   const EmberIngestHost *host;
   gpointer data;
   EmberIngest *ingest;
-  GPtrArray *groups;  /* by EmberProcessId */
-  GPtrArray *threads; /* by EmberThreadId */
+  GHashTable *groups; /* by EmberProcessId */
   GHashTable *by_pid;
   GHashTable *by_tid;
-  GQueue ended;              /* groups that still have their mappings, oldest first */
+  GPtrArray *exited;         /* the tasks that no group lists, oldest first */
+  guint n_swept;             /* of those */
   GQueue described;          /* oldest first */
   GHashTable *command_lines; /* of execs that are still to come */
   guint epoch;
@@ -35,6 +34,7 @@ group_free (gpointer data)
   EmberTaskGroup *group = data;
 
   g_array_unref (group->space);
+  g_ptr_array_set_free_func (group->threads, g_free);
   g_ptr_array_unref (group->threads);
   g_free (group);
 }
@@ -52,8 +52,8 @@ ember_tasks_new (EmberProfile *profile, const EmberIngestOptions *options, Ember
     .host = host,
     .data = data,
     .ingest = ingest,
-    .groups = g_ptr_array_new_with_free_func (group_free),
-    .threads = g_ptr_array_new_with_free_func (g_free),
+    .groups = g_hash_table_new_full (NULL, NULL, NULL, group_free),
+    .exited = g_ptr_array_new (),
     .by_pid = g_hash_table_new (NULL, NULL),
     .by_tid = g_hash_table_new (NULL, NULL),
     .command_lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
@@ -64,13 +64,13 @@ ember_tasks_new (EmberProfile *profile, const EmberIngestOptions *options, Ember
 void
 ember_tasks_free (EmberTasks *tasks)
 {
-  g_queue_clear (&tasks->ended);
   g_queue_clear_full (&tasks->described, g_free);
   g_hash_table_unref (tasks->command_lines);
   g_hash_table_unref (tasks->by_pid);
   g_hash_table_unref (tasks->by_tid);
-  g_ptr_array_unref (tasks->threads);
-  g_ptr_array_unref (tasks->groups);
+  g_ptr_array_set_free_func (tasks->exited, g_free);
+  g_ptr_array_unref (tasks->exited);
+  g_hash_table_unref (tasks->groups);
   g_free (tasks);
 }
 
@@ -90,6 +90,12 @@ static EmberTaskGroup *
 find_group (const EmberTasks *tasks, gint32 pid)
 {
   return g_hash_table_lookup (tasks->by_pid, GINT_TO_POINTER (pid));
+}
+
+static EmberTaskGroup *
+group_of (const EmberTasks *tasks, EmberProcessId process)
+{
+  return g_hash_table_lookup (tasks->groups, GUINT_TO_POINTER (process));
 }
 
 static EmberTask *
@@ -117,11 +123,11 @@ ember_tasks_exit (EmberTasks *tasks, EmberTask *task, gint64 time_ns)
   if (!g_ptr_array_remove_fast (group->threads, task))
     return;
   thread->end_ns = MAX (time_ns, thread->start_ns);
+  g_ptr_array_add (tasks->exited, task);
 
   /* Not when its leader exits, but with its last thread. */
   if (group->threads->len == 0) {
     process_of (tasks, group)->end_ns = MAX (time_ns, process_of (tasks, group)->start_ns);
-    g_queue_push_tail (&tasks->ended, group);
     if (group->has_jit && tasks->host->end_jit != NULL)
       tasks->host->end_jit (tasks->data, group->id);
   }
@@ -143,7 +149,8 @@ start_group (EmberTasks *tasks, const EmberProcess *process)
   group->threads = g_ptr_array_new ();
   group->jit_module = EMBER_NONE;
   group->epoch = tasks->epoch;
-  g_ptr_array_add (tasks->groups, group);
+  group->last_thread = EMBER_NONE;
+  g_hash_table_insert (tasks->groups, GUINT_TO_POINTER (group->id), group);
   g_hash_table_insert (tasks->by_pid, GINT_TO_POINTER (group->pid), group);
   return group;
 }
@@ -164,7 +171,8 @@ start_task (EmberTasks *tasks, EmberTaskGroup *group, gint32 tid, const char *na
   EmberTask *task = g_new (EmberTask, 1);
 
   *task = (EmberTask){ ember_profile_add_thread (tasks->profile, &thread), tid, group };
-  g_ptr_array_add (tasks->threads, task);
+  group->n_tasks++;
+  group->last_thread = task->id;
   g_ptr_array_add (group->threads, task);
   g_hash_table_insert (tasks->by_tid, GINT_TO_POINTER (tid), task);
   process_of (tasks, group)->end_ns = EMBER_STILL_RUNNING;
@@ -216,16 +224,15 @@ ember_tasks_find_process (const EmberTasks *tasks, gint32 pid)
 EmberThreadId
 ember_tasks_find_thread (EmberTasks *tasks, EmberProcessId process, gint32 tid)
 {
-  EmberTaskGroup *group = tasks->groups->pdata[process];
+  EmberTaskGroup *group = group_of (tasks, process);
   const EmberTask *task = find_task (tasks, group, tid);
 
   if (task == NULL)
     task = find_task (tasks, group, group->pid);
   if (task == NULL && group->threads->len > 0)
     task = group->threads->pdata[0];
-  for (guint i = tasks->threads->len; task == NULL && i-- > 0;)
-    if (((EmberTask *) tasks->threads->pdata[i])->group == group)
-      task = tasks->threads->pdata[i];
+  if (task == NULL && group->last_thread != EMBER_NONE)
+    return group->last_thread;
   if (task == NULL)
     task = start_task (tasks, group, group->pid, process_of (tasks, group)->name,
                        process_of (tasks, group)->start_ns);
@@ -235,7 +242,7 @@ ember_tasks_find_thread (EmberTasks *tasks, EmberProcessId process, gint32 tid)
 EmberTaskGroup *
 ember_tasks_get_group (EmberTasks *tasks, EmberProcessId process)
 {
-  EmberTaskGroup *group = tasks->groups->pdata[process];
+  EmberTaskGroup *group = group_of (tasks, process);
 
   /* Its mappings may have been among lost records. */
   if (group == find_group (tasks, group->pid))
@@ -382,15 +389,16 @@ ember_tasks_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map)
 void
 ember_tasks_describe_map (EmberTasks *tasks, gint32 pid, const EmberPerfMap *map, gint64 time_ns)
 {
-  Described described = { time_ns, get_group (tasks, pid), { .image = NULL } };
+  EmberTaskGroup *group = get_group (tasks, pid);
+  Described described = { time_ns, group->id, { .image = NULL } };
 
-  if (!make_mapping (tasks, described.group, map, &described.mapping))
+  if (!make_mapping (tasks, group, map, &described.mapping))
     return;
 
   /* The change may have been among the lost records, or be among those still to come. */
   EmberMapping meanwhile = described.mapping;
-  meanwhile.in_doubt = ember_address_space_contradicts (described.group->space, &meanwhile);
-  ember_address_space_add (described.group->space, &meanwhile);
+  meanwhile.in_doubt = ember_address_space_contradicts (group->space, &meanwhile);
+  ember_address_space_add (group->space, &meanwhile);
   if (meanwhile.in_doubt)
     g_queue_push_tail (&tasks->described, g_memdup2 (&described, sizeof described));
 }
@@ -401,7 +409,10 @@ ember_tasks_catch_up (EmberTasks *tasks, gint64 time_ns)
   while (tasks->described.head != NULL &&
          ((Described *) tasks->described.head->data)->time_ns <= time_ns) {
     g_autofree Described *described = g_queue_pop_head (&tasks->described);
-    ember_address_space_add (described->group->space, &described->mapping);
+    const EmberTaskGroup *group = group_of (tasks, described->process);
+
+    if (group != NULL)
+      ember_address_space_add (group->space, &described->mapping);
   }
 }
 
@@ -444,15 +455,71 @@ ember_tasks_distrust (EmberTasks *tasks)
 void
 ember_tasks_sweep (EmberTasks *tasks, gint64 time_ns)
 {
-  for (EmberTaskGroup *group; (group = g_queue_peek_head (&tasks->ended)) != NULL;
-       g_queue_pop_head (&tasks->ended)) {
-    if (group->threads->len > 0)
-      continue;
-    if (process_of (tasks, group)->end_ns > time_ns - AFTERLIFE_NS)
+  for (; tasks->n_swept < tasks->exited->len; tasks->n_swept++) {
+    const EmberTask *task = tasks->exited->pdata[tasks->n_swept];
+    EmberTaskGroup *group = task->group;
+
+    if (!ember_is_long_gone (thread_of (tasks, task)->end_ns, time_ns))
       break;
-    g_array_unref (group->space);
-    group->space = ember_address_space_new ();
+    if (group->space->len > 0 && ember_is_long_gone (process_of (tasks, group)->end_ns, time_ns)) {
+      g_array_unref (group->space);
+      group->space = ember_address_space_new ();
+    }
   }
+}
+
+/* The id may have passed to another. */
+static void
+unlist (GHashTable *table, gint32 id, gconstpointer holder)
+{
+  if (g_hash_table_lookup (table, GINT_TO_POINTER (id)) == holder)
+    g_hash_table_remove (table, GINT_TO_POINTER (id));
+}
+
+static void
+forget_task (EmberTasks *tasks, EmberTask *task)
+{
+  EmberTaskGroup *group = task->group;
+
+  unlist (tasks->by_tid, task->tid, task);
+  g_free (task);
+  if (--group->n_tasks == 0) {
+    unlist (tasks->by_pid, group->pid, group);
+    g_hash_table_remove (tasks->groups, GUINT_TO_POINTER (group->id));
+  }
+}
+
+void
+ember_tasks_forget (EmberTasks *tasks, gint64 time_ns)
+{
+  guint n_kept = 0;
+
+  for (guint i = 0; i < tasks->exited->len; i++) {
+    EmberTask *task = tasks->exited->pdata[i];
+
+    if (ember_is_long_gone (thread_of (tasks, task)->end_ns, time_ns))
+      forget_task (tasks, task);
+    else
+      tasks->exited->pdata[n_kept++] = task;
+  }
+  g_ptr_array_set_size (tasks->exited, (gint) n_kept);
+}
+
+void
+ember_tasks_touch_images (EmberTasks *tasks)
+{
+  GHashTableIter iter;
+  gpointer group;
+
+  g_hash_table_iter_init (&iter, tasks->groups);
+  while (g_hash_table_iter_next (&iter, NULL, &group)) {
+    const GArray *space = ((const EmberTaskGroup *) group)->space;
+
+    for (guint i = 0; i < space->len; i++)
+      ember_images_touch (g_array_index (space, EmberMapping, i).image);
+  }
+  for (const GList *link = tasks->described.head; link != NULL; link = link->next)
+    ember_images_touch (((const Described *) link->data)->mapping.image);
 }
 
 EmberModuleId

@@ -7,8 +7,10 @@ typedef struct {
   EmberProcessId id;
   gint32 pid;
   GArray *space;
-  GPtrArray *threads; /* the EmberTasks that have not exited */
-  gboolean is_copy;   /* forked, and has not run a program of its own */
+  GPtrArray *threads;        /* the EmberTasks that have not exited */
+  guint n_tasks;             /* those, and the others that are not yet forgotten */
+  EmberThreadId last_thread; /* to have started, or EMBER_NONE */
+  gboolean is_copy;          /* forked, and has not run a program of its own */
   gboolean is_launcher;
   gboolean in_exec; /* its registers may still be those of the program before */
   gboolean is_sampled;
@@ -25,7 +27,7 @@ typedef struct {
 
 typedef struct _EmberTasks EmberTasks;
 
-/* @ingest is only passed on to the host. Tasks and groups live as long as the result. */
+/* @ingest is only passed on to the host. Tasks and groups live until they are forgotten. */
 EmberTasks *ember_tasks_new (EmberProfile *profile, const EmberIngestOptions *options,
                              EmberImages *images, const EmberIngestHost *host, gpointer data,
                              EmberIngest *ingest);
@@ -61,8 +63,14 @@ void ember_tasks_foresee_exec (EmberTasks *tasks, const EmberPerfRecord *record)
 /* Records were lost: each process is described again when it is next used. */
 void ember_tasks_distrust (EmberTasks *tasks);
 
-/* Frees the mappings of processes that ended well before @time_ns. */
+/* For an import: frees the mappings of processes that are long gone at @time_ns. */
 void ember_tasks_sweep (EmberTasks *tasks, gint64 time_ns);
+
+/* For a recording: frees the tasks that are long gone, and each group with its last task. */
+void ember_tasks_forget (EmberTasks *tasks, gint64 time_ns);
+
+/* Calls ember_images_touch() for all that any group has mapped. */
+void ember_tasks_touch_images (EmberTasks *tasks);
 
 /* The module for the anonymous code of @group. */
 EmberModuleId ember_tasks_get_jit_module (EmberTasks *tasks, EmberTaskGroup *group);

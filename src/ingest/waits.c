@@ -1,6 +1,6 @@
 #include "ingest/waits.h"
 
-#include "profile/pair-index.h"
+#include "profile/afterlife.h"
 
 /* A thread can be woken while it is still on its way off the CPU, which takes no longer than this.
  */
@@ -20,23 +20,28 @@ typedef struct {
   EmberWaking waking;
   gint64 woken_ns; /* when @waking was, or -1 */
   gint64 left_ns;
+  /* The stack that was last sampled, plus 1; NULL until there is any. */
+  GHashTable *wholes;  /* by brief stack, and whether it was preempted */
+  GHashTable *wakings; /* of this thread as a waker, by the stack that waited */
 } Thread;
-
-/* The stack that was last sampled under the same two keys. */
-typedef struct {
-  EmberPairIndex places;
-  GArray *stacks;
-} Recall;
 
 struct _EmberWaits {
   EmberProfile *profile;
   gboolean has_stacks;
-  GArray *threads; /* by EmberThreadId */
-  Recall wholes;   /* by thread and brief stack */
-  Recall wakings;  /* by waker and the stack that waited */
+  GHashTable *threads; /* by EmberThreadId */
 };
 
 static const EmberWaking no_waking = { EMBER_WAKE_UNKNOWN, EMBER_NONE, EMBER_NONE };
+
+static void
+thread_free (gpointer data)
+{
+  Thread *thread = data;
+
+  g_clear_pointer (&thread->wholes, g_hash_table_unref);
+  g_clear_pointer (&thread->wakings, g_hash_table_unref);
+  g_free (thread);
+}
 
 EmberWaits *
 ember_waits_new (EmberProfile *profile, gboolean has_stacks)
@@ -45,54 +50,47 @@ ember_waits_new (EmberProfile *profile, gboolean has_stacks)
 
   waits->profile = profile;
   waits->has_stacks = has_stacks;
-  waits->threads = g_array_new (FALSE, FALSE, sizeof (Thread));
-  waits->wholes.stacks = g_array_new (FALSE, FALSE, sizeof (EmberStackId));
-  waits->wakings.stacks = g_array_new (FALSE, FALSE, sizeof (EmberStackId));
+  waits->threads = g_hash_table_new_full (NULL, NULL, NULL, thread_free);
   ember_profile_add_waits (profile);
   return waits;
-}
-
-static void
-recall_clear (Recall *recall)
-{
-  ember_pair_index_clear (&recall->places);
-  g_array_unref (recall->stacks);
 }
 
 void
 ember_waits_free (EmberWaits *waits)
 {
-  recall_clear (&waits->wholes);
-  recall_clear (&waits->wakings);
-  g_array_unref (waits->threads);
+  g_hash_table_unref (waits->threads);
   g_free (waits);
 }
 
 /* Notes and returns @sampled, unless that is EMBER_NONE: then the last one, if there was any. */
 static EmberStackId
-recall_stack (Recall *recall, guint32 first, guint32 second, EmberStackId sampled)
+recall_stack (GHashTable **table, gsize key, EmberStackId sampled)
 {
-  guint place = ember_pair_index_intern (&recall->places, first, second, recall->stacks->len);
-
-  if (place == recall->stacks->len)
-    g_array_append_val (recall->stacks, sampled);
-  else if (sampled != EMBER_NONE)
-    g_array_index (recall->stacks, EmberStackId, place) = sampled;
-  return g_array_index (recall->stacks, EmberStackId, place);
+  if (sampled == EMBER_NONE)
+    return *table != NULL
+               ? GPOINTER_TO_UINT (g_hash_table_lookup (*table, GSIZE_TO_POINTER (key))) - 1
+               : EMBER_NONE;
+  if (*table == NULL)
+    *table = g_hash_table_new (NULL, NULL);
+  g_hash_table_insert (*table, GSIZE_TO_POINTER (key), GUINT_TO_POINTER (sampled + 1));
+  return sampled;
 }
 
 static Thread *
 get_thread (EmberWaits *waits, EmberThreadId id)
 {
-  while (id >= waits->threads->len) {
-    Thread fresh = { .wait.thread = waits->threads->len,
-                     .stack = EMBER_NONE,
-                     .brief_stack = EMBER_NONE,
-                     .waking = no_waking,
-                     .woken_ns = -1 };
-    g_array_append_val (waits->threads, fresh);
+  Thread *thread = g_hash_table_lookup (waits->threads, GUINT_TO_POINTER (id));
+
+  if (thread == NULL) {
+    thread = g_new (Thread, 1);
+    *thread = (Thread){ .wait.thread = id,
+                        .stack = EMBER_NONE,
+                        .brief_stack = EMBER_NONE,
+                        .waking = no_waking,
+                        .woken_ns = -1 };
+    g_hash_table_insert (waits->threads, GUINT_TO_POINTER (id), thread);
   }
-  return &g_array_index (waits->threads, Thread, id);
+  return thread;
 }
 
 static void
@@ -127,9 +125,13 @@ write_blocked_part (EmberWaits *waits, Thread *thread)
 {
   if (thread->wait.state != EMBER_WAIT_BLOCKED || thread->woken_ns < 0)
     return;
-  if (thread->waking.wake == EMBER_WAKE_THREAD)
-    thread->waking.stack = recall_stack (&waits->wakings, thread->waking.waker, thread->wait.stack,
-                                         thread->waking.stack);
+
+  Thread *waker =
+      thread->waking.wake == EMBER_WAKE_THREAD
+          ? g_hash_table_lookup (waits->threads, GUINT_TO_POINTER (thread->waking.waker))
+          : NULL;
+  if (waker != NULL)
+    thread->waking.stack = recall_stack (&waker->wakings, thread->wait.stack, thread->waking.stack);
   write_until (waits, thread, thread->waking, thread->woken_ns);
   thread->wait.state = EMBER_WAIT_WOKEN;
 }
@@ -170,8 +172,8 @@ take_stack (EmberWaits *waits, Thread *thread, gboolean preempted)
   EmberStackId stack = thread->stack;
 
   if (thread->brief_stack != EMBER_NONE)
-    stack = recall_stack (&waits->wholes, thread->wait.thread * 2 + (preempted != FALSE),
-                          thread->brief_stack, stack);
+    stack = recall_stack (&thread->wholes, (gsize) thread->brief_stack * 2 + (preempted != FALSE),
+                          stack);
   if (stack == EMBER_NONE)
     stack = thread->brief_stack;
   if (stack == EMBER_NONE)
@@ -261,8 +263,11 @@ write_so_far (EmberWaits *waits, Thread *thread, gint64 time_ns)
 void
 ember_waits_lose (EmberWaits *waits, gint64 from_ns, gint64 to_ns)
 {
-  for (guint i = 0; i < waits->threads->len; i++) {
-    Thread *thread = get_thread (waits, i);
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, waits->threads);
+  for (gpointer value; g_hash_table_iter_next (&iter, NULL, &value);) {
+    Thread *thread = value;
 
     if (thread->phase == WAITING) {
       write_so_far (waits, thread, from_ns);
@@ -274,6 +279,13 @@ ember_waits_lose (EmberWaits *waits, gint64 from_ns, gint64 to_ns)
 void
 ember_waits_flush (EmberWaits *waits, gint64 time_ns)
 {
-  for (guint i = 0; i < waits->threads->len; i++)
-    write_so_far (waits, get_thread (waits, i), time_ns);
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, waits->threads);
+  for (gpointer id, thread; g_hash_table_iter_next (&iter, &id, &thread);) {
+    if (ember_is_long_gone (waits->profile->threads[GPOINTER_TO_UINT (id)].end_ns, time_ns))
+      g_hash_table_iter_remove (&iter);
+    else
+      write_so_far (waits, thread, time_ns);
+  }
 }

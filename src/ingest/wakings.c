@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "profile/afterlife.h"
+
 /* What every tracepoint begins with. */
 typedef struct {
   guint16 type;
@@ -13,9 +15,6 @@ typedef struct {
 #define FLAG_HARDIRQ 0x08
 #define FLAG_SOFTIRQ 0x10
 #define FLAG_NMI 0x40
-
-/* A thread wakes its joiner and its parent after its exit record. */
-#define AFTERLIFE_NS ((gint64) 5 * 1000 * 1000 * 1000)
 
 struct _EmberWakings {
   EmberProfile *profile;
@@ -82,6 +81,25 @@ ember_wakings_meet (EmberWakings *wakings, EmberThreadId thread, const EmberPerf
     enter (wakings->by_global_tid, read_common (sample).tid, thread);
 }
 
+static void
+forget_in (GHashTable *table, const EmberProfile *profile, gint64 time_ns)
+{
+  GHashTableIter iter;
+  gpointer thread;
+
+  g_hash_table_iter_init (&iter, table);
+  while (g_hash_table_iter_next (&iter, NULL, &thread))
+    if (ember_is_long_gone (profile->threads[GPOINTER_TO_UINT (thread) - 1].end_ns, time_ns))
+      g_hash_table_iter_remove (&iter);
+}
+
+void
+ember_wakings_forget (EmberWakings *wakings, gint64 time_ns)
+{
+  forget_in (wakings->by_tid, wakings->profile, time_ns);
+  forget_in (wakings->by_global_tid, wakings->profile, time_ns);
+}
+
 EmberThreadId
 ember_wakings_find_wakee (EmberWakings *wakings, const EmberIngestEvent *event,
                           const EmberPerfRecord *record)
@@ -123,7 +141,8 @@ ember_wakings_find_waker (EmberWakings *wakings, const EmberPerfRecord *record, 
   gint32 tid = record->tid > 0 || wakings->options->in_pid_namespace ? record->tid : common.tid;
   EmberThreadId thread = look_up (wakings->by_tid, tid);
 
-  if (thread != EMBER_NONE && wakings->profile->threads[thread].end_ns < time_ns - AFTERLIFE_NS)
+  if (thread != EMBER_NONE &&
+      ember_is_long_gone (wakings->profile->threads[thread].end_ns, time_ns))
     thread = EMBER_NONE;
 
   /* An interrupt borrows whatever thread was running. But a soft one may be that thread's own

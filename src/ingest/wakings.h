@@ -11,6 +11,9 @@ EmberWakings *ember_wakings_new (EmberProfile *profile, const EmberIngestOptions
                                  const EmberIngestHost *host, gpointer data);
 void ember_wakings_free (EmberWakings *wakings);
 
+/* Of the threads that are long gone at @time_ns. */
+void ember_wakings_forget (EmberWakings *wakings, gint64 time_ns);
+
 /* @thread is one that may wake or be woken. @sample, unless it is NULL, is one of its own. */
 void ember_wakings_meet (EmberWakings *wakings, EmberThreadId thread,
                          const EmberPerfSample *sample);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "profile/afterlife.h"
+
 typedef enum {
   FIELD_SIGNED,
   FIELD_UNSIGNED,
@@ -271,10 +273,18 @@ static const Table tables[] = {
 
 #define N_TABLES G_N_ELEMENTS (tables)
 
+typedef struct {
+  guint32 n_rows; /* in the file */
+  guint32 n_copied;
+  guint32 *ids; /* of the copied ones */
+  guint8 *rows;
+} Copy;
+
 struct _EmberRows {
-  guint8 *rows[N_TABLES];
-  guint32 n_rows[N_TABLES];
+  Copy of[N_TABLES];
 };
+
+static const EmberRows no_rows;
 
 static const guint8 *
 get_rows (const Table *table, const EmberProfile *profile, guint32 *n_rows)
@@ -289,23 +299,68 @@ get_rows (const Table *table, const EmberProfile *profile, guint32 *n_rows)
   return rows;
 }
 
-EmberRows *
-ember_rows_copy (const EmberProfile *profile)
+/* The rows that may have changed since @copy are those in it, and then the new ones. */
+static guint32
+count_candidates (const Copy *copy, guint32 n_rows)
 {
-  EmberRows *copy = g_new0 (EmberRows, 1);
+  return copy->n_copied + (n_rows - copy->n_rows);
+}
 
-  for (gsize i = 0; i < N_TABLES; i++) {
-    const guint8 *rows = get_rows (&tables[i], profile, &copy->n_rows[i]);
-    copy->rows[i] = g_memdup2 (rows, copy->n_rows[i] * tables[i].row_size);
+static guint32
+get_candidate (const Copy *copy, guint32 i)
+{
+  return i < copy->n_copied ? copy->ids[i] : copy->n_rows + (i - copy->n_copied);
+}
+
+static gboolean
+is_final (const Table *table, const EmberProfile *profile, guint32 id)
+{
+  if (table->add == add_process)
+    return ember_is_long_gone (profile->processes[id].end_ns, profile->duration_ns - 1);
+  if (table->add == add_thread)
+    return ember_is_long_gone (profile->threads[id].end_ns, profile->duration_ns - 1);
+  return FALSE;
+}
+
+static Copy
+copy_table (const Table *table, const EmberProfile *profile, const Copy *before)
+{
+  Copy copy = { 0 };
+  const guint8 *rows = get_rows (table, profile, &copy.n_rows);
+  guint32 n = count_candidates (before, copy.n_rows);
+
+  copy.ids = g_new (guint32, n);
+  copy.rows = g_malloc_n (n, table->row_size);
+  for (guint32 i = 0; i < n; i++) {
+    guint32 id = get_candidate (before, i);
+
+    if (is_final (table, profile, id))
+      continue;
+    memcpy (copy.rows + copy.n_copied * table->row_size, rows + id * table->row_size,
+            table->row_size);
+    copy.ids[copy.n_copied++] = id;
   }
   return copy;
+}
+
+EmberRows *
+ember_rows_copy (const EmberProfile *profile, EmberRows *before)
+{
+  EmberRows *rows = g_new (EmberRows, 1);
+
+  for (gsize i = 0; i < N_TABLES; i++)
+    rows->of[i] = copy_table (&tables[i], profile, before != NULL ? &before->of[i] : no_rows.of);
+  g_clear_pointer (&before, ember_rows_free);
+  return rows;
 }
 
 void
 ember_rows_free (EmberRows *rows)
 {
-  for (gsize i = 0; i < N_TABLES; i++)
-    g_free (rows->rows[i]);
+  for (gsize i = 0; i < N_TABLES; i++) {
+    g_free (rows->of[i].ids);
+    g_free (rows->of[i].rows);
+  }
   g_free (rows);
 }
 
@@ -346,26 +401,33 @@ rows_equal (const Table *table, const guint8 *a, const guint8 *b)
   return TRUE;
 }
 
-static gboolean
-save_table (sqlite3 *db, const Table *table, const EmberProfile *profile, const guint8 *written,
-            guint32 n_written, GError **error)
+static sqlite3_stmt *
+prepare_insert (sqlite3 *db, const Table *table, GError **error)
 {
   g_autoptr (GString) sql = g_string_new (NULL);
 
   g_string_printf (sql, "INSERT OR REPLACE INTO %s VALUES (?", table->name);
   for (const Field *field = table->fields; field->name != NULL; field++)
     g_string_append (sql, ", ?");
-  g_autoptr (sqlite3_stmt) insert =
-      ember_database_prepare (db, g_string_append_c (sql, ')')->str, error);
-  if (insert == NULL)
-    return FALSE;
+  return ember_database_prepare (db, g_string_append_c (sql, ')')->str, error);
+}
 
+static gboolean
+save_table (sqlite3 *db, const Table *table, const EmberProfile *profile, const Copy *written,
+            GError **error)
+{
+  g_autoptr (sqlite3_stmt) insert = NULL;
   guint32 n_rows;
   const guint8 *rows = get_rows (table, profile, &n_rows);
-  for (guint32 id = 0; id < n_rows; id++) {
+
+  for (guint32 i = 0; i < count_candidates (written, n_rows); i++) {
+    guint32 id = get_candidate (written, i);
     const guint8 *row = rows + id * table->row_size;
-    if (id < n_written && rows_equal (table, row, written + id * table->row_size))
+
+    if (i < written->n_copied && rows_equal (table, row, written->rows + i * table->row_size))
       continue;
+    if (insert == NULL && (insert = prepare_insert (db, table, error)) == NULL)
+      return FALSE;
 
     int place = 1;
     sqlite3_bind_int64 (insert, place++, id);
@@ -385,12 +447,10 @@ save_table (sqlite3 *db, const Table *table, const EmberProfile *profile, const 
 gboolean
 ember_rows_save (sqlite3 *db, const EmberProfile *profile, const EmberRows *written, GError **error)
 {
-  static const EmberRows nothing;
-
   if (written == NULL)
-    written = &nothing;
+    written = &no_rows;
   for (gsize i = 0; i < N_TABLES; i++)
-    if (!save_table (db, &tables[i], profile, written->rows[i], written->n_rows[i], error))
+    if (!save_table (db, &tables[i], profile, &written->of[i], error))
       return FALSE;
   return TRUE;
 }

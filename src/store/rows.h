@@ -4,10 +4,12 @@
 #include "profile/profile.h"
 #include "store/database.h"
 
-/* A copy of the rows that a file holds, to tell which have changed since. */
+/* A copy of the rows that a file holds, to tell which have changed since. It leaves out the
+ * processes and threads that are long gone. */
 typedef struct _EmberRows EmberRows;
 
-EmberRows *ember_rows_copy (const EmberProfile *profile);
+/* Frees @before, which is the last copy of @profile, or NULL. */
+EmberRows *ember_rows_copy (const EmberProfile *profile, EmberRows *before);
 void ember_rows_free (EmberRows *rows);
 
 gboolean ember_rows_create (sqlite3 *db, GError **error);

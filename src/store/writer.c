@@ -112,8 +112,7 @@ take_news (EmberStoreWriter *writer, EmberProfile *profile, GError **error)
     ember_database_run (writer->db, "ROLLBACK", NULL);
     return FALSE;
   }
-  g_clear_pointer (&writer->rows, ember_rows_free);
-  writer->rows = ember_rows_copy (profile);
+  writer->rows = ember_rows_copy (profile, writer->rows);
   writer->n_frames = profile->n_frames;
   writer->n_stacks = profile->n_stacks;
   ember_profile_clear_rows (profile);

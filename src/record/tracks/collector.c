@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "profile/afterlife.h"
 #include "record/system.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ struct _EmberCollector {
   GPtrArray *living;   /* those of processes that have yet to end */
   GHashTable *latest;  /* by pid: its last EmberProcessId, plus 1 */
   GArray *predecessor; /* by EmberProcessId: the one that had its pid before, or EMBER_NONE */
+  gint64 closed_ns;    /* processes that ended before this take no more readings */
 };
 
 static guint
@@ -91,7 +93,10 @@ find_process (const EmberCollector *collector, gint32 pid, gint64 time_ns)
 
   while (id != EMBER_NONE && processes[id].start_ns > time_ns)
     id = g_array_index (collector->predecessor, EmberProcessId, id);
-  return id != EMBER_NONE && time_ns < processes[id].end_ns ? id : EMBER_NONE;
+  return id != EMBER_NONE && time_ns < processes[id].end_ns &&
+                 processes[id].end_ns >= collector->closed_ns
+             ? id
+             : EMBER_NONE;
 }
 
 static void
@@ -163,8 +168,19 @@ end_tracks (EmberCollector *collector)
     if (end_ns < collector->profile->duration_ns) {
       add_point (collector, track, end_ns, NAN);
       g_ptr_array_remove_index_fast (collector->living, i);
+      g_hash_table_remove (collector->tracks, track);
     }
   }
+  collector->closed_ns = collector->profile->duration_ns;
+}
+
+static gboolean
+is_long_gone (gpointer pid, gpointer latest, gpointer data)
+{
+  const EmberProfile *profile = data;
+
+  return ember_is_long_gone (profile->processes[GPOINTER_TO_UINT (latest) - 1].end_ns,
+                             profile->duration_ns);
 }
 
 void
@@ -172,6 +188,7 @@ ember_collector_take (EmberCollector *collector, EmberReadings *readings)
 {
   add_readings (collector, readings);
   end_tracks (collector);
+  g_hash_table_foreach_remove (collector->latest, is_long_gone, collector->profile);
 }
 
 /* It was reached after the last reading, or that would have shown it. */
@@ -195,7 +212,8 @@ ember_collector_finish (EmberCollector *collector, EmberReadings *readings, guin
 
   add_readings (collector, readings);
   if (peak_bytes > 0 && profile->n_processes == 1 &&
-      profile->processes[0].end_ns != EMBER_STILL_RUNNING)
+      profile->processes[0].end_ns != EMBER_STILL_RUNNING &&
+      profile->processes[0].end_ns >= collector->closed_ns)
     add_last_peak (collector, (double) peak_bytes);
   end_tracks (collector);
 }

@@ -1,4 +1,6 @@
 /* Made-up records, for what a real kernel does rarely or this machine cannot do at all. */
+#include <fcntl.h>
+
 #include "ingest/address-space.h"
 #include "ingest/ingest.h"
 
@@ -286,6 +288,83 @@ test_mappings_replace_what_they_overlap (void)
   }
 }
 
+#define SECONDS(n) ((n) *G_GUINT64_CONSTANT (1000000000))
+
+static void
+test_a_process_is_forgotten_only_when_long_gone (void)
+{
+  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ .whole_system = TRUE });
+
+  EXEC (scene, 1, 10, "first");
+  MAP (scene, 2, 10, "/first");
+  ADD (scene, EXIT, 3, 0, 10, .task = { 10, 10 });
+  ember_ingest_flush (scene.ingest, SECONDS (4), FALSE);
+  SAMPLE (scene, SECONDS (4), 0, 10, 1);
+  ember_ingest_flush (scene.ingest, SECONDS (8), FALSE);
+  g_assert_cmpuint (ember_ingest_find_process (scene.ingest, 10), ==, 0);
+
+  ember_ingest_flush (scene.ingest, SECONDS (10), FALSE);
+  g_assert_cmpuint (ember_ingest_find_process (scene.ingest, 10), ==, EMBER_NONE);
+  /* Without a tid, a sample is of whatever its CPU ran last. */
+  SAMPLE (scene, SECONDS (11), 0, -1, 1);
+  g_assert_cmpstr (leaf_module (&scene, 0), ==, "/first");
+  g_assert_cmpstr (process_of (&scene, 1)->name, ==, "[unknown]");
+}
+
+static void
+test_forgetting_spares_the_heir_of_a_pid (void)
+{
+  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
+
+  EXEC (scene, 1, 10, "first");
+  EXEC (scene, 2, 10, "second");
+  MAP (scene, 3, 10, "/second");
+  for (guint i = 1; i <= 3; i++)
+    ember_ingest_flush (scene.ingest, SECONDS (20) * i, FALSE);
+  SAMPLE (scene, SECONDS (61), 0, 10, 1);
+
+  g_assert_cmpstr (process_of (&scene, 0)->name, ==, "second");
+  g_assert_cmpstr (leaf_module (&scene, 0), ==, "/second");
+  g_assert_cmpuint (scene.profile->n_threads, ==, 2);
+}
+
+/* Notes in @opened each descriptor that it gives. */
+static EmberBinary *
+open_self (gpointer opened, gint32 pid, const EmberPerfMap *map)
+{
+  int fd = open ("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+
+  g_array_append_val (opened, fd);
+  return ember_binary_new_from_fd (fd, map->path, NULL);
+}
+
+static void
+test_a_file_is_held_while_mapped_or_once_sampled (void)
+{
+  static const char *const paths[] = { "/sampled", "/running", "/neither" };
+  g_autoptr (GArray) opened = g_array_new (FALSE, FALSE, sizeof (int));
+  g_auto (Scene) scene = { ember_profile_new (), NULL };
+
+  ember_profile_add_cpu (scene.profile, 0);
+  scene.ingest = ember_ingest_new (scene.profile, &(EmberIngestOptions){ .max_chain = 127 },
+                                   &(EmberIngestHost){ .open_binary = open_self }, opened);
+  ember_ingest_add_event (scene.ingest, &(EmberIngestEvent){ .metric = { "cpu" } });
+  for (gint32 pid = 1; pid <= 3; pid++)
+    MAP (scene, 1, pid, paths[pid - 1]);
+  SAMPLE (scene, 2, 0, 1, 1);
+  ADD (scene, EXIT, 3, 0, 1, .task = { 1, 1 });
+  ADD (scene, EXIT, 3, 0, 3, .task = { 3, 3 });
+  for (guint i = 1; i <= 2; i++)
+    ember_ingest_flush (scene.ingest, SECONDS (20) * i, FALSE);
+  for (guint i = 0; i < 3; i++)
+    g_assert_cmpint (fcntl (g_array_index (opened, int, i), F_GETFD) >= 0, ==, i < 2);
+
+  MAP (scene, SECONDS (41), 4, paths[0]);
+  SAMPLE (scene, SECONDS (41), 0, 4, 1);
+  g_assert_cmpuint (opened->len, ==, 3);
+  g_assert_cmpstr (leaf_module (&scene, 1), ==, paths[0]);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -309,5 +388,11 @@ main (int argc, char **argv)
                    test_fork_and_exec_alone_are_one_process);
   g_test_add_func ("/ingest/maps-read-later-do-not-name-earlier-samples",
                    test_maps_read_later_do_not_name_earlier_samples);
+  g_test_add_func ("/ingest/a-process-is-forgotten-only-when-long-gone",
+                   test_a_process_is_forgotten_only_when_long_gone);
+  g_test_add_func ("/ingest/forgetting-spares-the-heir-of-a-pid",
+                   test_forgetting_spares_the_heir_of_a_pid);
+  g_test_add_func ("/ingest/a-file-is-held-while-mapped-or-once-sampled",
+                   test_a_file_is_held_while_mapped_or_once_sampled);
   return g_test_run ();
 }

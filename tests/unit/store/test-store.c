@@ -160,6 +160,32 @@ test_commits_add_up (void)
   }
 }
 
+static void
+test_threads_change_among_those_long_gone (void)
+{
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) profile = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+
+  /* Each round starts two threads, and ends every other one of the round before. */
+  for (guint round = 0; round < 10; round++) {
+    if (round > 0)
+      profile->threads[2 * round].end_ns = profile->duration_ns;
+    for (gint32 i = 0; i < 2; i++)
+      ember_profile_add_thread (profile, &(EmberThread){ i, 0, "", 0, EMBER_STILL_RUNNING });
+    profile->threads[1].tid++;
+    profile->duration_ns += 2000000000;
+    commit (writer, profile);
+  }
+
+  g_autoptr (EmberProfile) read = read_capture (path);
+  g_assert_cmpuint (read->n_threads, ==, 21);
+  for (guint i = 0; i < read->n_threads; i++) {
+    g_assert_cmpint (read->threads[i].tid, ==, profile->threads[i].tid);
+    g_assert_cmpint (read->threads[i].end_ns, ==, profile->threads[i].end_ns);
+  }
+}
+
 static sqlite3 *
 run_sql (const char *path, const char *sql)
 {
@@ -379,6 +405,8 @@ main (int argc, char **argv)
   folder = g_dir_make_tmp ("emberline-XXXXXX", NULL);
   g_test_add_func ("/store/round-trip", test_round_trip);
   g_test_add_func ("/store/commits-add-up", test_commits_add_up);
+  g_test_add_func ("/store/threads-change-among-those-long-gone",
+                   test_threads_change_among_those_long_gone);
   g_test_add_func ("/store/a-reader-only-puts-off-a-commit", test_a_reader_only_puts_off_a_commit);
   g_test_add_func ("/store/the-file-alone-opens-after-any-part-of-a-commit",
                    test_the_file_alone_opens_after_any_part_of_a_commit);

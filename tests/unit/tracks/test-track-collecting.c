@@ -124,6 +124,9 @@ test_readings_go_to_the_program_of_their_time (Machine *machine)
   profile->processes[0].end_ns = 50 * MS;
   ember_profile_add_process (profile, &(EmberProcess){ 7, "cc", NULL, 50 * MS, 80 * MS });
   profile->duration_ns = 100 * MS;
+  ember_collector_take (collector, &machine->readings);
+  /* Its poller was held up, and the track has ended. */
+  add_resident (machine, 70, 4);
   ember_collector_finish (collector, &machine->readings, 1000);
   assert_points (profile, "0@10=5 0@40=6 0@50=nan 1@60=9 1@80=nan ");
   g_assert_cmpuint (profile->n_tracks, ==, 2);
