@@ -204,5 +204,6 @@ ember_recording_run (EmberRecording *recording, GError **error)
   EmberDocument *document = finish (recording, fault, error);
   recording->writer = NULL;
   recording->symbolizer = NULL;
+  ember_recorder_wait (recording->recorder);
   return document;
 }

@@ -142,6 +142,27 @@ set_pace (EmberSession *session, bool thinned)
                                                   EMBER_SLOT_SOME_WAKINGS, false);
 }
 
+void
+ember_session_take_wakings (EmberSession *session, FILE *out)
+{
+  if (session->any_wakings != NULL)
+    ember_wakeups_take (&session->wakeups, &session->rings[EMBER_RINGS_WAKINGS],
+                        session->any_waking_ids, &session->slots.at[EMBER_SLOT_WAKINGS].attr, out);
+}
+
+static int
+list_wakings (EmberSession *session, int *fd)
+{
+  if (!ember_wakeups_are_waiting (&session->rings[EMBER_RINGS_WAKINGS]))
+    return 0;
+
+  FILE *list = ember_wire_begin_list ();
+  if (list == NULL)
+    return errno;
+  ember_session_take_wakings (session, list);
+  return ember_wire_end_list (list, fd);
+}
+
 int
 ember_session_serve_waits (EmberSession *session, const EmberRequest *request, EmberReply *reply,
                            int *fd)
@@ -160,7 +181,5 @@ ember_session_serve_waits (EmberSession *session, const EmberRequest *request, E
     ember_targets_remove (&session->wakers, request->tid);
     return 0;
   }
-  return ember_wakeups_take (&session->wakeups, &session->rings[EMBER_RINGS_WAKINGS],
-                             session->any_waking_ids, &session->slots.at[EMBER_SLOT_WAKINGS].attr,
-                             fd);
+  return list_wakings (session, fd);
 }

@@ -26,11 +26,17 @@ ember_session_new (EmberGrant grant, EmberOwnerCheck check)
 }
 
 void
-ember_session_free (EmberSession *session)
+ember_session_close_targets (EmberSession *session)
 {
   ember_targets_remove (&session->targets, 0);
   ember_targets_remove (&session->wakers, 0);
   ember_targets_remove (&session->any_wakings, 0);
+}
+
+void
+ember_session_free (EmberSession *session)
+{
+  ember_session_close_targets (session);
   for (EmberRingSet set = 0; set < EMBER_N_RING_SETS; set++)
     ember_rings_close (&session->rings[set]);
   ember_slots_clear (&session->slots);

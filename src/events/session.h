@@ -14,5 +14,11 @@ typedef int (*EmberOwnerCheck) (int task);
 EmberSession *ember_session_new (EmberGrant grant, EmberOwnerCheck check);
 void ember_session_free (EmberSession *session);
 
+/* The quick part of freeing, which gives back most descriptors. */
+void ember_session_close_targets (EmberSession *session);
+
+/* EMBER_OP_TAKE_WAKINGS for a client in the same process, which needs no file. */
+void ember_session_take_wakings (EmberSession *session, FILE *out);
+
 /* The caller owns @fd, which is -1 unless the reply brings one. */
 EmberReply ember_session_serve (EmberSession *session, const EmberRequest *request, int *fd);

@@ -1,6 +1,5 @@
 #include "events/wakeups.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -131,6 +130,20 @@ open_ring (const EmberRings *rings, uint32_t i, Record *first, uint64_t *head)
   return control;
 }
 
+bool
+ember_wakeups_are_waiting (const EmberRings *rings)
+{
+  for (uint32_t i = 0; i < rings->n; i++) {
+    Record first;
+    uint64_t head;
+
+    open_ring (rings, i, &first, &head);
+    if (first.start != head)
+      return true;
+  }
+  return false;
+}
+
 /* Before any waking is judged: a thread's exit comes after it, and perhaps in another ring. */
 static void
 note_heirs (EmberWakeups *wakeups, const EmberRings *rings)
@@ -220,12 +233,11 @@ pass_whole (const Record *record, struct perf_event_header header,
   fwrite (&valid, word_size, 1, out);
 }
 
-int
+void
 ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64_t *bare_ids,
-                    const struct perf_event_attr *whole, int *fd)
+                    const struct perf_event_attr *whole, FILE *out)
 {
   struct timespec now;
-  FILE *out = NULL;
 
   clock_gettime (CLOCK_MONOTONIC, &now);
   uint64_t now_ns = (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
@@ -237,8 +249,6 @@ ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64
     uint64_t head;
     struct perf_event_mmap_page *control = open_ring (rings, i, &record, &head);
 
-    if (record.start != head && out == NULL && (out = ember_wire_begin_list ()) == NULL)
-      return errno;
     for (struct perf_event_header header; record.start < head; record.start += header.size) {
       copy (&record, 0, &header, sizeof header);
       if (header.type != PERF_RECORD_SAMPLE)
@@ -250,5 +260,4 @@ ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64
     }
     __atomic_store_n (&control->data_tail, head, __ATOMIC_RELEASE);
   }
-  return out != NULL ? ember_wire_end_list (out, fd) : 0;
 }

@@ -25,9 +25,10 @@ typedef struct {
   EmberTenure heirs[EMBER_N_KNOWN_OWNERS];   /* around a fork or an exit: /proc forgets the dead */
 } EmberWakeups;
 
+bool ember_wakeups_are_waiting (const EmberRings *rings);
+
 /* Empties @rings, which hold the records of ember_attr_heirs() on the client's threads, samples of
  * ember_attr_bare_tracepoint() and, with other ids than @bare_ids has for each ring, samples laid
- * out as @whole says. Gives a descriptor of a file with the samples, or -1 if there are none.
- * Returns 0 or an errno. */
-int ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64_t *bare_ids,
-                        const struct perf_event_attr *whole, int *fd);
+ * out as @whole says. Writes to @out the samples that the client may have. */
+void ember_wakeups_take (EmberWakeups *wakeups, const EmberRings *rings, const uint64_t *bare_ids,
+                         const struct perf_event_attr *whole, FILE *out);

@@ -41,7 +41,7 @@ ember_perf_order_free (EmberPerfOrder *order)
   for (guint i = 0; i < order->heap->len; i++) {
     Run *run = &g_array_index (order->heap, Run, i);
 
-    while (run->next < run->records->len)
+    while (order->free_record != NULL && run->next < run->records->len)
       order->free_record (run->records->pdata[run->next++]);
     g_ptr_array_unref (run->records);
   }
@@ -118,7 +118,8 @@ ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func, g
     sink_first (heap, n);
 
   func (record, data);
-  order->free_record (record);
+  if (order->free_record != NULL)
+    order->free_record (record);
   return TRUE;
 }
 

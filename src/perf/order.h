@@ -7,7 +7,7 @@ typedef struct _EmberPerfOrder EmberPerfOrder;
 
 /* For records from ember_perf_record_copy(). */
 EmberPerfOrder *ember_perf_order_new (void);
-/* For records that @free_record disposes of. */
+/* For records that @free_record disposes of, or with NULL somebody else. */
 EmberPerfOrder *ember_perf_order_new_full (GDestroyNotify free_record);
 void ember_perf_order_free (EmberPerfOrder *order);
 

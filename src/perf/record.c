@@ -302,7 +302,7 @@ ember_perf_decode (const struct perf_event_header *header, const EmberPerfLayout
 }
 
 EmberPerfRecord *
-ember_perf_record_copy (const EmberPerfRecord *record, gsize *size)
+ember_perf_record_copy (const EmberPerfRecord *record, EmberPerfAllocator allocate, gpointer data)
 {
   EmberPerfRecord moved = *record;
   EmberPerfSample *sample = &moved.sample;
@@ -335,11 +335,11 @@ ember_perf_record_copy (const EmberPerfRecord *record, gsize *size)
         (struct Part){ (gconstpointer *) &moved.task.name, strlen (moved.task.name) + 1 };
   }
 
-  *size = sizeof moved;
+  gsize size = sizeof moved;
   for (gsize i = 0; i < n_parts; i++)
-    *size += parts[i].size;
+    size += parts[i].size;
 
-  EmberPerfRecord *copy = g_malloc (*size);
+  EmberPerfRecord *copy = allocate != NULL ? allocate (size, data) : g_malloc (size);
   guint8 *next = (guint8 *) (copy + 1);
   for (gsize i = 0; i < n_parts; i++) {
     if (parts[i].size > 0)

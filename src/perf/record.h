@@ -106,5 +106,8 @@ char *ember_perf_build_id_to_hex (const guint8 *bytes, gsize size);
 gboolean ember_perf_decode (const struct perf_event_header *header, const EmberPerfLayout *layout,
                             EmberPerfRecord *record);
 
-/* One block, for g_free(), with all that @record points to. @size gets its size. */
-EmberPerfRecord *ember_perf_record_copy (const EmberPerfRecord *record, gsize *size);
+typedef gpointer (*EmberPerfAllocator) (gsize size, gpointer data);
+
+/* One block with all that @record points to. Without @allocate, it is for g_free(). */
+EmberPerfRecord *ember_perf_record_copy (const EmberPerfRecord *record, EmberPerfAllocator allocate,
+                                         gpointer data);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "config.h"
 #include "events/session.h"
@@ -12,10 +13,15 @@
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_REFUSED 127
 
+/* Of the memory for wakings, between calls. */
+#define MAX_KEPT_BYTES (1U << 20)
+
 struct _EmberAccess {
   EmberSession *session; /* or else these: */
   GSubprocess *helper;
   int socket;
+  GThread *closer; /* has taken the session */
+  GByteArray *wakings;
 };
 
 EmberAccess *
@@ -138,9 +144,31 @@ ember_access_new_helper (EmberGrant grant, EmberAuthorise how, int stop_fd, GErr
   return NULL;
 }
 
+static gpointer
+close_session (gpointer session)
+{
+  ember_session_free (session);
+  return NULL;
+}
+
+void
+ember_access_hang_up (EmberAccess *access)
+{
+  if (access->session == NULL) {
+    shutdown (access->socket, SHUT_RDWR);
+    return;
+  }
+  ember_session_close_targets (access->session);
+  access->closer = g_thread_try_new ("closer", close_session, access->session, NULL);
+  if (access->closer != NULL)
+    access->session = NULL;
+}
+
 void
 ember_access_free (EmberAccess *access)
 {
+  g_clear_pointer (&access->closer, g_thread_join);
+  g_clear_pointer (&access->wakings, g_byte_array_unref);
   g_clear_pointer (&access->session, ember_session_free);
   if (access->socket >= 0)
     shutdown (access->socket, SHUT_RDWR);
@@ -193,6 +221,50 @@ ember_access_fetch (EmberAccess *access, EmberRequest request, EmberReply *failu
   if (file == NULL && failure != NULL)
     *failure = reply.error != 0 ? reply : (EmberReply){ .error = ENOMEM, .step = EMBER_STEP_FILE };
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
+}
+
+static ssize_t
+append (gpointer array, const char *bytes, size_t size)
+{
+  g_byte_array_append (array, (const guint8 *) bytes, (guint) size);
+  return (ssize_t) size;
+}
+
+/* Not mapped: for a few pages each round, that costs several times as much. */
+static void
+read_wakings (EmberAccess *access)
+{
+  ember_autofd int fd = ember_access_open (access, (EmberRequest){ .op = EMBER_OP_TAKE_WAKINGS });
+  struct stat status;
+
+  if (fd < 0 || fstat (fd, &status) != 0)
+    return;
+  g_byte_array_set_size (access->wakings, (guint) status.st_size);
+
+  gssize size = pread (fd, access->wakings->data, access->wakings->len, 0);
+  g_byte_array_set_size (access->wakings, (guint) MAX (size, 0));
+}
+
+const guint8 *
+ember_access_take_wakings (EmberAccess *access, gsize *size)
+{
+  if (access->wakings != NULL && access->wakings->len > MAX_KEPT_BYTES)
+    g_clear_pointer (&access->wakings, g_byte_array_unref);
+  if (access->wakings == NULL)
+    access->wakings = g_byte_array_new ();
+  g_byte_array_set_size (access->wakings, 0);
+
+  FILE *out = access->session != NULL
+                  ? fopencookie (access->wakings, "w", (cookie_io_functions_t){ .write = append })
+                  : NULL;
+  if (out != NULL) {
+    ember_session_take_wakings (access->session, out);
+    fclose (out);
+  } else {
+    read_wakings (access);
+  }
+  *size = access->wakings->len;
+  return access->wakings->data;
 }
 
 int

@@ -18,6 +18,10 @@ EmberAccess *ember_access_new_helper (EmberGrant grant, EmberAuthorise how, int 
                                       GError **error);
 void ember_access_free (EmberAccess *access);
 
+/* Sets off the end of the session, which takes the kernel a tenth of a second with a tracepoint.
+ * All that may follow is ember_access_free(), which waits for it. */
+void ember_access_hang_up (EmberAccess *access);
+
 /* A helper that has died gives the error EPIPE. @fd may be NULL where none is expected. */
 EmberReply ember_access_call (EmberAccess *access, EmberRequest request, int *fd);
 
@@ -27,6 +31,9 @@ int ember_access_open (EmberAccess *access, EmberRequest request);
 /* The list that @request asks for, which is empty if the reply brings none; or NULL, with the
  * @failure unless that is NULL. */
 GBytes *ember_access_fetch (EmberAccess *access, EmberRequest request, EmberReply *failure);
+
+/* The records of EMBER_OP_TAKE_WAKINGS, which stay until the next call. */
+const guint8 *ember_access_take_wakings (EmberAccess *access, gsize *size);
 
 /* Becomes readable when the helper dies; -1 without one. */
 int ember_access_get_socket (const EmberAccess *access);

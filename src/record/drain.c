@@ -1,9 +1,10 @@
 #include "record/drain.h"
 
-#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
+#include "record/shelf.h"
 #include "record/system.h"
 
 /* Also how soon a new mapping is noticed, and its file held. */
@@ -12,24 +13,30 @@
 /* A record gets its time before it shows in the ring, and a virtual CPU can stand still between. */
 #define WATERMARK_LAG_NS ((guint64) 30 * EMBER_NS_PER_MS)
 
-#define URGENT_BYTES ((gsize) 1 << 20)
-/* The rings of wakings are emptied only when a haul is taken, and hold some hundreds. */
-#define URGENT_SWITCHES 100
+#define PRESSING_BYTES ((gsize) 2 << 20)
+/* The rings of wakings are emptied only in the recorder's rounds, and hold some hundreds. */
+#define PRESSING_SWITCHES 100
 /* Beyond this the rings are left to overflow, which the kernel counts. */
 #define MAX_BYTES ((gsize) 256 << 20)
+
+#define MAX_EVENTS 64
 
 struct _EmberDrain {
   GPtrArray *rings;
   guint n_main;
   const EmberSlotMap *map;
+  guint64 max_switches;
   GThread *thread;
+  int epoll_fd; /* poll() would go through every CPU's rings twice a round */
   int quit_fd;
   int urgent_fd;
 
   GMutex lock; /* for the rest */
   EmberHaul haul;
-  gsize n_bytes;
-  gboolean is_urgent;
+  EmberShelf *shelf;
+  gsize n_held_bytes; /* taken since records were last given back */
+  guint64 n_held_switches;
+  gboolean has_called; /* through urgent_fd */
   gboolean in_main_ring;
 };
 
@@ -37,21 +44,20 @@ static void
 keep_record (const struct perf_event_header *header, gpointer data)
 {
   EmberDrain *drain = data;
+  EmberHaul *haul = &drain->haul;
   EmberPerfRecord record;
-  gsize size;
 
   if (!ember_slot_map_decode (drain->map, header, &record)) {
-    drain->haul.n_malformed++;
+    haul->n_malformed++;
   } else if (!drain->in_main_ring && record.kind != EMBER_PERF_SAMPLE) {
-    drain->haul.n_lost_switches += record.kind == EMBER_PERF_LOST ? record.n_lost : 0;
-    drain->is_urgent = TRUE;
+    haul->n_lost_switches += record.kind == EMBER_PERF_LOST ? record.n_lost : 0;
+    haul->is_pressing = TRUE;
   } else if (record.kind != EMBER_PERF_OTHER) {
-    drain->haul.n_switches +=
-        record.kind == EMBER_PERF_SWITCH && record.switched.out && record.pid != 0;
-    g_ptr_array_add (drain->haul.records, ember_perf_record_copy (&record, &size));
-    drain->n_bytes += size;
-    drain->is_urgent |= record.kind == EMBER_PERF_MAP || drain->n_bytes > URGENT_BYTES ||
-                        drain->haul.n_switches > URGENT_SWITCHES;
+    haul->n_switches += record.kind == EMBER_PERF_SWITCH && record.switched.out && record.pid != 0;
+    haul->has_news |= record.kind == EMBER_PERF_MAP || record.kind == EMBER_PERF_NAME;
+    haul->has_forks |= record.kind == EMBER_PERF_FORK;
+    haul->has_loss |= record.kind == EMBER_PERF_LOST;
+    g_ptr_array_add (haul->records, ember_shelf_put (drain->shelf, &record));
   }
 }
 
@@ -61,8 +67,7 @@ drain_all (EmberDrain *drain, gboolean is_last)
   guint64 now_ns = ember_now_ns ();
 
   g_mutex_lock (&drain->lock);
-  gboolean was_urgent = drain->is_urgent;
-  if (is_last || drain->n_bytes < MAX_BYTES) {
+  if (is_last || ember_shelf_get_new_bytes (drain->shelf) < MAX_BYTES) {
     for (guint i = 0; i < drain->rings->len; i++) {
       drain->in_main_ring = i < drain->n_main;
       if (drain->in_main_ring)
@@ -73,10 +78,15 @@ drain_all (EmberDrain *drain, gboolean is_last)
     }
     drain->haul.watermark_ns = is_last ? G_MAXUINT64 : now_ns - WATERMARK_LAG_NS;
   }
-  gboolean became_urgent = drain->is_urgent && !was_urgent;
+  drain->haul.is_pressing |=
+      drain->n_held_bytes + ember_shelf_get_new_bytes (drain->shelf) > PRESSING_BYTES ||
+      drain->n_held_switches + drain->haul.n_switches > drain->max_switches;
+
+  gboolean calls = !drain->has_called && (drain->haul.is_pressing || drain->haul.has_news);
+  drain->has_called |= calls;
   g_mutex_unlock (&drain->lock);
 
-  if (became_urgent)
+  if (calls)
     eventfd_write (drain->urgent_fd, 1);
 }
 
@@ -84,24 +94,30 @@ static gpointer
 run (gpointer data)
 {
   EmberDrain *drain = data;
-  guint n = drain->rings->len;
-  g_autofree struct pollfd *watched = g_new (struct pollfd, n + 1);
+  gboolean is_last = FALSE;
 
   /* Where that is allowed: among thousands of runnable threads a fair share comes too late. */
   setpriority (PRIO_PROCESS, (id_t) gettid (), PRIO_MIN);
 
-  for (guint i = 0; i < n; i++)
-    watched[i] = (struct pollfd){ ember_ring_get_fd (drain->rings->pdata[i]), POLLIN, 0 };
-  watched[n] = (struct pollfd){ drain->quit_fd, POLLIN, 0 };
+  while (!is_last) {
+    struct epoll_event events[MAX_EVENTS];
 
-  while (watched[n].revents == 0) {
-    poll (watched, n + 1, ROUND_MS);
-    for (guint i = 0; i < n; i++)
-      if ((watched[i].revents & (POLLHUP | POLLERR)) != 0)
-        watched[i].fd = -1;
-    drain_all (drain, watched[n].revents != 0);
+    for (int i = epoll_wait (drain->epoll_fd, events, MAX_EVENTS, ROUND_MS); i-- > 0;) {
+      is_last |= events[i].data.fd == drain->quit_fd;
+      if ((events[i].events & (EPOLLHUP | EPOLLERR)) != 0)
+        epoll_ctl (drain->epoll_fd, EPOLL_CTL_DEL, events[i].data.fd, NULL);
+    }
+    drain_all (drain, is_last);
   }
   return NULL;
+}
+
+static gboolean
+watch (const EmberDrain *drain, int fd)
+{
+  struct epoll_event event = { EPOLLIN, { .fd = fd } };
+
+  return epoll_ctl (drain->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
 EmberDrain *
@@ -112,11 +128,18 @@ ember_drain_new (GPtrArray *rings, guint n_main, const EmberSlotMap *map)
   drain->rings = rings;
   drain->n_main = n_main;
   drain->map = map;
+  drain->max_switches = rings->len > n_main ? PRESSING_SWITCHES : G_MAXUINT64;
+  drain->shelf = ember_shelf_new ();
+  drain->epoll_fd = epoll_create1 (EPOLL_CLOEXEC);
   drain->quit_fd = eventfd (0, EFD_CLOEXEC);
   drain->urgent_fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
   drain->haul.records = g_ptr_array_new ();
   g_mutex_init (&drain->lock);
-  if (drain->quit_fd < 0 || drain->urgent_fd < 0)
+
+  gboolean is_ready = drain->urgent_fd >= 0 && watch (drain, drain->quit_fd);
+  for (guint i = 0; is_ready && i < rings->len; i++)
+    is_ready = watch (drain, ember_ring_get_fd (rings->pdata[i]));
+  if (!is_ready)
     g_clear_pointer (&drain, ember_drain_free);
   else
     drain->thread = g_thread_new ("drain", run, drain);
@@ -136,9 +159,10 @@ void
 ember_drain_free (EmberDrain *drain)
 {
   ember_drain_finish (drain);
-  g_ptr_array_set_free_func (drain->haul.records, g_free);
+  ember_shelf_free (drain->shelf);
   g_ptr_array_unref (drain->haul.records);
   g_mutex_clear (&drain->lock);
+  ember_close (&drain->epoll_fd);
   ember_close (&drain->quit_fd);
   ember_close (&drain->urgent_fd);
   g_free (drain);
@@ -159,9 +183,20 @@ ember_drain_take (EmberDrain *drain)
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&drain->lock);
   EmberHaul haul = drain->haul;
+  drain->has_called = FALSE;
   drain->haul = (EmberHaul){ .records = g_ptr_array_sized_new (haul.records->len),
                              .watermark_ns = haul.watermark_ns };
-  drain->n_bytes = 0;
-  drain->is_urgent = FALSE;
+  drain->n_held_bytes += ember_shelf_get_new_bytes (drain->shelf);
+  drain->n_held_switches += haul.n_switches;
+  ember_shelf_hand_on (drain->shelf);
   return haul;
+}
+
+void
+ember_drain_give_back (EmberDrain *drain, guint64 time_ns)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&drain->lock);
+
+  drain->n_held_bytes = drain->n_held_switches = 0;
+  ember_shelf_clear (drain->shelf, time_ns);
 }

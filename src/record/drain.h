@@ -8,12 +8,16 @@
 typedef struct _EmberDrain EmberDrain;
 
 typedef struct {
-  GPtrArray *records;   /* from ember_perf_record_copy(); the caller frees them and the array */
+  GPtrArray *records;   /* the caller frees the array, and gives back what is in it */
+  gboolean has_news;    /* some of them are for ember_ingest_foresee() */
   guint64 watermark_ns; /* no earlier record is still to come */
   guint64 n_malformed;
   guint64 n_switches;      /* away from a thread */
   guint64 n_lost_switches; /* of their samples, which leaves no gap */
   gsize peak_bytes;        /* in any of the main rings */
+  gboolean has_loss;
+  gboolean has_forks;
+  gboolean is_pressing; /* so much has come since records were last given back */
 } EmberHaul;
 
 /* @rings is an array of EmberRing: @n_main, and then any for the samples of switches. They and @map
@@ -26,6 +30,9 @@ int ember_drain_get_fd (const EmberDrain *drain);
 
 /* What has been drained since the last call. */
 EmberHaul ember_drain_take (EmberDrain *drain);
+
+/* Frees the records that have been taken, up to @time_ns. */
+void ember_drain_give_back (EmberDrain *drain, guint64 time_ns);
 
 /* Empties the rings one last time, and ends the thread. */
 void ember_drain_finish (EmberDrain *drain);

@@ -42,6 +42,10 @@ ember_raise_file_limit (void)
     if (getrlimit (RLIMIT_NOFILE, &original_file_limit) == 0)
       setrlimit (RLIMIT_NOFILE,
                  &(struct rlimit){ original_file_limit.rlim_max, original_file_limit.rlim_max });
+
+    /* Once there are threads, each doubling of the table waits some 20 ms for the other CPUs. */
+    int high = fcntl (STDERR_FILENO, F_DUPFD_CLOEXEC, HIGHEST_PASSED_FD);
+    ember_close (&high);
     g_once_init_leave (&once, 1);
   }
 }

@@ -20,6 +20,7 @@ record_sources = files(
   'process-list.c',
   'recorder.c',
   'sampler.c',
+  'shelf.c',
   'slot-map.c',
   'system.c',
   'waiting.c',

@@ -13,7 +13,6 @@
 #include "record/system.h"
 #include "record/tracks/tracker.h"
 
-#define ROUND_MS 50
 #define COMMIT_NS (750 * EMBER_NS_PER_MS)
 #define COMMIT_AGAIN_NS (100 * EMBER_NS_PER_MS) /* after a reader has put one off */
 
@@ -24,6 +23,7 @@ struct _EmberRecorder {
   EmberRecordOptions options;
   int stop_fd;
   GAsyncQueue *held;
+  EmberAccess *closing;
   GMutex lock; /* for the status */
   EmberRecordStatus status;
 };
@@ -79,6 +79,7 @@ ember_recorder_new (const EmberRecordOptions *options)
     copy->n_pids += same == copy->n_pids;
   }
 
+  ember_raise_file_limit ();
   recorder->stop_fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
   recorder->held = g_async_queue_new_full ((GDestroyNotify) ember_held_free);
   g_mutex_init (&recorder->lock);
@@ -86,8 +87,15 @@ ember_recorder_new (const EmberRecordOptions *options)
 }
 
 void
+ember_recorder_wait (EmberRecorder *recorder)
+{
+  g_clear_pointer (&recorder->closing, ember_access_free);
+}
+
+void
 ember_recorder_free (EmberRecorder *recorder)
 {
+  ember_recorder_wait (recorder);
   g_strfreev ((char **) recorder->options.argv);
   g_strfreev ((char **) recorder->options.environment);
   g_free ((char *) recorder->options.directory);
@@ -314,7 +322,7 @@ record (Run *run, GError **error)
              state.exit_status);
 
     poll (watch_at (run, 0), run->watched->len,
-          (int) MIN (ROUND_MS, left_ns / EMBER_NS_PER_MS + 1));
+          (int) MIN (ember_sampler_get_patience_ms (run->sampler), left_ns / EMBER_NS_PER_MS + 1));
     if (watch_at (run, WATCH_HELPER)->revents != 0) {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE,
                            _ ("The recording stopped, because the privileged helper died."));
@@ -407,7 +415,9 @@ run_clear (Run *run)
   g_clear_pointer (&run->allocations, ember_allocations_free);
   g_clear_pointer (&run->marks, ember_mark_source_free);
   g_clear_pointer (&run->choices, ember_choices_free);
-  g_clear_pointer (&run->plan.access, ember_access_free);
+  run->recorder->closing = g_steal_pointer (&run->plan.access);
+  if (run->recorder->closing != NULL)
+    ember_access_hang_up (run->recorder->closing);
   g_clear_pointer (&run->launch, ember_launch_free);
   for (guint i = N_FIXED_WATCHES; i < run->watched->len; i++)
     ember_close (&watch_at (run, i)->fd);
@@ -426,7 +436,6 @@ ember_recorder_run (EmberRecorder *recorder, EmberStoreWriter *writer, GError **
 
   for (guint i = 0; i < N_FIXED_WATCHES; i++)
     g_array_append_vals (run.watched, (&(struct pollfd){ -1, POLLIN, 0 }), 1);
-  ember_raise_file_limit ();
   if (!begin (&run, error))
     return FALSE;
 

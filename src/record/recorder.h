@@ -16,6 +16,10 @@ void ember_recorder_free (EmberRecorder *recorder);
  * It is for the caller to mark the capture as complete, once it has its names. */
 gboolean ember_recorder_run (EmberRecorder *recorder, EmberStoreWriter *writer, GError **error);
 
+/* Waits until the kernel has let go of the events, and the helper has ended. That goes on while the
+ * caller names the capture. For the thread that ran @recorder. */
+void ember_recorder_wait (EmberRecorder *recorder);
+
 /* These three are for any thread. Stopping is safe in a signal handler too. */
 void ember_recorder_stop (EmberRecorder *recorder);
 EmberRecordStatus ember_recorder_get_status (EmberRecorder *recorder);

@@ -13,6 +13,11 @@
 
 #define CATCH_UP_STEP_US 5000
 
+/* Each round begins with cold caches, so few large ones cost less. But the memory and the wakings
+ * of new threads are followed only once a round has met them. */
+#define ROUND_NS (100 * EMBER_NS_PER_MS)
+#define ROUND_AFTER_FORK_NS (40 * EMBER_NS_PER_MS)
+
 struct _EmberSampler {
   const EmberPlan *plan;
   EmberProfile *profile;
@@ -32,7 +37,9 @@ struct _EmberSampler {
   EmberIngest *ingest;
   GArray *followers;
   gboolean awaits_exec;
-  guint64 watermark_ns;
+  guint64 watermark_ns; /* of the last round */
+  guint64 due_ns;       /* the next */
+  guint64 forked_ns;    /* when a fork was last met */
   guint32 n_gaps_counted;
 };
 
@@ -139,7 +146,7 @@ ember_sampler_new (const EmberPlan *plan, EmberChoices *choices, guint frequency
   sampler->machine = (EmberMachine){ plan->access, held, ember_jit_files_new (held), FALSE };
   sampler->rings = g_ptr_array_new_with_free_func ((GDestroyNotify) ember_ring_free);
   sampler->followers = g_array_new (FALSE, FALSE, sizeof (EmberFollower));
-  sampler->order = ember_perf_order_new ();
+  sampler->order = ember_perf_order_new_full (NULL);
   sampler->options.frequency_hz = frequency_hz;
   if (!open_session (sampler, error)) {
     ember_sampler_free (sampler);
@@ -154,12 +161,7 @@ ember_sampler_new (const EmberPlan *plan, EmberChoices *choices, guint frequency
   sampler->options.arm64 = TRUE;
 #endif
 
-  EmberReply timer = ember_access_call (
-      plan->access, (EmberRequest){ .op = EMBER_OP_GET_SLOT, .slot = EMBER_SLOT_TIMER }, NULL);
-  ember_profile_set_property (profile, EMBER_PROPERTY_EVENT,
-                              timer.sample.type == PERF_TYPE_HARDWARE ? "cycles" : "cpu-clock");
   ember_profile_count (profile, EMBER_DIAGNOSTIC_RING_BYTES, sampler->ring_bytes);
-  ember_profile_count (profile, EMBER_DIAGNOSTIC_STACK_BYTES, timer.sample.stack_bytes);
   sampler->fill_track = ember_profile_add_track (
       profile,
       &(EmberTrack){ .kind = EMBER_TRACK_RING_FILL, .cpu = EMBER_NO_CPU, .process = EMBER_NONE });
@@ -235,6 +237,10 @@ prepare_reading (EmberSampler *sampler, gboolean has_attached, GError **error)
   sampler->slots = ember_slot_map_new (sampler->plan->access, &failure);
   if (sampler->slots == NULL)
     return check (&failure, 0, error);
+  ember_profile_set_property (sampler->profile, EMBER_PROPERTY_EVENT,
+                              ember_slot_map_uses_cycles (sampler->slots) ? "cycles" : "cpu-clock");
+  ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_STACK_BYTES,
+                       ember_slot_map_get_stack_bytes (sampler->slots));
   if (has_attached)
     sampler->echoes =
         ember_echoes_new (EMBER_SLOT_FIRST_CHOSEN + ember_slot_map_get_n_slots (sampler->slots));
@@ -286,6 +292,14 @@ int
 ember_sampler_get_fd (const EmberSampler *sampler)
 {
   return ember_drain_get_fd (sampler->drain);
+}
+
+int
+ember_sampler_get_patience_ms (const EmberSampler *sampler)
+{
+  guint64 now_ns = ember_now_ns ();
+
+  return sampler->due_ns > now_ns ? (int) ((sampler->due_ns - now_ns) / EMBER_NS_PER_MS) + 1 : 0;
 }
 
 void
@@ -346,36 +360,64 @@ lost_only_samples (const EmberSampler *sampler)
   return TRUE;
 }
 
+static void
+take_haul (EmberSampler *sampler, const EmberHaul *haul)
+{
+  for (guint i = 0; i < haul->records->len; i++) {
+    if (haul->has_news)
+      ember_ingest_foresee (sampler->ingest, haul->records->pdata[i]);
+    ember_perf_order_add (sampler->order, haul->records->pdata[i]);
+  }
+  if (sampler->waiting != NULL)
+    ember_waiting_count (sampler->waiting, haul);
+  sampler->peak_bytes = MAX (sampler->peak_bytes, haul->peak_bytes);
+  if (haul->has_loss)
+    ember_ingest_set_lost_only_samples (sampler->ingest, lost_only_samples (sampler));
+  if (haul->n_malformed > 0)
+    ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_SKIPPED, haul->n_malformed);
+}
+
+static void
+run_round (EmberSampler *sampler, guint64 watermark_ns)
+{
+  if (sampler->waiting != NULL)
+    ember_waiting_advance (sampler->waiting, sampler->order);
+  sampler->watermark_ns = watermark_ns;
+  ember_perf_order_release (sampler->order, watermark_ns, ingest_record, sampler);
+  ember_drain_give_back (sampler->drain, watermark_ns);
+  if (sampler->waiting != NULL)
+    ember_waiting_follow (sampler->waiting, watermark_ns);
+  bring_followers_to (sampler, watermark_ns);
+}
+
+static void
+advance (EmberSampler *sampler, gboolean must)
+{
+  EmberHaul haul = ember_drain_take (sampler->drain);
+  guint64 now_ns = ember_now_ns ();
+
+  take_haul (sampler, &haul);
+  g_ptr_array_unref (haul.records);
+  if (haul.has_forks)
+    sampler->forked_ns = now_ns;
+  if (must || haul.is_pressing || now_ns >= sampler->due_ns) {
+    run_round (sampler, haul.watermark_ns);
+    sampler->due_ns = now_ns + ROUND_NS;
+  }
+  if (sampler->forked_ns > sampler->watermark_ns)
+    sampler->due_ns = MIN (sampler->due_ns, now_ns + ROUND_AFTER_FORK_NS);
+}
+
 void
 ember_sampler_advance (EmberSampler *sampler)
 {
-  EmberHaul haul = ember_drain_take (sampler->drain);
-  gboolean has_loss = FALSE;
-
-  for (guint i = 0; i < haul.records->len; i++) {
-    has_loss |= ((EmberPerfRecord *) haul.records->pdata[i])->kind == EMBER_PERF_LOST;
-    ember_ingest_foresee (sampler->ingest, haul.records->pdata[i]);
-    ember_perf_order_add (sampler->order, haul.records->pdata[i]);
-  }
-  if (sampler->waiting != NULL)
-    ember_waiting_advance (sampler->waiting, &haul, sampler->order);
-  g_ptr_array_unref (haul.records);
-  sampler->peak_bytes = MAX (sampler->peak_bytes, haul.peak_bytes);
-  if (has_loss)
-    ember_ingest_set_lost_only_samples (sampler->ingest, lost_only_samples (sampler));
-  if (haul.n_malformed > 0)
-    ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_SKIPPED, haul.n_malformed);
-
-  sampler->watermark_ns = haul.watermark_ns;
-  ember_perf_order_release (sampler->order, haul.watermark_ns, ingest_record, sampler);
-  bring_followers_to (sampler, haul.watermark_ns);
+  advance (sampler, FALSE);
 }
 
 void
 ember_sampler_catch_up (EmberSampler *sampler)
 {
-  for (guint64 now_ns = ember_now_ns (); sampler->watermark_ns < now_ns;
-       ember_sampler_advance (sampler))
+  for (guint64 now_ns = ember_now_ns (); sampler->watermark_ns < now_ns; advance (sampler, TRUE))
     g_usleep (CATCH_UP_STEP_US);
 }
 
@@ -460,7 +502,7 @@ ember_sampler_finish (EmberSampler *sampler)
 
   call (sampler, (EmberRequest){ .op = EMBER_OP_DISABLE }, NULL);
   ember_drain_finish (sampler->drain);
-  ember_sampler_advance (sampler);
+  advance (sampler, TRUE);
   count_losses (sampler, end_ns);
   flush_until (sampler, end_ns, TRUE);
   ember_choices_review (sampler->choices, sampler->ingest);

@@ -32,11 +32,14 @@ void ember_sampler_add_follower (EmberSampler *sampler, const EmberFollower *fol
 
 /* Readable when ember_sampler_advance() should not wait. */
 int ember_sampler_get_fd (const EmberSampler *sampler);
+/* How long it can wait otherwise. */
+int ember_sampler_get_patience_ms (const EmberSampler *sampler);
 
-/* Puts what has come in into the profile. */
+/* Holds the files that have been mapped; and if it is time, puts what has come in into the profile.
+ */
 void ember_sampler_advance (EmberSampler *sampler);
 
-/* Likewise, but waits for every record up to this moment. */
+/* Puts every record up to this moment into the profile, and waits for them. */
 void ember_sampler_catch_up (EmberSampler *sampler);
 
 /* Makes the profile ready for a commit. */

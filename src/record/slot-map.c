@@ -6,6 +6,7 @@ struct _EmberSlotMap {
   EmberPairIndex by_id; /* → slot */
   guint32 n_slots;
   gboolean uses_cycles;
+  guint32 stack_bytes;
   struct {
     EmberPerfLayout layout;
     guint64 period;
@@ -38,7 +39,10 @@ ember_slot_map_new (EmberAccess *access, EmberReply *failure)
                                                  .register_mask = reply.sample.register_mask };
     map->slots[slot].period = reply.sample.period;
     map->slots[slot].event = EMBER_NONE;
-    map->uses_cycles |= slot == EMBER_SLOT_TIMER && reply.sample.type == PERF_TYPE_HARDWARE;
+    if (slot == EMBER_SLOT_TIMER) {
+      map->uses_cycles = reply.sample.type == PERF_TYPE_HARDWARE;
+      map->stack_bytes = reply.sample.stack_bytes;
+    }
   }
   return map;
 }
@@ -54,6 +58,12 @@ gboolean
 ember_slot_map_uses_cycles (const EmberSlotMap *map)
 {
   return map->uses_cycles;
+}
+
+guint32
+ember_slot_map_get_stack_bytes (const EmberSlotMap *map)
+{
+  return map->stack_bytes;
 }
 
 guint32

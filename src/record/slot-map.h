@@ -12,6 +12,7 @@ EmberSlotMap *ember_slot_map_new (EmberAccess *access, EmberReply *failure);
 void ember_slot_map_free (EmberSlotMap *map);
 
 gboolean ember_slot_map_uses_cycles (const EmberSlotMap *map);
+guint32 ember_slot_map_get_stack_bytes (const EmberSlotMap *map); /* that the timer copies */
 guint32 ember_slot_map_get_n_slots (const EmberSlotMap *map);
 
 /* Adds @event to @ingest as that of @slot, with the slot's period. Returns its number there. */

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <sys/resource.h>
 
+#include "record/shelf.h"
 #include "record/system.h"
 #include "record/waker-watch.h"
 
@@ -26,9 +27,12 @@ struct _EmberWaiting {
   EmberWakerWatch *watch; /* NULL unless they follow threads */
   guint32 wakee_offset;
   guint64 start_ns;
+  EmberShelf *shelf; /* of wakings */
 
   gboolean is_thinned;
   guint64 advanced_ns;
+  guint64 n_switches; /* since then */
+  guint64 n_lost_switches;
   double excess;      /* switches beyond what was affordable */
   guint64 hurried_ns; /* when the rate was last too high to be calm */
 };
@@ -78,6 +82,7 @@ ember_waiting_new (const EmberPlan *plan, EmberProfile *profile)
 
   waiting->plan = plan;
   waiting->profile = profile;
+  waiting->shelf = ember_shelf_new ();
   /* Without the kernel, the plan has said what is missing. */
   if (plan->kernel && !has_files_to_spare (plan, profile->n_cpus)) {
     ember_warn (profile, _ ("Waits have no stacks, because too few files may be open for so many "
@@ -105,6 +110,7 @@ void
 ember_waiting_free (EmberWaiting *waiting)
 {
   g_clear_pointer (&waiting->watch, ember_waker_watch_free);
+  ember_shelf_free (waiting->shelf);
   g_free (waiting);
 }
 
@@ -141,16 +147,23 @@ ember_waiting_begin (EmberWaiting *waiting)
   waiting->start_ns = waiting->advanced_ns = ember_now_ns ();
 }
 
+void
+ember_waiting_count (EmberWaiting *waiting, const EmberHaul *haul)
+{
+  waiting->n_switches += haul->n_switches;
+  waiting->n_lost_switches += haul->n_lost_switches;
+}
+
 static void
-set_pace (EmberWaiting *waiting, const EmberHaul *haul)
+set_pace (EmberWaiting *waiting)
 {
   guint64 now_ns = ember_now_ns ();
   guint64 span_ns = now_ns - waiting->advanced_ns;
   double affordable = AFFORDABLE_HZ * (double) span_ns / EMBER_NS_PER_S;
 
   waiting->advanced_ns = now_ns;
-  waiting->excess = MAX (0, waiting->excess + (double) haul->n_switches - affordable);
-  if ((double) haul->n_switches > affordable / 2)
+  waiting->excess = MAX (0, waiting->excess + (double) waiting->n_switches - affordable);
+  if ((double) waiting->n_switches > affordable / 2)
     waiting->hurried_ns = now_ns;
   if (waiting->is_thinned) {
     ember_profile_count (waiting->profile, EMBER_DIAGNOSTIC_THINNED, span_ns);
@@ -158,8 +171,9 @@ set_pace (EmberWaiting *waiting, const EmberHaul *haul)
   }
 
   gboolean thin = waiting->is_thinned ? now_ns - waiting->hurried_ns < CALM_NS
-                                      : waiting->excess > BURST || (haul->n_lost_switches > 0 &&
+                                      : waiting->excess > BURST || (waiting->n_lost_switches > 0 &&
                                                                     waiting->hurried_ns == now_ns);
+  waiting->n_switches = waiting->n_lost_switches = 0;
   if (thin != waiting->is_thinned &&
       call (waiting, EMBER_OP_SET_PACE, thin ? EMBER_FLAG_THINNED : 0U).error == 0)
     waiting->is_thinned = thin;
@@ -168,15 +182,12 @@ set_pace (EmberWaiting *waiting, const EmberHaul *haul)
 static void
 take_wakings (EmberWaiting *waiting, EmberPerfOrder *order)
 {
-  g_autoptr (GBytes) list = ember_access_fetch (
-      waiting->plan->access, (EmberRequest){ .op = EMBER_OP_TAKE_WAKINGS }, NULL);
-  gsize left = 0;
-  const guint8 *next = list != NULL ? g_bytes_get_data (list, &left) : NULL;
+  gsize left;
+  const guint8 *next = ember_access_take_wakings (waiting->plan->access, &left);
 
   for (const struct perf_event_header *header; left >= sizeof *header;
        next += header->size, left -= header->size) {
     EmberPerfRecord record;
-    gsize size;
 
     header = (gconstpointer) next;
     if (header->size > left || !ember_slot_map_decode (waiting->map, header, &record)) {
@@ -185,17 +196,24 @@ take_wakings (EmberWaiting *waiting, EmberPerfOrder *order)
     }
     /* The thread that an earlier one woke may have run and gone to sleep again unseen. */
     if (record.time_ns >= waiting->start_ns)
-      ember_perf_order_add (order, ember_perf_record_copy (&record, &size));
+      ember_perf_order_add (order, ember_shelf_put (waiting->shelf, &record));
   }
 }
 
 void
-ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOrder *order)
+ember_waiting_advance (EmberWaiting *waiting, EmberPerfOrder *order)
 {
   if (waiting->ring_bytes > 0)
-    set_pace (waiting, haul);
+    set_pace (waiting);
   if (waiting->has_wakings)
     take_wakings (waiting, order);
+}
+
+void
+ember_waiting_follow (EmberWaiting *waiting, guint64 time_ns)
+{
+  ember_shelf_hand_on (waiting->shelf);
+  ember_shelf_clear (waiting->shelf, time_ns);
   if (waiting->watch != NULL)
     ember_waker_watch_advance (waiting->watch, ember_now_ns () - waiting->start_ns);
 }

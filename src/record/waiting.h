@@ -21,8 +21,14 @@ void ember_waiting_declare (EmberWaiting *waiting, EmberSlotMap *map, EmberInges
 /* The events are running. */
 void ember_waiting_begin (EmberWaiting *waiting);
 
-/* After each @haul: sets the pace, and adds to @order all wakings up to now. */
-void ember_waiting_advance (EmberWaiting *waiting, const EmberHaul *haul, EmberPerfOrder *order);
+/* Of each @haul. */
+void ember_waiting_count (EmberWaiting *waiting, const EmberHaul *haul);
+
+/* Before each round: sets the pace, and adds to @order all wakings up to now. */
+void ember_waiting_advance (EmberWaiting *waiting, EmberPerfOrder *order);
+
+/* After it, when @order has released the records up to @time_ns. */
+void ember_waiting_follow (EmberWaiting *waiting, guint64 time_ns);
 
 /* Before each commit. */
 void ember_waiting_flush (EmberWaiting *waiting, gboolean is_end);

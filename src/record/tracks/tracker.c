@@ -10,7 +10,8 @@ struct _EmberTracker {
   EmberPoller *quick;
   EmberPoller *slow;
   EmberCollector *collector;
-  GArray *is_known; /* a guint8 by EmberProcessId: it has been watched, or turned away */
+  GArray *is_known;  /* a guint8 by EmberProcessId: it has been watched, or turned away */
+  gint64 sampled_ns; /* samples before this have been looked at */
   gint64 start_cpu_ns;
   guint64 forked_bytes; /* the most that the command can have had before its exec */
 };
@@ -72,8 +73,10 @@ ember_tracker_advance (EmberTracker *tracker)
     const EmberMetric *cpu =
         &profile->metrics[ember_profile_find_metric (profile, EMBER_METRIC_CPU)];
     const EmberSeries *samples = &profile->series[cpu->series];
-    for (gsize row = 0; row < samples->len; row++)
+    for (gsize row = samples->len; row-- > 0 && samples->time_ns[row] >= tracker->sampled_ns;)
       watch (tracker, profile->threads[samples->thread[row]].process);
+    if (samples->len > 0)
+      tracker->sampled_ns = samples->time_ns[samples->len - 1];
   } else {
     for (EmberProcessId id = first_new; id < profile->n_processes; id++)
       watch (tracker, id);

@@ -64,17 +64,17 @@ is_told (gint32 tid, guint64 woken_ns, guint64 exit_ns)
                     .time_ns = woken_ns,
                     .wakee = tid };
   Exit end = { .header = { PERF_RECORD_EXIT, 0, sizeof end }, .tid = tid, .time_ns = exit_ns };
-  int fd = -1;
+  g_autofree char *told = NULL;
+  size_t size;
+  FILE *out = open_memstream (&told, &size);
 
   wakeups->check = own_every_live_task;
   wakeups->wakee_offset = offsetof (Waking, wakee) - offsetof (Waking, type_and_flags);
   append (&ring, &waking, sizeof waking);
   if (exit_ns != 0)
     append (&ring, &end, sizeof end);
-  g_assert_cmpint (ember_wakeups_take (wakeups, &rings, &(uint64_t){ BARE_ID }, NULL, &fd), ==, 0);
-
-  off_t size = lseek (fd, 0, SEEK_END);
-  close (fd);
+  ember_wakeups_take (wakeups, &rings, &(uint64_t){ BARE_ID }, NULL, out);
+  fclose (out);
   g_assert_true (size == 0 || size == sizeof waking);
   return size > 0;
 }

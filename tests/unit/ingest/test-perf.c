@@ -5,6 +5,7 @@
 #include "perf/order.h"
 #include "perf/ring.h"
 #include "record/echoes.h"
+#include "record/shelf.h"
 
 static guint64
 header_word (guint32 type, gsize size)
@@ -54,10 +55,9 @@ test_a_copied_sample_has_every_field (void)
 {
   gpointer bytes = make_sample (G_N_ELEMENTS (sample_fields));
   EmberPerfRecord decoded;
-  gsize size;
 
   g_assert_true (ember_perf_decode (bytes, &layout, &decoded));
-  g_autofree EmberPerfRecord *record = ember_perf_record_copy (&decoded, &size);
+  g_autofree EmberPerfRecord *record = ember_perf_record_copy (&decoded, NULL, NULL);
   const EmberPerfSample *sample = &record->sample;
   g_free (bytes);
 
@@ -129,18 +129,44 @@ test_order_holds_back_what_is_above_the_watermark (void)
   g_autoptr (EmberPerfOrder) order = ember_perf_order_new ();
   g_autoptr (GString) seen = g_string_new (NULL);
   const guint64 times[] = { 30, 10, 50, 10, 40 };
-  gsize size;
 
   for (gsize i = 0; i < G_N_ELEMENTS (times); i++) {
     ember_perf_order_add (
         order, ember_perf_record_copy (
-                   &(EmberPerfRecord){ .time_ns = times[i], .tid = 'a' + (int) i }, &size));
+                   &(EmberPerfRecord){ .time_ns = times[i], .tid = 'a' + (int) i }, NULL, NULL));
     if (i == 3)
       ember_perf_order_release (order, 30, note_tid, seen);
   }
   g_assert_cmpstr (seen->str, ==, "bda");
   ember_perf_order_release (order, G_MAXUINT64, note_tid, seen);
   g_assert_cmpstr (seen->str, ==, "bdaec");
+}
+
+static void
+test_a_shelf_keeps_what_is_still_needed (void)
+{
+  static guint8 stack[60000];
+  g_autoptr (EmberShelf) shelf = ember_shelf_new ();
+  const EmberPerfRecord *copies[200];
+
+  /* The first is late, and the second half has not been handed on when the first is cleared. */
+  for (guint i = 0; i < G_N_ELEMENTS (copies); i++) {
+    stack[sizeof stack - 1] = (guint8) i;
+    copies[i] = ember_shelf_put (
+        shelf, &(EmberPerfRecord){ EMBER_PERF_SAMPLE, .time_ns = i == 50 ? 1000 : i % 100,
+                                   .sample = { .stack = stack, .stack_size = sizeof stack } });
+    if (i == 99)
+      ember_shelf_hand_on (shelf);
+    ember_shelf_clear (shelf, 999);
+  }
+
+  g_assert_cmpuint (copies[50]->sample.stack[sizeof stack - 1], ==, 50);
+  for (guint i = 100; i < G_N_ELEMENTS (copies); i++)
+    g_assert_cmpuint (copies[i]->sample.stack[sizeof stack - 1], ==, i);
+  guint n_reused = 0;
+  for (guint i = 100; i < G_N_ELEMENTS (copies); i++)
+    n_reused += copies[i] == copies[0];
+  g_assert_cmpuint (n_reused, ==, 1);
 }
 
 static gboolean
@@ -175,5 +201,7 @@ main (int argc, char **argv)
                    test_order_holds_back_what_is_above_the_watermark);
   g_test_add_func ("/perf/a-thread-with-two-events-counts-once",
                    test_a_thread_with_two_events_counts_once);
+  g_test_add_func ("/perf/a-shelf-keeps-what-is-still-needed",
+                   test_a_shelf_keeps_what_is_still_needed);
   return g_test_run ();
 }
