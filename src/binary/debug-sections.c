@@ -27,6 +27,7 @@ typedef struct {
 struct _EmberDebugSections {
   const EmberBinary *file;
   gboolean is_64_bit;
+  gboolean are_shared;
   GArray *sections;
 };
 
@@ -134,6 +135,7 @@ ember_debug_sections_read (const EmberBinary *file)
       ident[EI_DATA] != (G_BYTE_ORDER == G_LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB))
     return self;
   self->is_64_bit = ident[EI_CLASS] == ELFCLASS64;
+  self->are_shared = ember_elf_find_section (elf, ".zdebug_info", NULL) == NULL;
 
   for (Elf_Scn *at = NULL; (at = ember_elf_next_section (elf, at, &next.header, &name));)
     if (g_str_has_prefix (name, ".debug_") && !is_needless (name) &&
@@ -158,6 +160,12 @@ ember_debug_sections_free (EmberDebugSections *sections)
     g_free (g_array_index (sections->sections, Section, i).bytes);
   g_array_unref (sections->sections);
   g_free (sections);
+}
+
+gboolean
+ember_debug_sections_are_shared (const EmberDebugSections *sections)
+{
+  return sections->are_shared;
 }
 
 static void

@@ -79,6 +79,7 @@ read_profile (const char *path, const EmberSymbolOptions *places, GCancellable *
                                   .path = path,
                                   .symbol_dirs = places != NULL ? places->symbol_dirs : NULL,
                                   .sysroot = places != NULL ? places->sysroot : NULL,
+                                  .symbolizer = symbolizer,
                                   .cancellable = cancellable };
   g_autoptr (EmberProfile) profile = NULL;
   gsize size;

@@ -4,6 +4,7 @@
 #include "binary/binary.h"
 #include "import/input.h"
 #include "profile/profile.h"
+#include "symbols/symbolizer.h"
 
 /* Past these a file is refused. */
 #define EMBER_IMPORT_MAX_DEPTH 1000000     /* frames in a stack */
@@ -23,6 +24,7 @@ typedef struct {
   const char *path;               /* or "-" */
   const char *const *symbol_dirs; /* may be NULL */
   const char *sysroot;            /* may be NULL */
+  EmberSymbolizer *symbolizer;    /* that will name it, to be told of modules early; may be NULL */
   GCancellable *cancellable;
 
   /* A format's reader fills this. It comes empty and complete, and is frozen afterwards. Without

@@ -303,6 +303,35 @@ ember_binary_namer_offset_to_address (const EmberBinaryNamer *namer, guint64 off
 }
 
 void
+ember_binary_namer_load (EmberBinaryNamer *namer)
+{
+  if (namer->go == NULL && namer->sections.len > 0)
+    get_dwarf (namer);
+  if (!ember_symbol_table_is_full (namer->symbols))
+    read_unwind_entries (namer);
+}
+
+void
+ember_binary_namer_read_ahead (EmberBinaryNamer *namer, const guint64 *offsets, gsize n,
+                               GCancellable *cancellable)
+{
+  g_autofree guint64 *addresses = g_new (guint64, n);
+  gsize n_in_code = 0;
+
+  /* Go's own table names nearly all of such a program. */
+  for (gsize i = 0; i < n && namer->go == NULL; i++) {
+    const EmberRange *section =
+        ember_binary_namer_offset_to_address (namer, offsets[i], &addresses[n_in_code])
+            ? ember_ranges_find (&namer->sections, addresses[n_in_code])
+            : NULL;
+
+    n_in_code += section != NULL && section->value == SECTION_CODE;
+  }
+  if (n_in_code > 0 && get_dwarf (namer) != NULL)
+    ember_dwarf_read_ahead (namer->dwarf, addresses, n_in_code, cancellable);
+}
+
+void
 ember_binary_namer_name_offset (EmberBinaryNamer *namer, guint64 offset, GArray *chain)
 {
   guint64 address;

@@ -26,6 +26,12 @@ gboolean ember_binary_namer_is_stale (const EmberBinaryNamer *namer);
 /* The best that the addresses so far were named from. */
 EmberNaming ember_binary_namer_get_naming (const EmberBinaryNamer *namer);
 
+/* Reads the tables that nearly any address will need. */
+void ember_binary_namer_load (EmberBinaryNamer *namer);
+/* Does at once, and on several threads, what naming these offsets would have to do first. */
+void ember_binary_namer_read_ahead (EmberBinaryNamer *namer, const guint64 *offsets, gsize n,
+                                    GCancellable *cancellable);
+
 /* Append to the empty @chain, an array of EmberLocation, the function that holds the code and then
  * those inlined into it. There is always one, if only a stand-in. */
 void ember_binary_namer_name_address (EmberBinaryNamer *namer, guint64 address, GArray *chain);

@@ -5,6 +5,12 @@
 #include <string.h>
 
 #include "symbols/demangle.h"
+#include "symbols/dwarf-lines.h"
+
+typedef struct {
+  GArray *listed;    /* of EmberLineFile */
+  EmberFileId ids[]; /* plus 1, or 0 until one is asked for */
+} UnitFiles;
 
 /* An entry's address in memory stands for it: offsets repeat across .dwo and dwz files. */
 struct _EmberDwarfFunctions {
@@ -14,8 +20,16 @@ struct _EmberDwarfFunctions {
   GHashTable *entry_symbols;    /* by origin */
   GHashTable *functions;        /* by origin */
   GHashTable *unique_functions; /* by name */
-  GHashTable *files;            /* by the address of libdw's string */
+  GHashTable *files;            /* UnitFiles, by unit */
+  GHashTable *skeletons;        /* by split unit */
 };
+
+static void
+free_unit_files (gpointer data)
+{
+  g_array_unref (((UnitFiles *) data)->listed);
+  g_free (data);
+}
 
 EmberDwarfFunctions *
 ember_dwarf_functions_new (EmberSymbolTable *symbols, const EmberSink *sink)
@@ -28,7 +42,8 @@ ember_dwarf_functions_new (EmberSymbolTable *symbols, const EmberSink *sink)
   self->entry_symbols = g_hash_table_new (NULL, NULL);
   self->functions = g_hash_table_new (NULL, NULL);
   self->unique_functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->files = g_hash_table_new (NULL, NULL);
+  self->files = g_hash_table_new_full (NULL, NULL, NULL, free_unit_files);
+  self->skeletons = g_hash_table_new (NULL, NULL);
   return self;
 }
 
@@ -40,6 +55,7 @@ ember_dwarf_functions_free (EmberDwarfFunctions *self)
   g_hash_table_unref (self->functions);
   g_hash_table_unref (self->unique_functions);
   g_hash_table_unref (self->files);
+  g_hash_table_unref (self->skeletons);
   g_free (self);
 }
 
@@ -90,21 +106,53 @@ complete_path (const char *directory, const char *path)
   return g_steal_pointer (&tidy);
 }
 
-EmberFileId
-ember_dwarf_functions_add_file (EmberDwarfFunctions *self, Dwarf_Die *unit, const char *path)
+static UnitFiles *
+get_unit_files (EmberDwarfFunctions *self, Dwarf_Die *unit)
 {
-  gpointer known;
+  UnitFiles *files = g_hash_table_lookup (self->files, unit->addr);
 
-  /* "???" is libdw's name for file 0, which before DWARF 5 means none. */
-  if (path == NULL || strcmp (path, "???") == 0)
+  if (files == NULL) {
+    GArray *listed = ember_line_files_read (unit);
+
+    files = g_malloc0 (sizeof *files + listed->len * sizeof (EmberFileId));
+    files->listed = listed;
+    g_hash_table_insert (self->files, unit->addr, files);
+  }
+  return files;
+}
+
+EmberFileId
+ember_dwarf_functions_get_file (EmberDwarfFunctions *self, Dwarf_Die *unit, guint64 number)
+{
+  UnitFiles *files = get_unit_files (self, unit);
+
+  if (number >= files->listed->len)
     return EMBER_NONE;
-  if (g_hash_table_lookup_extended (self->files, path, NULL, &known))
-    return GPOINTER_TO_UINT (known);
 
-  g_autofree char *complete = complete_path (ember_die_get_string (unit, DW_AT_comp_dir), path);
-  EmberFileId file = ember_sink_add_file (self->sink, complete);
-  g_hash_table_insert (self->files, (gpointer) path, GUINT_TO_POINTER (file));
-  return file;
+  const EmberLineFile *file = &g_array_index (files->listed, EmberLineFile, number);
+  if (files->ids[number] == 0 && file->name != NULL) {
+    g_autofree char *path = file->directory == NULL || g_path_is_absolute (file->name)
+                                ? g_strdup (file->name)
+                                : g_build_filename (file->directory, file->name, NULL);
+    g_autofree char *complete = complete_path (ember_die_get_string (unit, DW_AT_comp_dir), path);
+
+    files->ids[number] = ember_sink_add_file (self->sink, complete) + 1;
+  }
+  return files->ids[number] - 1;
+}
+
+const guint8 *
+ember_dwarf_functions_find_checksum (EmberDwarfFunctions *self, Dwarf_Die *unit, EmberFileId file)
+{
+  const GArray *listed = get_unit_files (self, unit)->listed;
+
+  for (guint i = 0; i < listed->len; i++) {
+    const guint8 *md5 = g_array_index (listed, EmberLineFile, i).md5;
+
+    if (md5 != NULL && ember_dwarf_functions_get_file (self, unit, i) == file)
+      return md5;
+  }
+  return NULL;
 }
 
 /* Not dwarf_decl_file(), which refuses the file 0 of DWARF 5. */
@@ -113,20 +161,21 @@ get_file (EmberDwarfFunctions *self, Dwarf_Die *die, guint name)
 {
   Dwarf_Attribute attribute;
   Dwarf_Word index;
-  Dwarf_Die unit, skeleton;
-  Dwarf_Files *files;
-  guint8 type;
+  Dwarf_Die unit;
 
   if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &index) != 0 ||
-      dwarf_cu_info (attribute.cu, NULL, &type, &unit, NULL, NULL, NULL, NULL) != 0)
+      dwarf_cu_info (attribute.cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL) != 0)
     return EMBER_NONE;
-  if (type == DW_UT_split_compile &&
-      dwarf_cu_info (attribute.cu, NULL, NULL, NULL, &skeleton, NULL, NULL, NULL) == 0 &&
-      skeleton.addr != NULL)
-    unit = skeleton;
-  if (dwarf_getsrcfiles (&unit, &files, NULL) != 0)
-    return EMBER_NONE;
-  return ember_dwarf_functions_add_file (self, &unit, dwarf_filesrc (files, index, NULL, NULL));
+
+  Dwarf_Die *skeleton = g_hash_table_lookup (self->skeletons, unit.addr);
+  return ember_dwarf_functions_get_file (self, skeleton != NULL ? skeleton : &unit, index);
+}
+
+void
+ember_dwarf_functions_add_skeleton (EmberDwarfFunctions *self, const Dwarf_Die *split,
+                                    Dwarf_Die *skeleton)
+{
+  g_hash_table_insert (self->skeletons, split->addr, skeleton);
 }
 
 void

@@ -14,6 +14,10 @@ void ember_dwarf_functions_free (EmberDwarfFunctions *self);
 void ember_dwarf_functions_add_entry (EmberDwarfFunctions *self, Dwarf_Die *subprogram,
                                       guint64 address);
 
+/* Notes that the unit @split has its files in the line table of @skeleton, which outlives this. */
+void ember_dwarf_functions_add_skeleton (EmberDwarfFunctions *self, const Dwarf_Die *split,
+                                         Dwarf_Die *skeleton);
+
 /* The function of a subprogram or an inlined call in @unit, the same for all copies of one
  * function. EMBER_NONE if it has no name. */
 EmberFunctionId ember_dwarf_functions_get (EmberDwarfFunctions *self, Dwarf_Die *die,
@@ -23,7 +27,11 @@ EmberFunctionId ember_dwarf_functions_get (EmberDwarfFunctions *self, Dwarf_Die 
 void ember_dwarf_functions_get_call (EmberDwarfFunctions *self, Dwarf_Die *die, EmberFileId *file,
                                      guint32 *line);
 
-/* The file that @unit's line table calls @path, which may be NULL. It is the same however units
- * spell the way to it. */
-EmberFileId ember_dwarf_functions_add_file (EmberDwarfFunctions *self, Dwarf_Die *unit,
-                                            const char *path);
+/* The file @number of @unit's line table, or EMBER_NONE. It is the same however units spell the way
+ * to it. */
+EmberFileId ember_dwarf_functions_get_file (EmberDwarfFunctions *self, Dwarf_Die *unit,
+                                            guint64 number);
+
+/* The MD5 that @unit's line table has for @file, or NULL. */
+const guint8 *ember_dwarf_functions_find_checksum (EmberDwarfFunctions *self, Dwarf_Die *unit,
+                                                   EmberFileId file);

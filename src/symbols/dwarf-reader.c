@@ -1,55 +1,35 @@
 #include "symbols/dwarf-reader.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #include "binary/debug-sections.h"
-#include "binary/sections.h"
-#include "symbols/dwarf-checksums.h"
+#include "binary/parallel.h"
 #include "symbols/dwarf-functions.h"
-#include "symbols/ranges.h"
+#include "symbols/dwarf-unit.h"
 
-/* A function, or a copy of one that was inlined into it. They lie in preorder. */
-typedef struct {
-  Dwarf_Die die;
-  guint32 first_span;
-  guint32 n_spans;
-  guint32 end; /* the node after its last descendant */
-} Node;
+/* Of units to be read: below this, another thread and its handle gain nothing. */
+#define BYTES_PER_LANE ((guint64) 4 << 20)
+#define MAX_LANES 16
 
-typedef struct {
-  guint64 start;
-  guint64 end;
-} Span;
+enum {
+  OWN_FILE,
+  SHARED_FILE,
+  N_FILES
+};
 
+/* libdw's handles, which serve one thread at a time. All lanes have the same bytes, so an entry has
+ * the same address in each. */
 typedef struct {
-  Dwarf_Die die;
-  guint32 root; /* its node, or EMBER_NONE until an address falls into it */
-} Subprogram;
-
-typedef struct {
-  Dwarf_Die die;  /* has the line table */
-  Dwarf_Die body; /* has the functions: another entry only if the unit is split */
-  gboolean whole; /* FALSE if its .dwo file is missing */
-  GArray *subprograms;
-  EmberRanges ranges; /* values are indices of subprograms */
-  /* The linker moves the lines of discarded functions to address 0, and libdw sorts all lines
-   * together: below this address, those of live and dead code are mixed. */
-  guint64 dead_end;
-} Unit;
-
-typedef struct {
-  EmberDebugSections *sections;
-  Elf *elf;
-  Dwarf *dwarf;
-} Reader;
+  Elf *elf[N_FILES];
+  Dwarf *dwarf[N_FILES];
+} Lane;
 
 struct _EmberDwarf {
   const EmberBinary *file;
   EmberNames *names;
-  Reader own;
-  Reader shared;
+  EmberDebugSections *sections[N_FILES];
+  Lane lanes[MAX_LANES];
+  guint n_lanes;
   guint64 code_start;
   EmberDwarfFunctions *functions;
 
@@ -57,37 +37,42 @@ struct _EmberDwarf {
   EmberRanges unit_ranges; /* values are indices of unit_offsets */
   gboolean scanned_units;
   GHashTable *units; /* by offset */
-  GArray *nodes;
-  GArray *spans;
 };
 
+static void
+close_lane (Lane *lane)
+{
+  for (guint i = 0; i < N_FILES; i++) {
+    g_clear_pointer (&lane->dwarf[i], dwarf_end);
+    g_clear_pointer (&lane->elf[i], elf_end);
+  }
+}
+
 static gboolean
-open_reader (Reader *reader, const EmberBinary *file)
+add_lane (EmberDwarf *self)
 {
-  if (file == NULL)
+  Lane *lane = &self->lanes[self->n_lanes];
+
+  for (guint i = 0; i < N_FILES; i++) {
+    lane->elf[i] =
+        self->sections[i] != NULL ? ember_debug_sections_open_elf (self->sections[i]) : NULL;
+    if (lane->elf[i] != NULL)
+      lane->dwarf[i] = dwarf_begin_elf (lane->elf[i], DWARF_C_READ, NULL);
+  }
+  if (lane->dwarf[OWN_FILE] == NULL) {
+    close_lane (lane);
     return FALSE;
-  reader->sections = ember_debug_sections_read (file);
-  reader->elf = ember_debug_sections_open_elf (reader->sections);
-  reader->dwarf = reader->elf != NULL ? dwarf_begin_elf (reader->elf, DWARF_C_READ, NULL) : NULL;
-  return reader->dwarf != NULL;
+  }
+  if (lane->dwarf[SHARED_FILE] != NULL)
+    dwarf_setalt (lane->dwarf[OWN_FILE], lane->dwarf[SHARED_FILE]);
+  self->n_lanes++;
+  return TRUE;
 }
 
-static void
-close_reader (Reader *reader)
+static Dwarf *
+get_dwarf (const EmberDwarf *self)
 {
-  dwarf_end (reader->dwarf);
-  elf_end (reader->elf);
-  g_clear_pointer (&reader->sections, ember_debug_sections_free);
-}
-
-static void
-free_unit (gpointer data)
-{
-  Unit *unit = data;
-
-  g_array_unref (unit->subprograms);
-  ember_ranges_clear (&unit->ranges);
-  g_free (unit);
+  return self->lanes[0].dwarf[OWN_FILE];
 }
 
 static void
@@ -105,7 +90,7 @@ read_address_index (EmberDwarf *self)
   Dwarf_Aranges *index;
   gsize n;
 
-  if (dwarf_getaranges (self->own.dwarf, &index, &n) != 0)
+  if (dwarf_getaranges (get_dwarf (self), &index, &n) != 0)
     return;
   for (gsize i = 0; i < n; i++) {
     Dwarf_Addr start;
@@ -126,7 +111,7 @@ scan_units (EmberDwarf *self)
   Dwarf_Die die;
 
   for (Dwarf_CU *unit = NULL;
-       dwarf_get_units (self->own.dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+       dwarf_get_units (get_dwarf (self), unit, &unit, NULL, NULL, &die, NULL) == 0;)
     for (ptrdiff_t at = 0; die.addr && (at = dwarf_ranges (&die, at, &base, &start, &end)) > 0;)
       add_unit_range (self, dwarf_dieoffset (&die), start, end);
   ember_ranges_sort (&self->unit_ranges);
@@ -137,25 +122,21 @@ EmberDwarf *
 ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_file, guint64 code_start,
                  EmberSymbolTable *symbols, const EmberSink *sink)
 {
-  Reader own = { 0 };
-
-  if (!open_reader (&own, file)) {
-    close_reader (&own);
-    return NULL;
-  }
-
   EmberDwarf *self = g_new0 (EmberDwarf, 1);
+
   self->file = file;
   self->names = sink->names;
-  self->own = own;
-  if (open_reader (&self->shared, shared_file))
-    dwarf_setalt (own.dwarf, self->shared.dwarf);
+  self->sections[OWN_FILE] = ember_debug_sections_read (file);
+  if (shared_file != NULL)
+    self->sections[SHARED_FILE] = ember_debug_sections_read (shared_file);
   self->code_start = MAX (code_start, 2); /* linkers mark discarded code with 0 or 1 */
   self->functions = ember_dwarf_functions_new (symbols, sink);
   self->unit_offsets = g_array_new (FALSE, FALSE, sizeof (Dwarf_Off));
-  self->units = g_hash_table_new_full (NULL, NULL, NULL, free_unit);
-  self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
-  self->spans = g_array_new (FALSE, FALSE, sizeof (Span));
+  self->units = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ember_unit_index_free);
+  if (!add_lane (self)) {
+    ember_dwarf_free (self);
+    return NULL;
+  }
   read_address_index (self);
   return self;
 }
@@ -167,215 +148,182 @@ ember_dwarf_free (EmberDwarf *self)
   g_array_unref (self->unit_offsets);
   ember_ranges_clear (&self->unit_ranges);
   g_hash_table_unref (self->units);
-  g_array_unref (self->nodes);
-  g_array_unref (self->spans);
-  close_reader (&self->own);
-  close_reader (&self->shared);
+  for (guint i = 0; i < self->n_lanes; i++)
+    close_lane (&self->lanes[i]);
+  for (guint i = 0; i < N_FILES; i++)
+    g_clear_pointer (&self->sections[i], ember_debug_sections_free);
   g_free (self);
 }
 
-static gboolean
-is_special_file (const char *base, const char *directory, const char *name)
+/* Of the unit's entry, which is never 0; or 0. */
+static Dwarf_Off
+find_unit_offset (EmberDwarf *self, guint64 address)
 {
-  g_autofree char *absolute_directory =
-      g_build_filename (g_path_is_absolute (directory) ? "" : base, directory, NULL);
-  g_autofree char *path =
-      g_build_filename (g_path_is_absolute (name) ? "" : absolute_directory, name, NULL);
-  struct stat status;
+  const EmberRange *range = ember_ranges_find (&self->unit_ranges, address);
 
-  return stat (path, &status) == 0 && !S_ISREG (status.st_mode);
+  if (range == NULL && !self->scanned_units) {
+    scan_units (self);
+    range = ember_ranges_find (&self->unit_ranges, address);
+  }
+  return range != NULL ? g_array_index (self->unit_offsets, Dwarf_Off, range->value) : 0;
 }
 
-/* libdw opens a .dwo file itself, beside the binary or where it was compiled, and would block on a
- * pipe. It does check that the file belongs to the unit. */
-static gboolean
-may_open_split_file (EmberDwarf *self, Dwarf_Die *skeleton)
+static EmberUnitIndex *
+read_unit (const EmberDwarf *self, const Lane *lane, Dwarf_Off offset)
 {
-  const char *name = ember_die_get_string (skeleton, DW_AT_dwo_name);
-  const char *directory = ember_die_get_string (skeleton, DW_AT_comp_dir);
-  g_autofree char *real_path = realpath (ember_binary_get_path (self->file), NULL);
-  g_autofree char *path = g_strdup (real_path ? real_path : ember_binary_get_path (self->file));
-  g_autofree char *beside = g_path_get_dirname (path);
-  g_autofree char *package = g_strconcat (path, ".dwp", NULL);
+  Dwarf_Die die;
 
-  if (name == NULL)
-    name = ember_die_get_string (skeleton, DW_AT_GNU_dwo_name);
-  return name != NULL && !is_special_file (beside, "", name) &&
-         !is_special_file (beside, directory != NULL ? directory : "", name) &&
-         !is_special_file (beside, "", package);
+  if (dwarf_offdie (lane->dwarf[OWN_FILE], offset, &die) == NULL)
+    return NULL;
+  return ember_unit_index_new (&die, ember_binary_get_path (self->file), self->code_start);
 }
+
+typedef struct {
+  Dwarf_Off offset;
+  guint64 size;
+  GArray *addresses;
+  EmberUnitIndex *unit; /* once it is read */
+} Wanted;
+
+typedef struct {
+  const EmberDwarf *dwarf;
+  GPtrArray *wanted;
+  gint next;
+  GCancellable *cancellable;
+} Reading;
 
 static void
-find_body (EmberDwarf *self, Unit *unit)
+free_wanted (gpointer data)
+{
+  g_array_unref (((Wanted *) data)->addresses);
+  g_free (data);
+}
+
+/* A split unit is as large as its own file, which is not opened for this. */
+static guint64
+estimate_size (const EmberDwarf *self, Dwarf_Off offset)
 {
   guint8 type = DW_UT_compile;
-  Dwarf_Die split;
-
-  dwarf_cu_info (unit->die.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-  unit->body = unit->die;
-  unit->whole = type != DW_UT_skeleton;
-  if (!unit->whole && may_open_split_file (self, &unit->die) &&
-      dwarf_cu_info (unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-      split.addr != NULL) {
-    unit->body = split;
-    unit->whole = TRUE;
-  }
-}
-
-static void
-add_subprogram (EmberDwarf *self, Unit *unit, Dwarf_Die *die)
-{
-  Dwarf_Addr base, start, end;
-  gboolean live = FALSE;
-
-  for (ptrdiff_t at = 0; (at = dwarf_ranges (die, at, &base, &start, &end)) > 0;) {
-    if (start < self->code_start) {
-      unit->dead_end = MAX (unit->dead_end, end);
-      continue;
-    }
-    if (!live)
-      ember_dwarf_functions_add_entry (self->functions, die, start);
-    ember_ranges_add (&unit->ranges, start, end, unit->subprograms->len);
-    live = TRUE;
-  }
-  if (live)
-    g_array_append_vals (unit->subprograms, &(Subprogram){ *die, EMBER_NONE }, 1);
-}
-
-/* Code may be described at any depth: in namespaces, in types, and in other functions. */
-static void
-find_subprograms (EmberDwarf *self, Unit *unit)
-{
-  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
-
-  g_array_append_val (pending, unit->body);
-  while (pending->len > 0) {
-    Dwarf_Die die = g_array_index (pending, Dwarf_Die, pending->len - 1);
-
-    g_array_set_size (pending, pending->len - 1);
-    for (int end = dwarf_child (&die, &die); end == 0; end = dwarf_siblingof (&die, &die))
-      switch (dwarf_tag (&die)) {
-      case DW_TAG_subprogram:
-        if (dwarf_hasattr (&die, DW_AT_declaration))
-          break;
-        add_subprogram (self, unit, &die);
-        G_GNUC_FALLTHROUGH;
-      case DW_TAG_namespace:
-      case DW_TAG_module:
-      case DW_TAG_class_type:
-      case DW_TAG_structure_type:
-      case DW_TAG_union_type:
-      case DW_TAG_enumeration_type:
-      case DW_TAG_lexical_block:
-        if (dwarf_haschildren (&die) > 0)
-          g_array_append_val (pending, die);
-        break;
-      default:
-        break;
-      }
-  }
-  ember_ranges_sort (&unit->ranges);
-}
-
-static Unit *
-find_unit (EmberDwarf *self, guint64 address)
-{
-  if (!self->scanned_units && ember_ranges_find (&self->unit_ranges, address) == NULL)
-    scan_units (self);
-
-  const EmberRange *range = ember_ranges_find (&self->unit_ranges, address);
-  if (range == NULL)
-    return NULL;
-
-  Dwarf_Off offset = g_array_index (self->unit_offsets, Dwarf_Off, range->value);
-  Unit *unit = g_hash_table_lookup (self->units, GSIZE_TO_POINTER (offset));
+  Dwarf_Off end;
   Dwarf_Die die;
-  if (unit != NULL || dwarf_offdie (self->own.dwarf, offset, &die) == NULL)
-    return unit;
 
-  unit = g_new0 (Unit, 1);
-  unit->die = die;
-  unit->subprograms = g_array_new (FALSE, FALSE, sizeof (Subprogram));
-  g_hash_table_insert (self->units, GSIZE_TO_POINTER (offset), unit);
-  find_body (self, unit);
-  /* An assembler describes every alias as a function; the symbol table chooses better. */
-  if (dwarf_srclang (&unit->body) != DW_LANG_Mips_Assembler)
-    find_subprograms (self, unit);
-  return unit;
+  if (dwarf_offdie (get_dwarf (self), offset, &die) == NULL ||
+      dwarf_nextcu (get_dwarf (self), offset - dwarf_cuoffset (&die), &end, NULL, NULL, NULL,
+                    NULL) != 0)
+    return 0;
+  dwarf_cu_info (die.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+  return type == DW_UT_skeleton ? BYTES_PER_LANE / 8 : end - offset;
 }
 
-static Node *
-get_node (EmberDwarf *self, guint32 index)
+static int
+compare_sizes (gconstpointer left, gconstpointer right)
 {
-  return &g_array_index (self->nodes, Node, index);
+  const Wanted *a = *(Wanted *const *) left, *b = *(Wanted *const *) right;
+
+  return (a->size < b->size) - (a->size > b->size);
 }
 
-static guint32
-add_node (EmberDwarf *self, Dwarf_Die *die)
+static GPtrArray *
+list_unread_units (EmberDwarf *self, const guint64 *addresses, gsize n)
 {
-  Node node = { *die, self->spans->len, 0, self->nodes->len + 1 };
-  Dwarf_Addr base, start, end;
+  g_autoptr (GHashTable) by_offset = g_hash_table_new (NULL, NULL);
+  GPtrArray *list = g_ptr_array_new_with_free_func (free_wanted);
 
-  for (ptrdiff_t at = 0; (at = dwarf_ranges (die, at, &base, &start, &end)) > 0; node.n_spans++)
-    g_array_append_vals (self->spans, &(Span){ start, end }, 1);
-  g_array_append_val (self->nodes, node);
-  return self->nodes->len - 1;
+  for (gsize i = 0; i < n; i++) {
+    Dwarf_Off offset = find_unit_offset (self, addresses[i]);
+    Wanted *wanted = g_hash_table_lookup (by_offset, GSIZE_TO_POINTER (offset));
+
+    if (offset == 0 || g_hash_table_contains (self->units, GSIZE_TO_POINTER (offset)))
+      continue;
+    if (wanted == NULL) {
+      wanted = g_new (Wanted, 1);
+      *wanted = (Wanted){ offset, estimate_size (self, offset),
+                          g_array_new (FALSE, FALSE, sizeof (guint64)), NULL };
+      g_hash_table_insert (by_offset, GSIZE_TO_POINTER (offset), wanted);
+      g_ptr_array_add (list, wanted);
+    }
+    g_array_append_val (wanted->addresses, addresses[i]);
+  }
+  g_ptr_array_sort (list, compare_sizes);
+  return list;
 }
-
-/* One entry whose children are being walked. */
-typedef struct {
-  Dwarf_Die child;
-  gboolean has_child;
-  guint32 node; /* or EMBER_NONE for a mere block */
-} Level;
 
 static void
-descend (GArray *levels, Dwarf_Die *die, guint32 node)
+read_in_lane (guint lane, gpointer data)
 {
-  Level level = { .node = node };
+  Reading *reading = data;
 
-  level.has_child = dwarf_child (die, &level.child) == 0;
-  g_array_append_val (levels, level);
-}
+  for (guint i; (i = (guint) g_atomic_int_add (&reading->next, 1)) < reading->wanted->len &&
+                !g_cancellable_is_cancelled (reading->cancellable);) {
+    Wanted *wanted = reading->wanted->pdata[i];
 
-static guint32
-read_inlined_calls (EmberDwarf *self, Dwarf_Die *subprogram)
-{
-  g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (Level));
-  guint32 root = add_node (self, subprogram);
-
-  descend (levels, subprogram, root);
-  while (levels->len > 0) {
-    Level *level = &g_array_index (levels, Level, levels->len - 1);
-
-    if (!level->has_child) {
-      if (level->node != EMBER_NONE)
-        get_node (self, level->node)->end = self->nodes->len;
-      g_array_set_size (levels, levels->len - 1);
-      continue;
-    }
-
-    int tag = dwarf_tag (&level->child);
-    Dwarf_Die die = level->child;
-    level->has_child = dwarf_siblingof (&level->child, &level->child) == 0;
-    if (tag == DW_TAG_inlined_subroutine)
-      descend (levels, &die, add_node (self, &die));
-    else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-      descend (levels, &die, EMBER_NONE);
+    wanted->unit = read_unit (reading->dwarf, &reading->dwarf->lanes[lane], wanted->offset);
+    for (guint k = 0; wanted->unit != NULL && k < wanted->addresses->len; k++)
+      ember_unit_index_find (wanted->unit, g_array_index (wanted->addresses, guint64, k));
   }
-  return root;
 }
 
 static gboolean
-node_holds (EmberDwarf *self, const Node *node, guint64 address)
+can_add_lanes (const EmberDwarf *self)
 {
-  for (guint32 i = node->first_span; i < node->first_span + node->n_spans; i++) {
-    const Span *span = &g_array_index (self->spans, Span, i);
+  for (guint i = 0; i < N_FILES; i++)
+    if (self->sections[i] != NULL && !ember_debug_sections_are_shared (self->sections[i]))
+      return FALSE;
+  return TRUE;
+}
 
-    if (address >= span->start && address < span->end)
-      return TRUE;
+void
+ember_dwarf_read_ahead (EmberDwarf *self, const guint64 *addresses, gsize n,
+                        GCancellable *cancellable)
+{
+  g_autoptr (GPtrArray) list = list_unread_units (self, addresses, n);
+  Reading reading = { self, list, 0, cancellable };
+  guint64 size = 0;
+
+  for (guint i = 0; i < list->len; i++)
+    size += ((const Wanted *) list->pdata[i])->size;
+
+  guint n_lanes = MIN (MIN (list->len, MAX_LANES), g_get_num_processors ());
+  n_lanes = can_add_lanes (self) ? (guint) MIN (n_lanes, 1 + size / BYTES_PER_LANE) : 1;
+  while (self->n_lanes < n_lanes && add_lane (self))
+    continue;
+  ember_run_in_parallel (MIN (n_lanes, self->n_lanes), MAX_LANES, read_in_lane, &reading);
+
+  for (guint i = 0; i < list->len; i++) {
+    const Wanted *wanted = list->pdata[i];
+
+    if (wanted->unit != NULL)
+      g_hash_table_insert (self->units, GSIZE_TO_POINTER (wanted->offset), wanted->unit);
   }
-  return FALSE;
+}
+
+static void
+introduce (EmberDwarf *self, EmberUnitIndex *unit)
+{
+  if (unit->body.addr != unit->die.addr)
+    ember_dwarf_functions_add_skeleton (self->functions, &unit->body, &unit->die);
+  for (guint i = 0; i < unit->subprograms->len; i++) {
+    EmberSubprogram *subprogram = &g_array_index (unit->subprograms, EmberSubprogram, i);
+
+    ember_dwarf_functions_add_entry (self->functions, &subprogram->die, subprogram->entry);
+  }
+  unit->is_introduced = TRUE;
+}
+
+static EmberUnitIndex *
+find_unit (EmberDwarf *self, guint64 address)
+{
+  Dwarf_Off offset = find_unit_offset (self, address);
+  EmberUnitIndex *unit = g_hash_table_lookup (self->units, GSIZE_TO_POINTER (offset));
+
+  if (unit == NULL) {
+    if (offset == 0 || (unit = read_unit (self, &self->lanes[0], offset)) == NULL)
+      return NULL;
+    g_hash_table_insert (self->units, GSIZE_TO_POINTER (offset), unit);
+  }
+  if (!unit->is_introduced)
+    introduce (self, unit);
+  return unit;
 }
 
 static EmberLocation *
@@ -386,85 +334,54 @@ last_of (GArray *chain)
 
 /* Returns FALSE if it stopped at a function that has no name, as when dwz's file is missing. */
 static gboolean
-append_inlined_calls (EmberDwarf *self, Unit *unit, guint32 root, guint64 address, GArray *chain)
+append_inlined_calls (EmberDwarf *self, EmberUnitIndex *unit, guint32 node, guint64 address,
+                      GArray *chain)
 {
-  for (guint32 index = root + 1, end = get_node (self, root)->end; index < end;) {
-    Node *node = get_node (self, index);
-
-    if (!node_holds (self, node, address)) {
-      index = node->end;
-      continue;
-    }
-
+  for (Dwarf_Die *call; (call = ember_unit_index_descend (unit, &node, address)) != NULL;) {
     EmberLocation *caller = last_of (chain);
-    ember_dwarf_functions_get_call (self->functions, &node->die, &caller->file, &caller->line);
 
-    EmberFunctionId function = ember_dwarf_functions_get (self->functions, &node->die, &unit->body);
+    ember_dwarf_functions_get_call (self->functions, call, &caller->file, &caller->line);
+
+    EmberFunctionId function = ember_dwarf_functions_get (self->functions, call, &unit->body);
     if (function == EMBER_NONE)
       return FALSE;
     ember_chain_append (chain, function);
-    end = node->end;
-    index++;
   }
   return TRUE;
-}
-
-static void
-find_line (EmberDwarf *self, Unit *unit, guint64 address, EmberLocation *location)
-{
-  Dwarf_Line *row = address >= unit->dead_end ? dwarf_getsrc_die (&unit->die, address) : NULL;
-  int line;
-
-  if (row != NULL && dwarf_lineno (row, &line) == 0 && line > 0) {
-    location->file = ember_dwarf_functions_add_file (self->functions, &unit->die,
-                                                     dwarf_linesrc (row, NULL, NULL));
-    location->line = (guint32) line;
-  }
 }
 
 gboolean
 ember_dwarf_name (EmberDwarf *self, guint64 address, GArray *chain)
 {
-  Unit *unit = find_unit (self, address);
+  EmberUnitIndex *unit = find_unit (self, address);
 
   ember_chain_append (chain, EMBER_NONE);
   if (unit == NULL)
     return FALSE;
 
-  const EmberRange *range = ember_ranges_find (&unit->ranges, address);
-  if (range != NULL) {
-    Subprogram *subprogram = &g_array_index (unit->subprograms, Subprogram, range->value);
-
-    if (subprogram->root == EMBER_NONE)
-      subprogram->root = read_inlined_calls (self, &subprogram->die);
+  EmberSubprogram *subprogram = ember_unit_index_find (unit, address);
+  if (subprogram != NULL) {
     last_of (chain)->function =
         ember_dwarf_functions_get (self->functions, &subprogram->die, &unit->body);
     if (!append_inlined_calls (self, unit, subprogram->root, address, chain))
       return FALSE;
   }
-  find_line (self, unit, address, last_of (chain));
+
+  const EmberLineRow *row = ember_line_rows_find (unit->lines, address);
+  if (row != NULL && row->line > 0 && row->line <= G_MAXINT32) {
+    last_of (chain)->file = ember_dwarf_functions_get_file (self->functions, &unit->die, row->file);
+    last_of (chain)->line = row->line;
+  }
   return unit->whole;
 }
 
 const guint8 *
 ember_dwarf_find_checksum (EmberDwarf *self, guint64 address, const char *path)
 {
-  Unit *unit = find_unit (self, address);
-  Elf_Data *data = ember_elf_read_section (self->own.elf, ".debug_line", NULL);
-  Dwarf_Attribute attribute;
-  Dwarf_Word start;
-  Dwarf_Files *files;
-  gsize n_files;
+  EmberUnitIndex *unit = find_unit (self, address);
 
-  if (unit == NULL || data == NULL || dwarf_getsrcfiles (&unit->die, &files, &n_files) != 0 ||
-      dwarf_formudata (dwarf_attr (&unit->die, DW_AT_stmt_list, &attribute), &start) != 0)
+  if (unit == NULL)
     return NULL;
-
-  EmberFileId wanted = ember_names_add_file (self->names, path);
-  for (gsize i = 0; i < n_files; i++)
-    if (ember_dwarf_functions_add_file (self->functions, &unit->die,
-                                        dwarf_filesrc (files, i, NULL, NULL)) == wanted)
-      return ember_line_table_find_checksum (
-          (EmberReader){ data->d_buf, data->d_size, start, FALSE }, i);
-  return NULL;
+  return ember_dwarf_functions_find_checksum (self->functions, &unit->die,
+                                              ember_names_add_file (self->names, path));
 }

@@ -13,6 +13,11 @@ EmberDwarf *ember_dwarf_new (const EmberBinary *file, const EmberBinary *shared_
                              guint64 code_start, EmberSymbolTable *symbols, const EmberSink *sink);
 void ember_dwarf_free (EmberDwarf *self);
 
+/* Parses the units that these addresses fall into, on several threads if that pays. Naming them is
+ * quicker then, and gives the same. */
+void ember_dwarf_read_ahead (EmberDwarf *self, const guint64 *addresses, gsize n,
+                             GCancellable *cancellable);
+
 /* Appends at least one EmberLocation to the empty @chain, outermost first. The function of the
  * first is EMBER_NONE if DWARF does not name it. Returns whether the address was described in full.
  */

@@ -1,73 +1,13 @@
-/* Each module has a table of names that lasts as long as the symbolizer, so that an address is
- * resolved once, and modules are named in parallel. Each result is copied from there, or from the
- * profile's old names. */
 #include "symbols/symbolizer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "binary/parallel.h"
-#include "profile/pair-index.h"
-#include "symbols/jit.h"
-#include "symbols/kallsyms.h"
-#include "symbols/module-files.h"
 #include "symbols/symbolizer-private.h"
-#include "symbols/usage.h"
+#include "symbols/symbolizer-state.h"
 
-/* The kernel writes its list in about the time that a debug file of this size takes. */
-#define KALLSYMS_EFFORT (8 << 20)
-
-typedef struct {
-  char *name;
-  EmberNames *table; /* made with the name */
-  EmberBinary *provided;
-  int root_fd;
-  EmberJit *jit;
-
-  gboolean searched;      /* for its files, whether or not any were found */
-  EmberBinaryFiles found; /* until the namer is made of them */
-  EmberBinaryNamer *namer;
-  EmberNaming naming;
-  EmberPairIndex resolved; /* from an offset to a frame of the table */
-} Module;
-
-struct _EmberSymbolizer {
-  EmberFinder *finder;
-  EmberDebuginfod *servers;
-  GHashTable *modules; /* by id */
-
-  GMutex kallsyms_lock;
-  int kallsyms_fd;
-  gboolean kallsyms_read;
-  EmberKallsyms *kallsyms;
-};
-
-typedef struct {
-  EmberModuleId id;
-  Module *module;
-  guint64 effort; /* roughly, in bytes to be read */
-} Task;
-
-/* One call of ember_symbolizer_name(). */
-typedef struct {
-  EmberSymbolizer *symbolizer;
-  const EmberProfile *profile;
-  GCancellable *cancellable;
-  EmberFrameId *first_frame; /* by module; with next_frame, a list of its frames */
-  EmberFrameId *next_frame;
-  EmberFrameId *resolved; /* by frame: one of its module's table, or EMBER_NONE */
-  EmberTimeSpan *seen;    /* by frame; made on first need */
-  GArray *tasks;
-
-  GMutex lock; /* for these and seen */
-  EmberSymbolProgress progress;
-  gpointer progress_data;
-  guint done;
-  guint total;
-} Job;
-
-static void
-forget_names (Module *module)
+void
+ember_named_module_forget (EmberNamedModule *module)
 {
   g_clear_pointer (&module->namer, ember_binary_namer_free);
   ember_binary_files_clear (&module->found);
@@ -79,33 +19,33 @@ forget_names (Module *module)
 static void
 free_module (gpointer data)
 {
-  Module *module = data;
+  EmberNamedModule *module = data;
 
-  forget_names (module);
+  ember_named_module_forget (module);
   g_clear_pointer (&module->provided, ember_binary_unref);
   g_clear_pointer (&module->jit, ember_jit_free);
   if (module->root_fd >= 0)
     close (module->root_fd);
-  g_clear_pointer (&module->table, ember_names_unref);
-  g_free (module->name);
+  g_clear_pointer (&module->sink.names, ember_names_unref);
+  g_free ((char *) module->sink.module_name);
   g_free (module);
 }
 
-static Module *
-get_module (EmberSymbolizer *symbolizer, EmberModuleId id)
+EmberNamedModule *
+ember_symbolizer_get_module (EmberSymbolizer *symbolizer, EmberModuleId id)
 {
-  Module *module = g_hash_table_lookup (symbolizer->modules, GUINT_TO_POINTER (id));
+  EmberNamedModule *module = g_hash_table_lookup (symbolizer->modules, GUINT_TO_POINTER (id));
 
   if (module == NULL) {
-    module = g_new0 (Module, 1);
+    module = g_new0 (EmberNamedModule, 1);
     module->root_fd = -1;
     g_hash_table_insert (symbolizer->modules, GUINT_TO_POINTER (id), module);
   }
   return module;
 }
 
-static EmberJit *
-get_jit (Module *module)
+EmberJit *
+ember_named_module_get_jit (EmberNamedModule *module)
 {
   if (module->jit == NULL)
     module->jit = ember_jit_new ();
@@ -131,6 +71,7 @@ ember_symbolizer_new (const EmberSymbolOptions *options)
 void
 ember_symbolizer_free (EmberSymbolizer *symbolizer)
 {
+  ember_symbolizer_stop_foreseeing (symbolizer);
   g_hash_table_unref (symbolizer->modules);
   g_mutex_clear (&symbolizer->kallsyms_lock);
   ember_finder_free (symbolizer->finder);
@@ -151,13 +92,14 @@ void
 ember_symbolizer_provide_binary (EmberSymbolizer *symbolizer, EmberModuleId module,
                                  EmberBinary *binary)
 {
-  Module *state = get_module (symbolizer, module);
+  EmberNamedModule *state = ember_symbolizer_get_module (symbolizer, module);
 
   if (state->provided == binary)
     return;
+  ember_symbolizer_stop_foreseeing (symbolizer);
   g_clear_pointer (&state->provided, ember_binary_unref);
   state->provided = ember_binary_ref (binary);
-  forget_names (state);
+  ember_named_module_forget (state);
 }
 
 void
@@ -177,19 +119,21 @@ ember_symbolizer_provide_jit_file (EmberSymbolizer *symbolizer, EmberModuleId mo
   int copy = duplicate (fd);
 
   if (copy >= 0)
-    ember_jit_add_file (get_jit (get_module (symbolizer, module)), copy);
+    ember_jit_add_file (
+        ember_named_module_get_jit (ember_symbolizer_get_module (symbolizer, module)), copy);
 }
 
 void
 ember_symbolizer_provide_root (EmberSymbolizer *symbolizer, EmberModuleId module, int dir_fd)
 {
-  Module *state = get_module (symbolizer, module);
+  EmberNamedModule *state = ember_symbolizer_get_module (symbolizer, module);
 
   if (state->root_fd >= 0)
     return;
+  ember_symbolizer_stop_foreseeing (symbolizer);
   state->root_fd = duplicate (dir_fd);
   if (state->naming < EMBER_NAMING_DEBUG_INFO)
-    forget_names (state);
+    ember_named_module_forget (state);
 }
 
 gboolean
@@ -198,70 +142,12 @@ ember_symbols_can_download (void)
   return ember_debuginfod_is_configured ();
 }
 
-static gboolean
-is_of_this_boot (const EmberProfile *profile)
+void
+ember_symbolizer_find_files (EmberSymbolizer *symbolizer, EmberNamedModule *module,
+                             const EmberModule *recorded, GCancellable *cancellable)
 {
-  const char *recorded = ember_profile_get_property (profile, EMBER_PROPERTY_BOOT_ID);
-  g_autofree char *running = NULL;
-
-  return recorded != NULL &&
-         g_file_get_contents ("/proc/sys/kernel/random/boot_id", &running, NULL, NULL) &&
-         g_str_has_prefix (recorded, g_strchomp (running));
-}
-
-static void
-prepare_kernel (Job *job, Module *module)
-{
-  EmberSymbolizer *symbolizer = job->symbolizer;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&symbolizer->kallsyms_lock);
-
-  if (!symbolizer->kallsyms_read) {
-    if (symbolizer->kallsyms_fd < 0 && is_of_this_boot (job->profile))
-      symbolizer->kallsyms_fd = open ("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
-    if (symbolizer->kallsyms_fd >= 0)
-      symbolizer->kallsyms = ember_kallsyms_read (symbolizer->kallsyms_fd);
-    symbolizer->kallsyms_read = TRUE;
-  }
-  if (symbolizer->kallsyms != NULL && module->naming != EMBER_NAMING_SYMBOLS) {
-    forget_names (module);
-    module->naming = EMBER_NAMING_SYMBOLS;
-  }
-}
-
-/* Not in /tmp: a file there may be of a later process with the same pid. */
-static void
-find_jit_files (Job *job, EmberJit *jit, gint32 pid)
-{
-  g_autofree char *map = g_strdup_printf ("perf-%d.map", pid);
-  g_autofree char *dump = g_strdup_printf ("jit-%d.dump", pid);
-  const char *names[] = { map, dump };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
-    int fd = ember_finder_open_in_directories (job->symbolizer->finder, names[i]);
-    if (fd >= 0)
-      ember_jit_add_file (jit, fd);
-  }
-}
-
-static void
-prepare_jit (Job *job, Module *module)
-{
-  if (ember_jit_update (module->jit)) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
-
-    module->naming = EMBER_NAMING_SYMBOLS;
-    if (job->seen == NULL)
-      job->seen = ember_usage_time_frames (job->profile);
-  }
-  /* More code and more samples may both change what an address stands for. */
-  forget_names (module);
-}
-
-static void
-find_binary_files (Job *job, Module *module, const EmberModule *recorded)
-{
-  EmberFileSources sources = { job->symbolizer->finder, job->symbolizer->servers, module->provided,
-                               module->root_fd, job->cancellable };
+  EmberFileSources sources = { symbolizer->finder, symbolizer->servers, module->provided,
+                               module->root_fd, cancellable };
 
   /* What was named before the file changed stays right. */
   if (module->namer != NULL && ember_binary_namer_is_stale (module->namer)) {
@@ -272,311 +158,84 @@ find_binary_files (Job *job, Module *module, const EmberModule *recorded)
     return;
 
   ember_module_files_find (recorded, &sources, &module->found, &module->naming);
-  module->searched = !g_cancellable_is_cancelled (job->cancellable);
+  module->searched = !g_cancellable_is_cancelled (cancellable);
   if (!module->searched)
     ember_binary_files_clear (&module->found);
 }
 
-static void
-prepare_binary (Module *module, const EmberSink *sink)
+void
+ember_named_module_open (EmberNamedModule *module)
 {
   if (module->found.binary != NULL || module->found.debug_file != NULL)
-    module->namer = ember_binary_namer_new (&module->found, sink);
+    module->namer = ember_binary_namer_new (&module->found, &module->sink);
   ember_binary_files_clear (&module->found);
 }
 
-static EmberFunctionId
-find_function (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink)
+EmberNamedModule *
+ember_symbolizer_describe_module (EmberSymbolizer *symbolizer, const EmberProfile *profile,
+                                  EmberModuleId id)
 {
-  guint64 offset = job->profile->frames[frame].offset;
-  gboolean has_list = module->naming == EMBER_NAMING_SYMBOLS;
+  EmberNamedModule *module = ember_symbolizer_get_module (symbolizer, id);
 
-  switch (job->profile->modules[sink->module].kind) {
-  case EMBER_MODULE_KERNEL:
-    return has_list ? ember_kallsyms_find (job->symbolizer->kallsyms, offset, sink) : EMBER_NONE;
-  case EMBER_MODULE_JIT:
-    return has_list ? ember_jit_find (module->jit, offset,
-                                      job->seen != NULL ? &job->seen[frame] : NULL, sink)
-                    : EMBER_NONE;
-  case EMBER_MODULE_TRUNCATED:
-    return ember_sink_add_function (sink, "[truncated]", EMBER_NONE, 0);
-  case EMBER_MODULE_NO_STACK:
-    return ember_sink_add_function (sink, ember_no_stack_get_name ((EmberNoStack) offset),
-                                    EMBER_NONE, 0);
-  case EMBER_MODULE_UNKNOWN: {
-    EmberFunction unknown = {
-      "[unknown]", sink->module, sink->module_name, EMBER_NONE, 0, EMBER_FUNCTION_UNNAMED,
-    };
-    return ember_names_add_function (sink->names, &unknown);
-  }
-  default:
-    return EMBER_NONE;
-  }
+  if (module->sink.names == NULL)
+    module->sink = (EmberSink){ ember_names_new (0), id, g_strdup (profile->modules[id].name) };
+  return module;
 }
 
-static EmberFrameId
-resolve_frame (Job *job, Module *module, EmberFrameId frame, const EmberSink *sink, GArray *chain)
+static void
+read_foreseen (gpointer data, gpointer unused)
 {
-  guint64 offset = job->profile->frames[frame].offset;
-  EmberFrameId id = ember_pair_index_intern (&module->resolved, 0, offset, sink->names->n_frames);
+  EmberNamedModule *module = data;
 
-  if (id < sink->names->n_frames)
-    return id;
-
-  g_array_set_size (chain, 0);
-  if (module->namer != NULL) {
-    ember_binary_namer_name_offset (module->namer, offset, chain);
-  } else {
-    EmberFunctionId function = find_function (job, module, frame, sink);
-    if (function == EMBER_NONE)
-      function = ember_sink_add_stand_in (sink, sink->module_name, offset);
-    ember_chain_append (chain, function);
-  }
-  ember_names_add_frame (sink->names, &g_array_index (chain, EmberLocation, 0), chain->len);
-  return id;
+  ember_named_module_open (module);
+  if (module->namer != NULL)
+    ember_binary_namer_load (module->namer);
 }
 
-static EmberSink
-make_sink (Job *job, Module *module, EmberModuleId id)
+void
+ember_symbolizer_foresee (EmberSymbolizer *symbolizer, const EmberProfile *profile,
+                          EmberModuleId module, EmberBinary *binary)
 {
-  if (module->name == NULL) {
-    module->name = g_strdup (job->profile->modules[id].name);
-    module->table = ember_names_new (0);
-  }
-  return (EmberSink){ module->table, id, module->name };
+  EmberNamedModule *state = ember_symbolizer_describe_module (symbolizer, profile, module);
+
+  if (state->provided != NULL || g_get_num_processors () == 1)
+    return;
+  state->provided = ember_binary_ref (binary);
+  ember_symbolizer_find_files (symbolizer, state, &profile->modules[module], NULL);
+  if (symbolizer->foresight == NULL)
+    symbolizer->foresight = g_thread_pool_new (read_foreseen, NULL, 1, TRUE, NULL);
+  if (symbolizer->foresight != NULL)
+    g_thread_pool_push (symbolizer->foresight, state, NULL);
 }
 
-static gboolean
-has_file (const EmberModule *module)
+void
+ember_symbolizer_stop_foreseeing (EmberSymbolizer *symbolizer)
 {
-  return module->kind == EMBER_MODULE_FILE || module->kind == EMBER_MODULE_VDSO;
+  if (symbolizer->foresight != NULL)
+    g_thread_pool_free (g_steal_pointer (&symbolizer->foresight), TRUE, TRUE);
 }
 
 EmberBinaryNamer *
 ember_symbolizer_get_namer (EmberSymbolizer *symbolizer, const EmberProfile *profile,
                             EmberModuleId module, GCancellable *cancellable)
 {
-  Job job = { .symbolizer = symbolizer, .profile = profile, .cancellable = cancellable };
-  Module *state = get_module (symbolizer, module);
-  EmberSink sink = make_sink (&job, state, module);
+  EmberNamedModule *state = ember_symbolizer_describe_module (symbolizer, profile, module);
 
-  if (has_file (&profile->modules[module]))
-    find_binary_files (&job, state, &profile->modules[module]);
-  prepare_binary (state, &sink);
+  ember_symbolizer_stop_foreseeing (symbolizer);
+  if (ember_module_has_file (&profile->modules[module]))
+    ember_symbolizer_find_files (symbolizer, state, &profile->modules[module], cancellable);
+  ember_named_module_open (state);
   return state->namer;
 }
 
 EmberNames *
 ember_symbolizer_get_table (EmberSymbolizer *symbolizer, EmberModuleId module)
 {
-  return get_module (symbolizer, module)->table;
+  return ember_symbolizer_get_module (symbolizer, module)->sink.names;
 }
 
 int
 ember_symbolizer_get_root (EmberSymbolizer *symbolizer, EmberModuleId module)
 {
-  return get_module (symbolizer, module)->root_fd;
-}
-
-static void
-report_progress (Job *job, EmberModuleId id)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
-
-  if (job->progress != NULL)
-    job->progress (job->profile->modules[id].name, job->done++, job->total, job->progress_data);
-}
-
-static guint64
-get_size (const EmberBinary *file)
-{
-  return file != NULL ? ember_binary_get_size (file) : 0;
-}
-
-/* The finder and the servers are for one thread, so this part is not parallel. */
-static void
-add_task (Job *job, EmberModuleId id)
-{
-  const EmberModule *recorded = &job->profile->modules[id];
-  Module *module = get_module (job->symbolizer, id);
-  Task task = { id, module, 0 };
-
-  if (job->symbolizer->servers != NULL)
-    report_progress (job, id);
-  if (has_file (recorded)) {
-    find_binary_files (job, module, recorded);
-    task.effort = get_size (module->found.debug_file) + get_size (module->found.shared_debug_file) +
-                  get_size (module->found.binary) / (module->found.debug_file != NULL ? 8 : 1);
-  } else if (recorded->kind == EMBER_MODULE_KERNEL && !job->symbolizer->kallsyms_read) {
-    task.effort = KALLSYMS_EFFORT;
-  } else if (recorded->kind == EMBER_MODULE_JIT && !ember_jit_has_files (get_jit (module))) {
-    find_jit_files (job, module->jit, recorded->pid);
-  }
-  g_array_append_val (job->tasks, task);
-}
-
-static int
-compare_efforts (gconstpointer left, gconstpointer right)
-{
-  const Task *a = left, *b = right;
-
-  return (a->effort < b->effort) - (a->effort > b->effort);
-}
-
-static void
-resolve_module (guint piece, gpointer data)
-{
-  Job *job = data;
-  EmberModuleId id = g_array_index (job->tasks, Task, piece).id;
-  Module *module = g_array_index (job->tasks, Task, piece).module;
-  const EmberModule *recorded = &job->profile->modules[id];
-  EmberSink sink = make_sink (job, module, id);
-  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
-
-  if (g_cancellable_is_cancelled (job->cancellable))
-    return;
-  if (job->symbolizer->servers == NULL)
-    report_progress (job, id);
-
-  if (has_file (recorded))
-    prepare_binary (module, &sink);
-  else if (recorded->kind == EMBER_MODULE_KERNEL)
-    prepare_kernel (job, module);
-  else if (recorded->kind == EMBER_MODULE_JIT)
-    prepare_jit (job, module);
-  else
-    module->naming = EMBER_NAMING_SYMBOLS; /* no file would add anything */
-
-  for (EmberFrameId frame = job->first_frame[id];
-       frame != EMBER_NONE && !g_cancellable_is_cancelled (job->cancellable);
-       frame = job->next_frame[frame])
-    job->resolved[frame] = resolve_frame (job, module, frame, &sink, chain);
-
-  if (module->namer == NULL)
-    return;
-  module->naming = ember_binary_namer_get_naming (module->namer);
-  /* The file changed while it was being read. */
-  if (ember_binary_namer_is_stale (module->namer)) {
-    forget_names (module);
-    module->naming = EMBER_NAMING_WRONG_FILE;
-    for (EmberFrameId frame = job->first_frame[id]; frame != EMBER_NONE;
-         frame = job->next_frame[frame])
-      job->resolved[frame] = resolve_frame (job, module, frame, &sink, chain);
-  }
-}
-
-static EmberNaming
-get_old_naming (const EmberProfile *profile, EmberModuleId module)
-{
-  return profile->names != NULL && module < profile->names->n_modules
-             ? profile->names->naming[module]
-             : EMBER_NAMING_NO_FILE;
-}
-
-static gboolean
-has_old_name (const EmberProfile *profile, EmberFrameId frame)
-{
-  return profile->names != NULL && frame < profile->names->n_frames;
-}
-
-/* Lists, by module, the frames that something could be gained for. Returns how many modules. */
-static guint
-list_frames (Job *job)
-{
-  const EmberProfile *profile = job->profile;
-  guint n_modules = 0;
-
-  for (EmberModuleId id = 0; id < profile->n_modules; id++)
-    job->first_frame[id] = EMBER_NONE;
-  for (EmberFrameId frame = profile->n_frames; frame-- > 0;) {
-    EmberModuleId id = profile->frames[frame].module;
-    EmberNaming best = profile->modules[id].kind == EMBER_MODULE_KERNEL ? EMBER_NAMING_SYMBOLS
-                                                                        : EMBER_NAMING_DEBUG_INFO;
-
-    job->resolved[frame] = EMBER_NONE;
-    if (has_old_name (profile, frame) && get_old_naming (profile, id) >= best)
-      continue;
-    if (job->first_frame[id] == EMBER_NONE)
-      n_modules++;
-    job->next_frame[frame] = job->first_frame[id];
-    job->first_frame[id] = frame;
-  }
-  return n_modules;
-}
-
-static gboolean
-is_improved (Job *job, EmberFrameId frame)
-{
-  const EmberProfile *profile = job->profile;
-  EmberModuleId id = profile->frames[frame].module;
-
-  if (job->resolved[frame] == EMBER_NONE)
-    return FALSE;
-
-  const Module *module = get_module (job->symbolizer, id);
-  gboolean named = ember_names_is_named (module->table, job->resolved[frame]);
-  EmberNaming old = get_old_naming (profile, id), now = module->naming;
-  if (named != ember_names_is_named (profile->names, frame))
-    return named;
-  /* A stand-in is better only if it now knows where functions begin. */
-  return now > old && (named || (old < EMBER_NAMING_STRIPPED && now >= EMBER_NAMING_STRIPPED));
-}
-
-static EmberNames *
-collect_names (Job *job)
-{
-  const EmberProfile *profile = job->profile;
-  EmberNames *names = ember_names_new (profile->n_modules);
-  g_autoptr (EmberNames) none = ember_names_new (0);
-  g_autofree EmberNamesCopier *fresh = g_new (EmberNamesCopier, profile->n_modules);
-  const Task *tasks = (const Task *) job->tasks->data;
-  g_auto (EmberNamesCopier) old =
-      ember_names_start_copying (profile->names != NULL ? profile->names : none, names);
-
-  for (guint i = 0; i < job->tasks->len; i++)
-    fresh[tasks[i].id] = ember_names_start_copying (tasks[i].module->table, names);
-  for (EmberFrameId frame = 0; frame < profile->n_frames; frame++)
-    if (!has_old_name (profile, frame) || is_improved (job, frame))
-      ember_names_copy_frame (&fresh[profile->frames[frame].module], job->resolved[frame]);
-    else
-      ember_names_copy_frame (&old, frame);
-  for (guint i = 0; i < job->tasks->len; i++)
-    ember_names_copier_clear (&fresh[tasks[i].id]);
-
-  for (EmberModuleId id = 0; id < profile->n_modules; id++)
-    ember_names_set_naming (
-        names, id, MAX (get_old_naming (profile, id), get_module (job->symbolizer, id)->naming));
-  return names;
-}
-
-EmberNames *
-ember_symbolizer_name (EmberSymbolizer *symbolizer, const EmberProfile *profile,
-                       EmberSymbolProgress progress, gpointer data, GCancellable *cancellable,
-                       GError **error)
-{
-  g_autofree EmberModuleId *order =
-      symbolizer->servers != NULL ? ember_usage_order_modules (profile) : NULL;
-  g_autofree EmberFrameId *first_frame = g_new (EmberFrameId, profile->n_modules);
-  g_autofree EmberFrameId *next_frame = g_new (EmberFrameId, profile->n_frames);
-  g_autofree EmberFrameId *resolved = g_new (EmberFrameId, profile->n_frames);
-  g_autoptr (GArray) tasks = g_array_new (FALSE, FALSE, sizeof (Task));
-  Job job = { symbolizer, profile,        cancellable,          first_frame,          next_frame,
-              resolved,   .tasks = tasks, .progress = progress, .progress_data = data };
-
-  g_mutex_init (&job.lock);
-  job.total = list_frames (&job);
-  for (guint32 i = 0; i < profile->n_modules && !g_cancellable_is_cancelled (cancellable); i++) {
-    EmberModuleId id = order != NULL ? order[i] : i;
-
-    if (first_frame[id] != EMBER_NONE)
-      add_task (&job, id);
-  }
-  g_array_sort (tasks, compare_efforts);
-  ember_run_in_parallel (tasks->len, G_MAXUINT, resolve_module, &job);
-  g_mutex_clear (&job.lock);
-  g_free (job.seen);
-
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return NULL;
-  return collect_names (&job);
+  return ember_symbolizer_get_module (symbolizer, module)->root_fd;
 }

@@ -31,6 +31,11 @@ void ember_symbolizer_provide_jit_file (EmberSymbolizer *symbolizer, EmberModule
 /* The root directory of a mount namespace in which @module was seen, for its debug files. */
 void ember_symbolizer_provide_root (EmberSymbolizer *symbolizer, EmberModuleId module, int dir_fd);
 
+/* Provides @binary for a module of a @profile that is still being built, and starts to read its
+ * tables on another thread, so that naming has less left to do. */
+void ember_symbolizer_foresee (EmberSymbolizer *symbolizer, const EmberProfile *profile,
+                               EmberModuleId module, EmberBinary *binary);
+
 /* Names every frame of the frozen @profile. Where it has names already, a module keeps them unless
  * better ones are found. Calling again with a longer profile of the same recording resolves only
  * what is new. Fails only when cancelled: what has no symbol gets a stand-in name. */

@@ -197,6 +197,9 @@ saw_module (gpointer data, gint32 pid, EmberModuleId module, EmberBinary *binary
 
   EmberImportedFile file = { module, ember_binary_ref (binary), -1 };
   g_array_append_val (machine->import->files, file);
+  if (machine->import->symbolizer != NULL)
+    ember_symbolizer_foresee (machine->import->symbolizer, machine->import->profile, module,
+                              binary);
 }
 
 static void

@@ -100,7 +100,7 @@ def test_discarded_code_lends_its_lines_to_nothing(tmp_path):
     binary = emberline.build(tmp_path / "app", source, "-g", "-ffunction-sections", "-Wl,--gc-sections")
     names = Code(binary).name()
     assert "dead" not in names.names and names.files_of("main") == ["dead.c"]
-    assert max(line for address in names.chains for _, line in names.lines(address)) <= 2
+    assert max(line for address in names.chains for _, line in names.lines(address)) == 2
 
 
 def test_paths_of_a_reproducible_build_start_from_its_top(tmp_path, monkeypatch):
