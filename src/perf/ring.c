@@ -5,6 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The tail shares a cache line with the head, so each store to it makes the writing CPU miss. */
+#define TAIL_STEP_BYTES (64 << 10)
+
 struct _EmberRing {
   int fd;
   struct perf_event_mmap_page *control;
@@ -64,6 +67,7 @@ ember_ring_drain (EmberRing *ring, EmberRingFunc func, gpointer data)
 {
   guint64 head = __atomic_load_n (&ring->control->data_head, __ATOMIC_ACQUIRE);
   guint64 tail = ring->control->data_tail;
+  guint64 told = tail;
 
   while (tail != head && head - tail <= ring->data_bytes && tail % sizeof (guint64) == 0) {
     gsize offset = tail & (ring->data_bytes - 1);
@@ -80,9 +84,13 @@ ember_ring_drain (EmberRing *ring, EmberRingFunc func, gpointer data)
     }
     func (header, data);
     tail += size;
-    __atomic_store_n (&ring->control->data_tail, tail, __ATOMIC_RELEASE);
+    if (tail - told >= TAIL_STEP_BYTES) {
+      told = tail;
+      __atomic_store_n (&ring->control->data_tail, tail, __ATOMIC_RELEASE);
+    }
   }
 
-  __atomic_store_n (&ring->control->data_tail, head, __ATOMIC_RELEASE);
+  if (told != head)
+    __atomic_store_n (&ring->control->data_tail, head, __ATOMIC_RELEASE);
   return tail == head;
 }
