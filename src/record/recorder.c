@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
@@ -423,6 +424,8 @@ run_clear (Run *run)
     ember_close (&watch_at (run, i)->fd);
   g_array_unref (run->watched);
   ember_profile_unref (run->profile);
+  /* Naming comes next, on threads whose heaps cannot reuse this one's. */
+  malloc_trim (0);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
