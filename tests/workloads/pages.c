@@ -1,5 +1,6 @@
-/* pages [COUNT]: a thread named "toucher" faults in COUNT pages (20,000) in touch_pages(), over
- * some 200 ms of CPU time. They are then held for 300 ms. */
+/* pages [COUNT [PROGRAM]]: a thread named "toucher" faults in COUNT pages (20,000) in
+ * touch_pages(), over some 200 ms of CPU time. They are then held for 300 ms, unless that thread
+ * runs PROGRAM. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -15,6 +16,7 @@
 #define HOLD_US 300000
 
 static size_t n_pages = 20000;
+static const char *program;
 
 FRAME static void
 touch_pages (volatile char *memory, size_t page_bytes)
@@ -41,6 +43,8 @@ run_toucher (void *unused)
   pthread_setname_np (pthread_self (), "toucher");
   madvise (memory, bytes, MADV_NOHUGEPAGE);
   touch_pages (memory, page_bytes);
+  if (program != NULL)
+    execlp (program, program, NULL);
   usleep (HOLD_US);
   return unused;
 }
@@ -52,6 +56,8 @@ main (int argc, char **argv)
 
   if (argc > 1)
     n_pages = strtoul (argv[1], NULL, 10);
+  if (argc > 2)
+    program = argv[2];
   if (pthread_create (&toucher, NULL, run_toucher, NULL) != 0)
     return 1;
   pthread_join (toucher, NULL);

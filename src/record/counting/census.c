@@ -334,6 +334,31 @@ on_ended (const EmberCensus *census, Thread *thread)
   close_places (census, thread);
 }
 
+/* A thread that runs a program ends all others, and goes on under the main one's tid. */
+static Thread *
+find_successor (EmberCensus *census, Thread *leader)
+{
+  for (guint i = census->threads->len; i-- > 0;) {
+    Thread *thread = census->threads->pdata[i];
+
+    if (thread->pid == leader->pid && !thread->has_ended) {
+      g_hash_table_remove (census->by_tid, GINT_TO_POINTER (thread->tid));
+      g_hash_table_insert (census->by_tid, GINT_TO_POINTER (leader->tid), thread);
+      return thread;
+    }
+  }
+  return leader;
+}
+
+static void
+on_named (EmberCensus *census, Thread *thread, const EmberTaskNews *news)
+{
+  if (news->is_exec && thread->has_ended)
+    thread = find_successor (census, thread);
+  g_free (thread->name);
+  thread->name = g_strdup (news->name);
+}
+
 static void
 add_count (EmberCount *sum, const EmberCount *part)
 {
@@ -375,8 +400,7 @@ ember_census_follow (EmberCensus *census)
     } else if (news->what == EMBER_TASK_ENDED && thread != NULL) {
       on_ended (census, thread);
     } else if (thread != NULL) {
-      g_free (thread->name);
-      thread->name = g_strdup (news->name);
+      on_named (census, thread, news);
     }
   }
 }

@@ -150,6 +150,7 @@ decode (const struct perf_event_header *header, EmberTaskNews *news)
   *news = (EmberTaskNews){ EMBER_TASK_LOST, .time_ns = record.time_ns };
   if (record.kind == EMBER_PERF_NAME) {
     news->what = EMBER_TASK_NAMED;
+    news->is_exec = record.task.is_exec;
     g_strlcpy (news->name, record.task.name, sizeof news->name);
   } else if (record.kind == EMBER_PERF_FORK || record.kind == EMBER_PERF_EXIT) {
     news->what = record.kind == EMBER_PERF_FORK ? EMBER_TASK_BORN : EMBER_TASK_ENDED;

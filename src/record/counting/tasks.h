@@ -20,6 +20,7 @@ typedef struct {
   gint32 tid;
   gint32 parent_tid; /* BORN */
   char name[16];     /* NAMED */
+  gboolean is_exec;  /* NAMED */
   gpointer source;   /* COUNTED */
   EmberCount count;
 } EmberTaskNews;

@@ -58,6 +58,14 @@ def test_relatives_that_share_a_cpu_keep_their_counts_apart(pages):
 
 
 @needs_exact_threads
+def test_a_thread_that_runs_a_program_keeps_its_count(pages):
+    """It goes on under the main thread's tid."""
+    result = stat("--per-thread", "-e", "page-faults", "--", pages, 2000, "true")
+    assert 2000 <= value(result, "page-faults", thread="true") < 2500
+    assert value(result, "page-faults", thread="pages") < 500
+
+
+@needs_exact_threads
 def test_no_brief_process_escapes():
     script = "for i in $(seq 200); do /bin/true; done"
     result = stat("--per-thread", "-e", "syscalls:sys_enter_exit_group", "sh", "-c", script)
