@@ -336,7 +336,8 @@ ember_call_tree_get_shape (const EmberCallTree *tree)
 EmberNodeId
 ember_call_tree_get_sample_node (const EmberCallTree *tree, EmberSeriesId series, gsize row)
 {
-  EmberNodeId node = ember_shape_find_node (ember_call_tree_get_shape (tree), &tree->profile->series[series], row);
+  EmberNodeId node =
+      ember_shape_find_node (ember_call_tree_get_shape (tree), &tree->profile->series[series], row);
 
   return tree->top_down == tree || node == EMBER_NONE
              ? node

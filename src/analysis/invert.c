@@ -58,8 +58,8 @@ start (Inversion *inversion, const EmberProfile *profile, const EmberShape *top_
     if (node->kind == EMBER_NODE_FUNCTION)
       group[id] = group[node->parent];
     else
-      group[id] =
-          ember_node_array_add (&inversion->shape->array, group[node->parent], node->kind, node->subject);
+      group[id] = ember_node_array_add (&inversion->shape->array, group[node->parent], node->kind,
+                                        node->subject);
     if (n_samples[id] > 0)
       inversion->climbers[inversion->n_climbers++] = (Climber){ id, id, group[id], n_samples[id] };
   }

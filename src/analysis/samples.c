@@ -177,7 +177,8 @@ take_waits_in_range (EmberSampleWalk *walk)
     take_batch (walk, EMBER_SAMPLE_BATCH);
   } else {
     while (walk->next_row < walk->end_row &&
-           walk->shape->wait_ends_ns[walk->series_id][walk->next_row / EMBER_WAIT_BLOCK] < walk->from_ns)
+           walk->shape->wait_ends_ns[walk->series_id][walk->next_row / EMBER_WAIT_BLOCK] <
+               walk->from_ns)
       walk->next_row += EMBER_WAIT_BLOCK;
     if (walk->next_row < walk->end_row)
       take_batch (walk, EMBER_WAIT_BLOCK);

@@ -139,8 +139,8 @@ typedef struct {
   const EmberNode *paths;
   struct Copy {
     EmberNodeId group;
-    EmberNodeId node; /* 0 until there is one */
-  } * first;          /* by path */
+    EmberNodeId node;    /* 0 until there is one */
+  } * first;             /* by path */
   EmberPairIndex others; /* (group, path) */
   GArray *missing;
 } Copier;
@@ -160,8 +160,8 @@ find_copy (const Copier *copier, EmberNodeId group, EmberNodeId path)
 static EmberNodeId
 add_copy (Copier *copier, EmberNodeId group, EmberNodeId parent, EmberNodeId path)
 {
-  EmberNodeId node =
-      ember_node_array_add (copier->array, parent, EMBER_NODE_FUNCTION, copier->paths[path].subject);
+  EmberNodeId node = ember_node_array_add (copier->array, parent, EMBER_NODE_FUNCTION,
+                                           copier->paths[path].subject);
 
   copier->array->nodes[node].inlined = copier->paths[path].inlined;
   if (copier->first[path].node == 0)
@@ -186,7 +186,8 @@ copy_path (Copier *copier, EmberNodeId group, EmberNodeId path)
   if (node == EMBER_NONE)
     node = group;
   while (n_missing > 0)
-    node = add_copy (copier, group, node, g_array_index (copier->missing, EmberNodeId, --n_missing));
+    node =
+        add_copy (copier, group, node, g_array_index (copier->missing, EmberNodeId, --n_missing));
   return node;
 }
 

@@ -57,7 +57,7 @@ gboolean ember_shape_is_shared (const EmberQuery *a, const EmberQuery *b);
  * @n_ranks names. Free those with g_free(). */
 EmberShape *ember_shape_new (void);
 guint32 *ember_shape_rank_nodes (const EmberShape *shape, const EmberProfile *profile,
- guint32 *n_ranks);
+                                 guint32 *n_ranks);
 
 EmberShape *ember_shape_ref (EmberShape *shape);
 void ember_shape_unref (EmberShape *shape);

@@ -66,8 +66,10 @@ add_frame (BusyStacks *self, EmberModuleId module, const EmberLocation *chain, g
 static char *
 make_name (BusyStacks *self, const Code *code, guint32 number)
 {
-  static const char *const nouns[] = { "Buffer",  "Cache", "Index",  "Parser", "Planner", "Queue",
-                                       "Request", "Row",   "Session", "Shard", "Table",   "Writer" };
+  static const char *const nouns[] = {
+    "Buffer",  "Cache", "Index",   "Parser", "Planner", "Queue",
+    "Request", "Row",   "Session", "Shard",  "Table",   "Writer"
+  };
   static const char *const verbs[] = { "append", "decode", "find",  "flush",  "insert", "merge",
                                        "next",   "parse",  "visit", "update", "resolve" };
   const char *noun = nouns[pick (self, G_N_ELEMENTS (nouns))];
@@ -76,7 +78,8 @@ make_name (BusyStacks *self, const Code *code, guint32 number)
   if (self->profile->modules[code->module].kind == EMBER_MODULE_KERNEL)
     return g_strdup_printf ("%s_page_%u", verb, number);
   return g_strdup_printf ("%s::detail::%s<std::allocator<char>>::%s_%u(%s const&, unsigned long)",
-                          code == &self->library ? "std" : self->profile->modules[code->module].name,
+                          code == &self->library ? "std"
+                                                 : self->profile->modules[code->module].name,
                           noun, verb, number, noun);
 }
 
@@ -178,8 +181,9 @@ busy_stacks_new (EmberProfile *profile, const char *const *programs, guint n_pro
   guint32 n_functions = n_stacks / STACKS_PER_FUNCTION;
   guint32 n_left = n_functions - 2 * (n_functions / LIBRARY_SHARE);
 
-  *self = (BusyStacks){ profile, ember_names_new (n_programs + 2), rand, n_stacks,
-                        .programs = g_new0 (Program, n_programs), .n_programs = n_programs };
+  *self =
+      (BusyStacks){ profile,  ember_names_new (n_programs + 2),         rand,
+                    n_stacks, .programs = g_new0 (Program, n_programs), .n_programs = n_programs };
   add_code (self, &self->library, EMBER_MODULE_FILE, "/usr/lib/libc.so.6",
             n_functions / LIBRARY_SHARE);
   add_code (self, &self->kernel, EMBER_MODULE_KERNEL, "[kernel]", n_functions / LIBRARY_SHARE);

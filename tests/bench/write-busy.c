@@ -94,8 +94,10 @@ end_wait (Machine *self, EmberThreadId id, gint64 now_ns, gboolean is_over)
   const Thread *thread = &self->threads[id];
   BusyBlock block = (BusyBlock) g_rand_int_range (self->rand, 0, BUSY_N_BLOCKS);
   EmberThreadId waker = self->cpus[g_rand_int_range (self->rand, 0, N_CPUS)].thread;
-  EmberWait wait = { thread->since_ns,     now_ns - thread->since_ns, id,         thread->cpu, thread->stack,
-                     EMBER_WAIT_PREEMPTED, EMBER_WAKE_UNKNOWN,        EMBER_NONE, EMBER_NONE };
+  EmberWait wait = {
+    thread->since_ns,     now_ns - thread->since_ns, id,         thread->cpu, thread->stack,
+    EMBER_WAIT_PREEMPTED, EMBER_WAKE_UNKNOWN,        EMBER_NONE, EMBER_NONE
+  };
 
   if (!thread->was_preempted) {
     wait.state = EMBER_WAIT_BLOCKED;
@@ -139,9 +141,8 @@ switch_threads (Machine *self, EmberCpu cpu)
   gint64 now_ns = self->cpus[cpu].until_ns;
   double load = 0.85 + 0.15 * sin ((double) now_ns / 3e9) * sin ((double) now_ns / 2e8);
   /* The busy threads are strewn over the programs. */
-  EmberThreadId id =
-      (EmberThreadId) (pow (chance (self), 4) * self->profile->n_threads) * 787 %
-      self->profile->n_threads;
+  EmberThreadId id = (EmberThreadId) (pow (chance (self), 4) * self->profile->n_threads) * 787 %
+                     self->profile->n_threads;
   Thread *thread = &self->threads[id];
 
   if (self->cpus[cpu].thread != EMBER_NONE)

@@ -20,7 +20,8 @@ cover_waits (const EmberCallTree *tree, const EmberQuery *query, const guint8 *o
 
   ember_sample_walk_init_for_tree (&walk, tree, query);
   while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *nodes = walk.series->holds_waits ? ember_sample_walk_find_nodes (&walk) : NULL;
+    const EmberNodeId *nodes =
+        walk.series->holds_waits ? ember_sample_walk_find_nodes (&walk) : NULL;
 
     for (guint i = 0; nodes != NULL && i < walk.len; i++)
       if (on_stack[nodes[i]])

@@ -57,8 +57,7 @@ deal (EmberTally *self, const EmberGroups *groups, const EmberQuery *query,
   else
     ember_sample_walk_init (&walk, profile, query);
   while (ember_sample_walk_next (&walk) && !walk.series->holds_waits) {
-    const EmberNodeId *nodes =
-        tree != NULL ? ember_sample_walk_find_nodes (&walk) : NULL;
+    const EmberNodeId *nodes = tree != NULL ? ember_sample_walk_find_nodes (&walk) : NULL;
 
     for (guint i = 0; i < walk.len && walk.rows[i] < G_MAXUINT32; i++) {
       guint32 row = (guint32) walk.rows[i];

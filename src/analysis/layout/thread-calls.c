@@ -139,7 +139,9 @@ collect (const EmberThreadCalls *self, GArray *samples, GArray *waits)
       if (walk.series->thread[row] != self->thread || walk.weights[i] == 0)
         continue;
 
-      EmberTimedSample sample = { .weight_before = walk.weights[i], .node = ember_call_tree_get_sample_node (tree, walk.series_id, row) };
+      EmberTimedSample sample = { .weight_before = walk.weights[i],
+                                  .node =
+                                      ember_call_tree_get_sample_node (tree, walk.series_id, row) };
       if (walk.series->holds_waits) {
         sample.start_ns = ember_sample_walk_get_time (&walk, i);
         sample.end_ns = sample.start_ns + (gint64) MIN (walk.weights[i], EMBER_MAX_TIME_NS);

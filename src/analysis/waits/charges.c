@@ -8,7 +8,8 @@
 #define TOTAL_PARTS 8
 
 void
-ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk, const EmberNodeId *nodes)
+ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const EmberSampleWalk *walk,
+                   const EmberNodeId *nodes)
 {
   if (charger->charges == NULL) {
     charger->charges = g_array_new (FALSE, FALSE, sizeof (EmberCharge));

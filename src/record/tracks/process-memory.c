@@ -1,6 +1,7 @@
 #include "record/tracks/process-memory.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "record/system.h"
 #include "record/tracks/files.h"
@@ -15,10 +16,13 @@
 /* The kernel sums its per-CPU counts of pages only roughly for the high-water mark. */
 #define PEAK_NOISE_BYTES (1 << 20)
 
+#define FIRST_TEXT_BYTES 4096
+
 typedef struct {
   gint32 pid;
-  int fd;          /* stays with the process, even when the pid is reused */
-  gboolean is_new; /* its high-water mark was reached during the recording */
+  int fd;              /* stays with the process, even when the pid is reused */
+  gboolean has_deputy; /* @fd is of another thread than the main one */
+  gboolean is_new;     /* its high-water mark was reached during the recording */
   gint64 resident;
   gint64 size;
   gint64 peak; /* -1 before the first reading */
@@ -31,6 +35,8 @@ struct _EmberProcessMemory {
   GMutex lock;    /* for the rest */
   GQueue watched; /* whose turn it is first */
   GHashTable *pids;
+  char *text; /* of the status that was read last */
+  gsize text_bytes;
 };
 
 EmberProcessMemory *
@@ -40,6 +46,8 @@ ember_process_memory_new (const EmberRoots *roots)
 
   memory->proc = g_strdup (roots->proc);
   memory->pids = g_hash_table_new (NULL, NULL);
+  memory->text_bytes = FIRST_TEXT_BYTES;
+  memory->text = g_malloc (memory->text_bytes);
   g_mutex_init (&memory->lock);
   return memory;
 }
@@ -57,6 +65,7 @@ ember_process_memory_free (EmberProcessMemory *memory)
   g_queue_clear_full (&memory->watched, watched_free);
   g_hash_table_unref (memory->pids);
   g_mutex_clear (&memory->lock);
+  g_free (memory->text);
   g_free (memory->proc);
   g_free (memory);
 }
@@ -70,7 +79,7 @@ watch (EmberProcessMemory *memory, gint32 pid, gboolean is_new)
     return FALSE;
 
   g_autofree char *name = g_strdup_printf ("%d/status", pid);
-  Watched watched = { pid, ember_file_open (memory->proc, name), is_new, .peak = -1 };
+  Watched watched = { pid, ember_file_open (memory->proc, name), .is_new = is_new, .peak = -1 };
   if (watched.fd >= 0) {
     g_hash_table_add (memory->pids, GINT_TO_POINTER (pid));
     g_queue_push_head (&memory->watched, g_memdup2 (&watched, sizeof watched));
@@ -126,24 +135,55 @@ add_readings (const Watched *watched, gint64 time_ns, double resident, double si
   ember_readings_add (readings, subject, time_ns, size);
 }
 
+/* Whether it tells of memory. That comes after the user's groups, of which there may be thousands.
+ */
+static gboolean
+read_status (EmberProcessMemory *memory, int fd)
+{
+  while (ember_file_reread (fd, memory->text, memory->text_bytes) &&
+         strlen (memory->text) == memory->text_bytes - 1) {
+    memory->text_bytes *= 2;
+    memory->text = g_realloc (memory->text, memory->text_bytes);
+  }
+  return ember_parse_kib (memory->text, "VmRSS:") >= 0;
+}
+
+/* A thread that has ended says nothing of the others, even if it is the main one. */
+static gboolean
+read_deputy (EmberProcessMemory *memory, Watched *watched)
+{
+  g_autofree char *name = g_strdup_printf ("%d/task", watched->pid);
+  g_autoptr (GPtrArray) threads = ember_file_list (memory->proc, name, "*");
+
+  for (guint i = 0; i < MIN (threads->len, MAX_READS); i++) {
+    ember_close (&watched->fd);
+    watched->fd = ember_file_open (threads->pdata[i], "status");
+    watched->has_deputy = read_status (memory, watched->fd);
+    if (watched->has_deputy)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* FALSE once it has ended, or if it is a kernel thread. */
 static gboolean
-read_process (Watched *watched, gint64 time_ns, EmberReadings *readings)
+read_process (EmberProcessMemory *memory, Watched *watched, gint64 time_ns, EmberReadings *readings)
 {
-  char text[8192];
+  if (!read_status (memory, watched->fd)) {
+    gboolean has_others = strstr (memory->text, "\nThreads:") != NULL &&
+                          strstr (memory->text, "\nThreads:\t1\n") == NULL;
 
-  ember_file_reread (watched->fd, text, sizeof text);
-
-  gint64 resident = ember_parse_kib (text, "VmRSS:");
-  gint64 size = ember_parse_kib (text, "VmSize:");
-  gint64 peak = ember_parse_kib (text, "VmHWM:");
-  if (resident < 0 || size < 0) {
-    /* The file is the main thread's, and says nothing of others that outlive it. */
-    if (strstr (text, "\nThreads:") != NULL && strstr (text, "\nThreads:\t1\n") == NULL)
+    if (!has_others && !watched->has_deputy)
+      return FALSE;
+    if (!read_deputy (memory, watched)) {
       add_readings (watched, time_ns, NAN, NAN, readings);
-    return FALSE;
+      return FALSE;
+    }
   }
 
+  gint64 resident = ember_parse_kib (memory->text, "VmRSS:");
+  gint64 size = ember_parse_kib (memory->text, "VmSize:");
+  gint64 peak = ember_parse_kib (memory->text, "VmHWM:");
   gboolean is_first = watched->peak < 0;
   if ((is_first ? watched->is_new : peak > watched->peak + PEAK_NOISE_BYTES) &&
       peak > resident + PEAK_NOISE_BYTES)
@@ -187,7 +227,7 @@ ember_process_memory_poll (EmberProcessMemory *memory, gint64 time_ns, EmberRead
   for (guint i = 0; i < due->len; i++) {
     Watched *watched = due->pdata[i];
 
-    if (read_process (watched, time_ns, readings)) {
+    if (read_process (memory, watched, time_ns, readings)) {
       g_queue_push_tail (&memory->watched, watched);
       if (watched->is_new && pause_ns < MAX_PAUSE_NS)
         watch_children (memory, watched->pid);

@@ -37,11 +37,36 @@ test_peak_between_readings (Machine *machine)
   assert_memory (machine, memory, 20,
                  "resident_memory 7 @19=67108864, resident_memory 7 @20=2097152, "
                  "virtual_memory 7 @20=1024");
+}
 
-  /* The main thread has ended before another. */
-  machine_write (machine, "proc/7/status=Name:\tx\nThreads:\t2", NULL);
+static void
+test_memory_after_the_main_thread (Machine *machine)
+{
+  g_autoptr (EmberProcessMemory) memory = ember_process_memory_new (&machine->roots);
+
+  machine_write (machine, "proc/7/status=Name:\tx\nThreads:\t3", "proc/7/task/7/status=Name:\tx",
+                 "proc/7/task/8/status=VmSize:\t1 kB\nVmRSS:\t2 kB",
+                 "proc/7/task/9/status=VmSize:\t1 kB\nVmRSS:\t3 kB", NULL);
+  ember_process_memory_watch (memory, 7, FALSE);
+  assert_memory (machine, memory, 10, "resident_memory 7 @10=2048, virtual_memory 7 @10=1024");
+  machine_write (machine, "proc/7/task/8/status=", NULL);
+  assert_memory (machine, memory, 20, "resident_memory 7 @20=3072, virtual_memory 7 @20=1024");
+  machine_write (machine, "proc/7/task/9/status=", NULL);
   assert_memory (machine, memory, 30, "resident_memory 7 @30=nan, virtual_memory 7 @30=nan");
   assert_memory (machine, memory, 40, "");
+}
+
+static void
+test_memory_after_many_groups (Machine *machine)
+{
+  g_autoptr (EmberProcessMemory) memory = ember_process_memory_new (&machine->roots);
+  g_autofree char *groups = g_strnfill (20000, '1');
+  g_autofree char *file =
+      g_strdup_printf ("proc/7/status=Groups:\t%s\nVmSize:\t1 kB\nVmRSS:\t2 kB", groups);
+
+  machine_write (machine, file, NULL);
+  ember_process_memory_watch (memory, 7, FALSE);
+  assert_memory (machine, memory, 10, "resident_memory 7 @10=2048, virtual_memory 7 @10=1024");
 }
 
 static void
@@ -195,6 +220,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/poller/stuck-source", test_a_stuck_source_is_left_behind);
   machine_add_test ("/memory/peak-between-readings", test_peak_between_readings);
+  machine_add_test ("/memory/after-the-main-thread", test_memory_after_the_main_thread);
+  machine_add_test ("/memory/after-many-groups", test_memory_after_many_groups);
   machine_add_test ("/memory/children", test_children_are_found_after_exec);
   machine_add_test ("/memory/crowd", test_a_crowd_takes_turns);
   machine_add_test ("/collector/exec", test_readings_go_to_the_program_of_their_time);
