@@ -77,6 +77,28 @@ ember_startup_is_entry (EmberStartup *startup, EmberCode *code, Elf *elf, guint6
   return address >= startup->entry_start && address < startup->entry_end;
 }
 
+/* Whether the file names the C library among those that it needs. This reads just those names: the
+ * symbols of a large C++ program take megabytes, and milliseconds to go through. */
+static gboolean
+uses_libc (const EmberCode *code, Elf *elf, const GElf_Shdr *names)
+{
+  static const char wanted[] = "libc.so";
+  GElf_Shdr header;
+  Elf_Scn *dynamic = ember_section_find (elf, ".dynamic", &header);
+  Elf_Data *entries = dynamic != NULL ? elf_getdata (dynamic, NULL) : NULL;
+  GElf_Dyn entry;
+
+  for (int i = 0; entries != NULL && gelf_getdyn (entries, i, &entry) != NULL; i++) {
+    char name[sizeof wanted] = "";
+
+    if (entry.d_tag == DT_NEEDED)
+      ember_binary_read (code->binary, names->sh_offset + entry.d_un.d_val, name, sizeof name - 1);
+    if (g_str_equal (name, wanted))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 find_libc (EmberStartup *startup, EmberCode *code, Elf *elf)
 {
@@ -87,6 +109,8 @@ find_libc (EmberStartup *startup, EmberCode *code, Elf *elf)
                     : SHT_SYMTAB;
 
   startup->knows_libc = TRUE;
+  if (table == SHT_DYNSYM && uses_libc (code, elf, &header))
+    return;
   startup->libc_start_main = ember_section_find_symbol (elf, table, "__libc_start_main");
   if (startup->libc_start_main == 0)
     return;
