@@ -4,6 +4,9 @@
 
 #define DELETED " (deleted)"
 
+/* Every program of a build maps the same libraries, and to look at a file takes system calls. */
+#define RECHECK_US (50 * G_TIME_SPAN_MILLISECOND)
+
 struct _EmberImages {
   EmberProfile *profile;
   gboolean is_lazy;
@@ -73,14 +76,20 @@ make_key (const char *build_id, const EmberPerfMap *map, const char *path)
                           path);
 }
 
+/* Of a mapping that @has_inode and no build-id, only the file can tell that it is another build. */
 static EmberImage *
-find (const EmberImages *images, const char *key)
+find (const EmberImages *images, const char *key, gboolean has_inode)
 {
   EmberImage *image = g_hash_table_lookup (images->by_key, key);
+  gint64 now_us = g_get_monotonic_time ();
 
-  return image != NULL && image->binary != NULL && ember_binary_is_overwritten (image->binary)
-             ? NULL
-             : image;
+  if (image == NULL || image->binary == NULL ||
+      (!has_inode && now_us - image->intact_us < RECHECK_US))
+    return image;
+  if (ember_binary_is_overwritten (image->binary))
+    return NULL;
+  image->intact_us = now_us;
+  return image;
 }
 
 static EmberImage *
@@ -123,8 +132,8 @@ get_image (EmberImages *images, gint32 pid, const EmberPerfMap *map)
     path[strlen (path) - strlen (DELETED)] = '\0';
 
   g_autofree char *key = make_key (map->build_id, map, path);
-  EmberImage *image =
-      images->is_lazy ? g_hash_table_lookup (images->by_key, key) : find (images, key);
+  EmberImage *image = images->is_lazy ? g_hash_table_lookup (images->by_key, key)
+                                      : find (images, key, map->inode != 0);
   if (image != NULL && (image->binary != NULL || images->is_lazy))
     return image;
 
@@ -133,7 +142,7 @@ get_image (EmberImages *images, gint32 pid, const EmberPerfMap *map)
     const char *build_id = ember_binary_get_build_id (binary);
     char *true_key = make_key (build_id, map, path);
 
-    image = build_id != NULL ? find (images, true_key) : NULL;
+    image = build_id != NULL ? find (images, true_key, map->inode != 0) : NULL;
     if (image == NULL)
       image = add_image (images, path, build_id);
     if (image->binary == NULL)

@@ -13,6 +13,7 @@ struct _EmberImage {
   EmberModuleId module;    /* EMBER_NONE until a sample hits it */
   EmberPerfMap *unopened;  /* its first mapping, until ember_images_open() */
   EmberImage *original;    /* if it turned out to be the same build as that one */
+  gint64 intact_us;        /* when its file was last seen to be the same */
   gboolean is_touched;
 };
 

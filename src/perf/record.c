@@ -185,10 +185,13 @@ take_trailer (EmberCursor *cursor, guint64 type, EmberPerfRecord *record)
 char *
 ember_perf_build_id_to_hex (const guint8 *bytes, gsize size)
 {
+  static const char digits[] = "0123456789abcdef";
   char *hex = g_malloc0 (2 * size + 1);
 
-  for (gsize i = 0; i < size; i++)
-    g_snprintf (&hex[2 * i], 3, "%02x", bytes[i]);
+  for (gsize i = 0; i < size; i++) {
+    hex[2 * i] = digits[bytes[i] >> 4];
+    hex[2 * i + 1] = digits[bytes[i] & 15];
+  }
   return hex;
 }
 

@@ -161,7 +161,7 @@ static char *
 read_command_line (gpointer data, gint32 pid, const char *name)
 {
   g_autofree char *command_line = ember_read_command_line (pid);
-  g_autofree char *name_now = ember_read_comm (pid, pid);
+  g_autofree char *name_now = command_line != NULL ? ember_read_comm (pid, pid) : NULL;
 
   return g_strcmp0 (name, name_now) == 0 ? g_steal_pointer (&command_line) : NULL;
 }

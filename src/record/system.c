@@ -1,6 +1,7 @@
 #include "record/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -40,10 +41,21 @@ char *
 ember_read_proc (gint32 pid, const char *name, gsize *length)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/%s", pid, name);
-  char *text = NULL;
+  ember_autofd int fd = open (path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return NULL;
 
-  g_file_get_contents (path, &text, length, NULL);
-  return text;
+  /* Not g_file_get_contents(), which takes twice the system calls: a build starts many programs. */
+  g_autoptr (GString) text = g_string_new (NULL);
+  char piece[4096];
+  gssize size;
+  while ((size = TEMP_FAILURE_RETRY (read (fd, piece, sizeof piece))) > 0)
+    g_string_append_len (text, piece, size);
+  if (size < 0)
+    return NULL;
+  if (length != NULL)
+    *length = text->len;
+  return g_string_free (g_steal_pointer (&text), FALSE);
 }
 
 gint64
@@ -65,7 +77,7 @@ ember_read_status (gint32 pid, const char *key, gboolean last)
 char *
 ember_read_comm (gint32 pid, gint32 tid)
 {
-  g_autofree char *name = g_strdup_printf ("task/%d/comm", tid);
+  g_autofree char *name = tid == pid ? g_strdup ("comm") : g_strdup_printf ("task/%d/comm", tid);
   gsize length = 0;
   char *comm = ember_read_proc (pid, name, &length);
 

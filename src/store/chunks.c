@@ -106,6 +106,9 @@ gboolean
 ember_chunks_append (EmberChunks *chunks, const char *table, const EmberColumn *columns,
                      gsize n_columns, gsize from, gsize to, GError **error)
 {
+  if (from == to)
+    return TRUE;
+
   g_autoptr (sqlite3_stmt) insert = ember_database_prepare (
       chunks->db, "INSERT INTO chunks (tbl, col, n_rows, data) VALUES (?, ?, ?, ?)", error);
   if (insert == NULL)
