@@ -1,6 +1,7 @@
 #include "record/sampler.h"
 
 #include <glib/gi18n.h>
+#include <malloc.h>
 
 #include "events/proc.h"
 #include "perf/order.h"
@@ -18,6 +19,9 @@
 #define ROUND_NS (100 * EMBER_NS_PER_MS)
 #define ROUND_AFTER_FORK_NS (40 * EMBER_NS_PER_MS)
 
+/* Unwind tables that have been freed leave large holes among what stays. */
+#define TRIM_NS (15 * EMBER_NS_PER_S)
+
 struct _EmberSampler {
   const EmberPlan *plan;
   EmberProfile *profile;
@@ -28,6 +32,7 @@ struct _EmberSampler {
   gsize peak_bytes; /* since the last commit */
   EmberTrackId fill_track;
   gint64 flushed_ns;
+  gint64 trimmed_ns;
   EmberIngestOptions options;
   EmberMachine machine;
   GPtrArray *rings; /* in the order of profile->cpus; then likewise any for switches */
@@ -493,6 +498,10 @@ ember_sampler_flush (EmberSampler *sampler)
   if (sampler->profile->n_gaps > sampler->n_gaps_counted)
     count_losses (sampler, 0);
   flush_until (sampler, sampler->watermark_ns, FALSE);
+  if (sampler->flushed_ns - sampler->trimmed_ns >= TRIM_NS) {
+    malloc_trim (0);
+    sampler->trimmed_ns = sampler->flushed_ns;
+  }
 }
 
 void
