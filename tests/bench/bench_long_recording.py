@@ -53,7 +53,7 @@ def figures(folder: Path) -> Iterator[Figure]:
     n_threads, n_processes = (count(table, "start_ns > 60e9") for table in ["threads", "processes"])
     n_new_stacks = count("(SELECT min(time_ns) AS first_ns FROM samples GROUP BY stack_id)", "first_ns > 60e9")
     course = ", ".join(size(around(minute)) for minute in [1, MINUTES // 2, MINUTES])
-    yield Figure("Growth while recording", growth / 1e6, " MB", f"{course} after 1, {MINUTES // 2} and {MINUTES} minutes")
+    yield Figure("Growth while recording", growth / 1e6, " MB", f"{course} at 1, {MINUTES // 2} and {MINUTES} minutes")
     yield Figure(
         "For each new thread, process or distinct stack",
         growth / (n_threads + n_processes + n_new_stacks),

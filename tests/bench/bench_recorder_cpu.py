@@ -42,7 +42,8 @@ class Cost:
 
 def family_cpu_s(pid: int) -> float:
     """Of a process and its children, which for a recorder are the keeper and the helper."""
-    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for file in lists for child in file.read_text().split()]
     # As clock_getcpuclockid(3) makes them.
     return sum(time.clock_gettime(~member << 3 | 2) for member in [pid, *children])
 
@@ -68,10 +69,11 @@ def cost(program: Command, script: str, folder: Path, *options: str) -> Cost:
     return Cost(cpu_s, wall_s, info["metrics"][0]["samples"], info["diagnostics"]["lost_samples"])
 
 
-def own_cpu(how: str, program: Command, folder: Path, names: list[str]) -> Iterator[Figure]:
-    for name in names:
-        found = cost(program, shlex.join(debian.command(name, folder, SIZE)), folder)
-        yield Figure(f"Recording `{name}` {how}", found.per_thousand(), "% of a core per 1,000 samples a second", str(found), at_most=2)
+def own_cpu(how: str, program: Command, folder: Path, works: list[tuple[str, int]]) -> Iterator[Figure]:
+    for name, times in works:
+        found = cost(program, " && ".join([shlex.join(debian.command(name, folder, SIZE))] * times), folder)
+        work = f"Recording `{name}`{f' {times} times over' if times > 1 else ''} {how}"
+        yield Figure(work, found.per_thousand(), "% of a core per 1,000 samples a second", str(found), at_most=2)
     idle = cost(program, f"sleep {IDLE_S}", folder)
     yield Figure(f"Recording `sleep` {how}", 100 * idle.cpu_s / idle.wall_s, "% of a core", str(idle))
 
@@ -87,8 +89,9 @@ def losses(folder: Path) -> Iterator[Figure]:
 
 def figures(folder: Path) -> Iterator[Figure]:
     need_root()
-    yield from own_cpu("as root", [emberline.EMBERLINE], folder, PROGRAMS)
+    yield from own_cpu("as root", [emberline.EMBERLINE], folder, [("g++", 4)] + [(name, 1) for name in PROGRAMS])
     if polkit.POLKITD is not None:
         with polkit.public_folder() as public, polkit.polkit({"own": "YES"}) as enter:
-            yield from own_cpu("through the helper", [*enter, *polkit.as_user(), public / "emberline"], public, ["python3"])
+            as_user = [*enter, *polkit.as_user(), public / "emberline"]
+            yield from own_cpu("through the helper", as_user, public, [("python3", 1)])
     yield from losses(folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.harness import Command, Figure, Unavailable, number, peer, seconds
 from support.emberline import EMBERLINE
 
-# Between two medians of the same command, on a quiet machine.
+# What a ratio may exceed 1 by, and still count as no slower.
 NOISE = 0.03
 
 
@@ -39,7 +39,8 @@ def ways(unwind: str, folder: Path) -> dict[str, Command]:
 def own_time_s(prefix: Command, command: Command, folder: Path) -> float:
     """From the command's start to its end, which leaves out the profiler's own."""
     script = f"TIMEFORMAT=%R; {{ time {shlex.join(map(str, command))} >/dev/null 2>&1; }} 2>took"
-    subprocess.run([*prefix, "bash", "-c", script], cwd=folder, env={**os.environ, "LC_ALL": "C"}, capture_output=True, check=True)
+    environment = {**os.environ, "LC_ALL": "C"}
+    subprocess.run([*prefix, "bash", "-c", script], cwd=folder, env=environment, capture_output=True, check=True)
     (folder / "perf.data").unlink(missing_ok=True)
     return float((folder / "took").read_text())
 
