@@ -8,7 +8,7 @@
 static void
 end_field (const EmberSql *sql, guint column)
 {
-  fputc (column + 1 < ember_sql_get_n_columns (sql) ? ',' : '\n', stdout);
+  putc_unlocked (column + 1 < ember_sql_get_n_columns (sql) ? ',' : '\n', stdout);
 }
 
 static void
@@ -23,18 +23,30 @@ print_headings (const EmberSql *sql)
 }
 
 static void
+print_value (const EmberSql *sql, guint column)
+{
+  gboolean is_number;
+  gint64 integer;
+
+  if (ember_sql_get_integer (sql, column, &integer) && integer >= 0) {
+    ember_print_number (stdout, (guint64) integer);
+    return;
+  }
+
+  g_autofree char *value = ember_sql_dup_value (sql, column, &is_number);
+  if (is_number)
+    fputs (value, stdout);
+  else if (value != NULL && value[0] != '\0')
+    ember_print_csv_text (stdout, value);
+  else if (ember_sql_get_n_columns (sql) == 1)
+    fputs ("\"\"", stdout); /* readers skip an empty line */
+}
+
+static void
 print_row (const EmberSql *sql)
 {
   for (guint i = 0; i < ember_sql_get_n_columns (sql); i++) {
-    gboolean is_number;
-    g_autofree char *value = ember_sql_dup_value (sql, i, &is_number);
-
-    if (is_number)
-      fputs (value, stdout);
-    else if (value != NULL && value[0] != '\0')
-      ember_print_csv_text (stdout, value);
-    else if (ember_sql_get_n_columns (sql) == 1)
-      fputs ("\"\"", stdout); /* readers skip an empty line */
+    print_value (sql, i);
     end_field (sql, i);
   }
 }

@@ -18,7 +18,7 @@ ember_firefox_fill_column (FILE *out, const char *key, const char *value, gsize 
   ember_firefox_begin_column (out, key);
   for (gsize i = 0; i < n; i++) {
     ember_json_separate (out, i);
-    fputs (value, out);
+    fputs_unlocked (value, out);
   }
   fputc (']', out);
 }
@@ -30,7 +30,7 @@ put (FILE *out, gsize row, gint64 value)
   if (value == NULL_VALUE)
     fputs ("null", out);
   else
-    fprintf (out, "%" G_GINT64_FORMAT, value);
+    ember_print_number (out, (guint64) value);
 }
 
 /* A column whose row "i" holds @value. */

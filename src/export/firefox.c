@@ -54,7 +54,7 @@ typedef struct {
 static void
 put_milliseconds (FILE *out, guint64 time_ns)
 {
-  fprintf (out, "%" G_GUINT64_FORMAT ".%06u", time_ns / 1000000, (guint) (time_ns % 1000000));
+  ember_print_fixed (out, time_ns, 6);
 }
 
 static void
@@ -217,13 +217,13 @@ write_sample_column (Writer *self, const char *key, SampleColumn column, const G
 
     ember_json_separate (out, i);
     if (column == STACK)
-      fprintf (out, "%u", sample->stack);
+      ember_print_number (out, sample->stack);
     else if (column == TIME)
       put_milliseconds (out, (guint64) sample->time_ns);
     else if (column == WEIGHT && self->unit == EMBER_UNIT_NANOSECONDS)
       put_milliseconds (out, sample->weight);
     else
-      fprintf (out, "%" G_GUINT64_FORMAT, column == WEIGHT || !sample->waits ? sample->weight : 0);
+      ember_print_number (out, column == WEIGHT || !sample->waits ? sample->weight : 0);
   }
   fputc (']', out);
 }
@@ -267,9 +267,9 @@ write_markers (Writer *self, const GArray *markers)
 
       ember_json_separate (out, i);
       if (column == NAME) {
-        fprintf (out, "%u", marker->name);
+        ember_print_number (out, marker->name);
       } else if (column == PHASE) {
-        fprintf (out, "%d", marker->end_ns > marker->start_ns ? PHASE_SPAN : PHASE_MOMENT);
+        ember_print_number (out, marker->end_ns > marker->start_ns ? PHASE_SPAN : PHASE_MOMENT);
       } else if (column == DATA) {
         fputs ("{\"type\":\"Mark\"", out);
         put_text (self, "message", marker->message);

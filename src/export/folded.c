@@ -2,6 +2,7 @@
 #include "analysis/nodes.h"
 #include "analysis/text.h"
 #include "export/formats.h"
+#include "export/quoting.h"
 
 /* The call tree again, with one node for all that would be spelt alike: threads with one name, or a
  * function that was inlined into two modules. So no two lines have the same stack. */
@@ -73,26 +74,46 @@ fold (Folding *folding, const EmberCallTree *tree)
   }
 }
 
-/* Inverted, the thread still comes first. */
+/* The line before, of which the next mostly keeps all but the end. */
+typedef struct {
+  GString *text; /* each label is followed by a semicolon */
+  GArray *nodes; /* by depth, less 1 */
+  GArray *ends;  /* of their labels, with the semicolon */
+} Line;
+
 static void
-spell_stack (const Folding *folding, EmberNodeId leaf, gboolean inverted, GPtrArray *frames,
-             GString *line)
+spell_stack (const Folding *folding, EmberNodeId leaf, Line *line)
 {
   const EmberNode *nodes = folding->array.nodes;
+  guint n_old = line->nodes->len, depth = nodes[leaf].depth, n_kept = depth;
+  EmberNodeId *path = (EmberNodeId *) g_array_set_size (line->nodes, depth)->data;
+  gsize *ends = (gsize *) g_array_set_size (line->ends, depth)->data;
 
-  g_string_truncate (line, 0);
-  g_ptr_array_set_size (frames, 0);
-  for (EmberNodeId id = leaf; id != EMBER_ROOT_NODE; id = nodes[id].parent) {
-    char *label = folding->labels->pdata[nodes[id].subject];
-    if (folding->is_thread[id])
-      g_string_append (line, label);
-    else
-      g_ptr_array_add (frames, label);
+  for (EmberNodeId id = leaf; n_kept > 0 && (n_kept > n_old || path[n_kept - 1] != id);
+       id = nodes[id].parent)
+    path[--n_kept] = id;
+  g_string_truncate (line->text, n_kept > 0 ? ends[n_kept - 1] : 0);
+  for (guint i = n_kept; i < depth; i++) {
+    g_string_append (line->text, folding->labels->pdata[nodes[path[i]].subject]);
+    ends[i] = g_string_append_c (line->text, ';')->len;
   }
-  for (guint i = 0; i < frames->len; i++) {
-    if (line->len > 0)
-      g_string_append_c (line, ';');
-    g_string_append (line, frames->pdata[inverted ? i : frames->len - 1 - i]);
+}
+
+/* Inverted, the thread still comes first. */
+static void
+write_line (const Folding *folding, const Line *line, gboolean inverted, FILE *out)
+{
+  const gsize *ends = (const gsize *) line->ends->data;
+  guint n = line->nodes->len;
+  guint n_threads = n > 0 && folding->is_thread[g_array_index (line->nodes, EmberNodeId, 0)];
+
+  if (!inverted)
+    fwrite_unlocked (line->text->str, 1, MAX (line->text->len, 1) - 1, out);
+  for (guint i = 0; inverted && i < n; i++) {
+    guint place = i < n_threads ? i : n - 1 - (i - n_threads);
+    gsize start = place > 0 ? ends[place - 1] : 0;
+
+    fwrite_unlocked (line->text->str + start, 1, ends[place] - start - (i + 1 == n), out);
   }
 }
 
@@ -118,13 +139,18 @@ ember_export_write_folded (const EmberExport *export, FILE *out)
   ember_node_array_init (&folding.array);
   fold (&folding, tree);
 
-  g_autoptr (GPtrArray) frames = g_ptr_array_new ();
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+  g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (gsize));
+  Line line = { text, path, ends };
   for (EmberNodeId id = 1; id < folding.array.len && ember_export_goes_on (export, out); id++) {
     if (weights[id] == 0)
       continue;
-    spell_stack (&folding, id, query->inverted, frames, line);
-    fprintf (out, "%s %" G_GUINT64_FORMAT "\n", line->str, weights[id]);
+    spell_stack (&folding, id, &line);
+    write_line (&folding, &line, query->inverted, out);
+    putc_unlocked (' ', out);
+    ember_print_number (out, weights[id]);
+    putc_unlocked ('\n', out);
   }
   ember_node_array_clear (&folding.array);
 }

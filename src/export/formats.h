@@ -25,7 +25,7 @@ gint64 ember_export_get_interval_ns (const EmberProfile *profile);
 static inline gboolean
 ember_export_goes_on (const EmberExport *export, FILE *out)
 {
-  return !ferror (out) && !g_cancellable_is_cancelled (export->cancellable);
+  return !ferror_unlocked (out) && !g_cancellable_is_cancelled (export->cancellable);
 }
 
 /* Before the element @place of a list in JSON. */
@@ -33,5 +33,5 @@ static inline void
 ember_json_separate (FILE *out, gsize place)
 {
   if (place > 0)
-    fputc (',', out);
+    putc_unlocked (',', out);
 }

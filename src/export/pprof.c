@@ -66,10 +66,12 @@ typedef struct {
   gboolean counts_samples;
 } SampleType;
 
+/* What one row adds to one value of a sample. */
 typedef struct {
+  guint64 weight;
   EmberThreadId thread;
-  EmberStackId stack;
-} Sample;
+  guint32 column;
+} Part;
 
 typedef struct {
   const EmberExport *export;
@@ -177,83 +179,140 @@ write_facts (Writer *self)
 }
 
 static void
-add_label (Writer *self, const char *key, const char *text)
+add_label (Writer *self, GString *labels, const char *key, const char *text)
 {
   if (*text == '\0')
     return;
   ember_proto_add_number (self->inner, LABEL_KEY, intern (self, key));
   ember_proto_add_number (self->inner, LABEL_TEXT, intern (self, text));
-  ember_proto_add_message (self->message, SAMPLE_LABEL, self->inner);
+  ember_proto_add_message (labels, SAMPLE_LABEL, self->inner);
 }
 
 /* The keys of Parca's agent, whose values are all text. */
-static void
-add_labels (Writer *self, const EmberThread *thread)
+static GString *
+encode_labels (Writer *self, const EmberThread *thread)
 {
   const EmberProcess *process = &self->profile->processes[thread->process];
+  GString *labels = g_string_new (NULL);
   char pid[16] = "", tid[16] = "";
 
   if (process->pid > 0)
     g_snprintf (pid, sizeof pid, "%d", process->pid);
   if (thread->tid > 0)
     g_snprintf (tid, sizeof tid, "%d", thread->tid);
-  add_label (self, "comm", process->name);
-  add_label (self, "pid", pid);
-  add_label (self, "thread_id", tid);
-  add_label (self, "thread_name", thread->name);
+  add_label (self, labels, "comm", process->name);
+  add_label (self, labels, "pid", pid);
+  add_label (self, labels, "thread_id", tid);
+  add_label (self, labels, "thread_name", thread->name);
+  return labels;
 }
 
-/* One Sample for each stack of each thread, and in @values a row for each. */
+/* Counts each stack's parts in @places; or with @parts, puts each there and moves its place on. */
 static void
-sum_samples (Writer *self, const GArray *types, GArray *samples, GArray *values)
+walk_parts (Writer *self, const GArray *types, gsize *places, Part *parts)
 {
   g_autoptr (EmberQuery) everything = ember_query_new ();
-  g_auto (EmberPairIndex) index = { 0 };
 
   for (guint column = 0; column < types->len; column++) {
     SampleType type = g_array_index (types, SampleType, column);
     g_autoptr (EmberQuery) query = ember_query_with_metric (everything, type.metric);
     g_auto (EmberSampleWalk) walk;
 
-    ember_sample_walk_init (&walk, self->profile, query);
-    while (ember_export_goes_on (self->export, self->stream.out) &&
-           ember_sample_walk_next (&walk)) {
+    for (ember_sample_walk_init (&walk, self->profile, query); ember_sample_walk_next (&walk);)
       for (guint i = 0; i < walk.len; i++) {
-        Sample sample = { walk.series->thread[walk.rows[i]], walk.series->stack[walk.rows[i]] };
-        guint32 id = ember_pair_index_intern (&index, sample.thread, sample.stack, samples->len);
+        gsize place = places[walk.series->stack[walk.rows[i]]]++;
 
-        if (id == samples->len)
-          g_array_set_size (values, g_array_append_val (samples, sample)->len);
-        g_array_index (values, guint64, (gsize) id * types->len + column) +=
-            type.counts_samples ? 1 : walk.weights[i];
+        if (parts != NULL)
+          parts[place] = (Part){ type.counts_samples ? 1 : walk.weights[i],
+                                 walk.series->thread[walk.rows[i]], column };
       }
-    }
   }
 }
 
+/* The sums of one stack. */
+typedef struct {
+  guint n_columns;
+  GArray *threads;
+  GArray *values;         /* a row for each of the threads */
+  guint32 *row_of_thread; /* plus 1 */
+  GString **labels;       /* by thread; NULL until needed */
+} Sums;
+
+static void
+add_part (Sums *sums, const Part *part)
+{
+  guint32 *row = &sums->row_of_thread[part->thread];
+
+  if (*row == 0) {
+    *row = g_array_append_val (sums->threads, part->thread)->len;
+    g_array_set_size (sums->values, *row);
+  }
+  g_array_index (sums->values, guint64, (gsize) (*row - 1) * sums->n_columns + part->column) +=
+      part->weight;
+}
+
+/* A sample for each thread. Leaves @sums empty. */
+static void
+write_sums (Writer *self, EmberStackId leaf, Sums *sums, GString *locations)
+{
+  const EmberStack *stacks = self->profile->stacks;
+  const guint64 *value = (const guint64 *) sums->values->data;
+
+  for (EmberStackId stack = leaf; stack != EMBER_NONE; stack = stacks[stack].parent)
+    ember_proto_add_varint (self->inner, stacks[stack].frame + 1);
+  ember_proto_add_message (g_string_truncate (locations, 0), SAMPLE_LOCATIONS, self->inner);
+
+  for (guint row = 0; row < sums->threads->len; row++) {
+    EmberThreadId thread = g_array_index (sums->threads, EmberThreadId, row);
+
+    if (sums->labels[thread] == NULL)
+      sums->labels[thread] = encode_labels (self, &self->profile->threads[thread]);
+    g_string_append_len (self->message, locations->str, (gssize) locations->len);
+    for (guint column = 0; column < sums->n_columns; column++, value++)
+      ember_proto_add_varint (self->inner, MIN (*value, G_MAXINT64));
+    ember_proto_add_message (self->message, SAMPLE_VALUES, self->inner);
+    g_string_append_len (self->message, sums->labels[thread]->str,
+                         (gssize) sums->labels[thread]->len);
+    end_message (self, PROFILE_SAMPLE);
+    sums->row_of_thread[thread] = 0;
+  }
+  g_array_set_size (sums->threads, 0);
+  g_array_set_size (sums->values, 0);
+}
+
+/* Stack by stack, so that each is spelt once, and its repeats compress to nearly nothing. */
 static void
 write_samples (Writer *self, const GArray *types)
 {
-  const EmberStack *stacks = self->profile->stacks;
-  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (Sample));
+  const EmberProfile *profile = self->profile;
+  g_autofree gsize *places = g_new0 (gsize, (gsize) profile->n_stacks + 1);
+
+  walk_parts (self, types, places + 1, NULL);
+  for (EmberStackId id = 0; id < profile->n_stacks; id++)
+    places[id + 1] += places[id];
+
+  g_autofree Part *parts = g_new0 (Part, places[profile->n_stacks] + 1);
+  walk_parts (self, types, places, parts);
+
+  g_autoptr (GArray) threads = g_array_new (FALSE, FALSE, sizeof (EmberThreadId));
   g_autoptr (GArray) values =
       g_array_new (FALSE, TRUE, MAX (types->len, 1) * (guint) sizeof (guint64));
+  g_autofree guint32 *row_of_thread = g_new0 (guint32, profile->n_threads);
+  g_autofree GString **labels = g_new0 (GString *, profile->n_threads);
+  g_autoptr (GString) locations = g_string_new (NULL);
+  Sums sums = { types->len, threads, values, row_of_thread, labels };
+  gsize next = 0;
 
-  sum_samples (self, types, samples, values);
-  for (gsize id = 0; id < samples->len && ember_export_goes_on (self->export, self->stream.out);
-       id++) {
-    Sample sample = g_array_index (samples, Sample, id);
-
-    for (EmberStackId stack = sample.stack; stack != EMBER_NONE; stack = stacks[stack].parent)
-      ember_proto_add_varint (self->inner, stacks[stack].frame + 1);
-    ember_proto_add_message (self->message, SAMPLE_LOCATIONS, self->inner);
-    for (guint column = 0; column < types->len; column++)
-      ember_proto_add_varint (
-          self->inner, MIN (g_array_index (values, guint64, id * types->len + column), G_MAXINT64));
-    ember_proto_add_message (self->message, SAMPLE_VALUES, self->inner);
-    add_labels (self, &self->profile->threads[sample.thread]);
-    end_message (self, PROFILE_SAMPLE);
+  for (EmberStackId id = 0;
+       id < profile->n_stacks && ember_export_goes_on (self->export, self->stream.out); id++) {
+    while (next < places[id])
+      add_part (&sums, &parts[next++]);
+    if (threads->len > 0)
+      write_sums (self, id, &sums, locations);
   }
+  for (EmberThreadId id = 0; id < profile->n_threads; id++)
+    if (labels[id] != NULL)
+      g_string_free (labels[id], TRUE);
 }
 
 /* "Has functions" keeps pprof from naming the code again, from whatever file has that path. */

@@ -5,11 +5,54 @@
 
 #include "analysis/text.h"
 
+static void
+print_bytes (FILE *out, const char *bytes, const char *end)
+{
+  while (bytes < end)
+    putc_unlocked (*bytes++, out);
+}
+
+void
+ember_print_number (FILE *out, guint64 value)
+{
+  char digits[EMBER_MAX_DIGITS], *end = digits + sizeof digits;
+
+  print_bytes (out, ember_spell_number (end, value), end);
+}
+
+void
+ember_print_fixed (FILE *out, guint64 value, guint n_decimals)
+{
+  char digits[2 * EMBER_MAX_DIGITS + 1], *end = digits + sizeof digits, *first = end;
+
+  for (guint i = 0; i < MIN (n_decimals, EMBER_MAX_DIGITS); i++, value /= 10)
+    *--first = (char) ('0' + value % 10);
+  *--first = '.';
+  print_bytes (out, ember_spell_number (first, value), end);
+}
+
+/* Most names are, and need no look at each character. */
+static gboolean
+is_plain (const char *text, const char *special)
+{
+  const char *at = text;
+
+  while (*at >= ' ' && *at <= '~')
+    at++;
+  return *at == '\0' && strpbrk (text, special) == NULL;
+}
+
 void
 ember_print_json_string (FILE *out, const char *text)
 {
   if (text == NULL) {
     fputs ("null", out);
+    return;
+  }
+  if (is_plain (text, "\"\\") && strstr (text, "]>") == NULL) {
+    putc_unlocked ('"', out);
+    fputs_unlocked (text, out);
+    putc_unlocked ('"', out);
     return;
   }
 
@@ -33,10 +76,16 @@ ember_print_json_string (FILE *out, const char *text)
 void
 ember_print_csv_text (FILE *out, const char *text)
 {
-  g_autoptr (GString) field = g_string_new (NULL);
   char first = text[strspn (text, " ")];
+  gboolean is_like_formula = first != '\0' && strchr ("=+-@", first) != NULL;
 
-  if (first != '\0' && strchr ("=+-@", first) != NULL)
+  if (!is_like_formula && is_plain (text, "\",;")) {
+    fputs_unlocked (text, out);
+    return;
+  }
+
+  g_autoptr (GString) field = g_string_new (NULL);
+  if (is_like_formula)
     g_string_append_c (field, '\'');
   ember_text_append_printable (field, text);
 

@@ -6,49 +6,82 @@
 #include "export/thread-samples.h"
 
 typedef struct {
+  gsize start; /* in the writer's text */
+  gsize length;
+} Spelling;
+
+/* Past this, stacks are spelt anew for each sample. */
+#define MAX_KEPT_TEXT ((gsize) 64 << 20)
+#define LOOK_AHEAD ((gsize) 4) /* samples */
+
+typedef struct {
   const EmberExport *export;
   const EmberCallTree *tree;
   FILE *out;
   GArray *frames;             /* the EmberFunctionIds that stacks have referred to */
   guint32 *frame_of_function; /* plus 1 */
-  GArray *stack;
-  GString *text;
+  Spelling *spellings;        /* by node; without a length until one is kept */
+  GString *text;              /* their frames, each followed by a comma */
+  GArray *pending;
 } Writer;
 
 static void
-append_number (GString *text, guint32 number)
+append_kept (GString *text, Spelling kept)
 {
-  char digits[10];
-  gsize first = sizeof digits;
+  gsize end = text->len;
 
-  do
-    digits[--first] = (char) ('0' + number % 10);
-  while ((number /= 10) > 0);
-  g_string_append_len (text, digits + first, (gssize) (sizeof digits - first));
+  g_string_set_size (text, end + kept.length);
+  memcpy (text->str + end, text->str + kept.start, kept.length);
+}
+
+/* Only the frames below the nearest caller that is kept have to be looked up. */
+static Spelling
+spell_stack (Writer *self, EmberNodeId leaf)
+{
+  const EmberNode *nodes = self->tree->nodes;
+  gboolean inverted = self->export->query->inverted;
+  gsize start = self->text->len;
+  EmberNodeId known = leaf;
+
+  g_array_set_size (self->pending, 0);
+  for (; known != EMBER_ROOT_NODE && self->spellings[known].length == 0;
+       known = nodes[known].parent)
+    g_array_append_val (self->pending, known);
+
+  if (!inverted)
+    append_kept (self->text, self->spellings[known]);
+  for (guint i = 0, n = self->pending->len; i < n; i++) {
+    EmberNodeId id = g_array_index (self->pending, EmberNodeId, inverted ? i : n - 1 - i);
+    guint32 *frame = &self->frame_of_function[nodes[id].subject];
+    char digits[EMBER_MAX_DIGITS + 1] = { [EMBER_MAX_DIGITS] = ',' };
+
+    if (*frame == 0)
+      *frame = g_array_append_val (self->frames, nodes[id].subject)->len;
+
+    const char *first = ember_spell_number (digits + EMBER_MAX_DIGITS, *frame - 1);
+    g_string_append_len (self->text, first, digits + sizeof digits - first);
+    if (!inverted && start < MAX_KEPT_TEXT)
+      self->spellings[id] = (Spelling){ start, self->text->len - start };
+  }
+  if (inverted)
+    append_kept (self->text, self->spellings[known]);
+  return (Spelling){ start, self->text->len - start };
 }
 
 static void
 write_stack (Writer *self, EmberNodeId leaf)
 {
-  const EmberNode *nodes = self->tree->nodes;
+  gsize n_kept = self->text->len;
+  Spelling spelling =
+      self->spellings[leaf].length > 0 ? self->spellings[leaf] : spell_stack (self, leaf);
 
-  g_array_set_size (self->stack, 0);
-  for (EmberNodeId id = leaf; id != EMBER_ROOT_NODE; id = nodes[id].parent) {
-    guint32 *frame = &self->frame_of_function[nodes[id].subject];
-
-    if (*frame == 0)
-      *frame = g_array_append_val (self->frames, nodes[id].subject)->len;
-    g_array_append_val (self->stack, *frame);
-  }
-
-  g_string_assign (self->text, "\n[");
-  for (guint i = 0, n = self->stack->len; i < n; i++) {
-    guint place = self->export->query->inverted ? i : n - 1 - i;
-
-    append_number (self->text, g_array_index (self->stack, guint32, place) - 1);
-    g_string_append_c (self->text, i + 1 < n ? ',' : ']');
-  }
-  fputs (self->text->str, self->out);
+  fputs_unlocked ("\n[", self->out);
+  fwrite_unlocked (self->text->str + spelling.start, 1, MAX (spelling.length, 1) - 1, self->out);
+  putc_unlocked (']', self->out);
+  if (n_kept < MAX_KEPT_TEXT)
+    self->spellings[leaf] = spelling;
+  else
+    g_string_truncate (self->text, n_kept);
 }
 
 static char *
@@ -84,10 +117,20 @@ write_thread (Writer *self, EmberThreadId id, const EmberThreadSamples *thread)
   fprintf (out,
            ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":%" G_GUINT64_FORMAT ",\"samples\":[",
            units[profile->metrics[self->tree->query->metric].unit], thread->weight);
+
+  /* In a loop of their own, these cache misses overlap. */
+  g_autofree EmberNodeId *nodes = g_new (EmberNodeId, thread->len);
+  for (gsize i = 0; i < thread->len; i++)
+    nodes[i] = ember_call_tree_get_sample_node (self->tree, thread->samples[i].series,
+                                                thread->samples[i].row);
   for (gsize i = 0; i < thread->len && ember_export_goes_on (self->export, out); i++) {
     const EmberThreadSample *sample = &thread->samples[i];
-    EmberNodeId node = ember_call_tree_get_sample_node (self->tree, sample->series, sample->row);
+    EmberNodeId node = nodes[i];
 
+    if (i + 2 * LOOK_AHEAD < thread->len) {
+      __builtin_prefetch (&self->spellings[nodes[i + 2 * LOOK_AHEAD]]);
+      __builtin_prefetch (self->text->str + self->spellings[nodes[i + LOOK_AHEAD]].start);
+    }
     if (node == previous) {
       g_array_index (weights, guint64, weights->len - 1) += sample->weight;
     } else if (sample->weight > 0) {
@@ -100,7 +143,7 @@ write_thread (Writer *self, EmberThreadId id, const EmberThreadSamples *thread)
   fputs ("],\n\"weights\":[", out);
   for (guint i = 0; i < weights->len; i++) {
     ember_json_separate (out, i);
-    fprintf (out, "%" G_GUINT64_FORMAT, g_array_index (weights, guint64, i));
+    ember_print_number (out, g_array_index (weights, guint64, i));
   }
   fputs ("]}", out);
 }
@@ -150,9 +193,10 @@ ember_export_write_speedscope (const EmberExport *export, FILE *out)
   g_autofree guint32 *frame_of_function = g_new0 (guint32, profile->names->n_functions);
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (EmberThreadId));
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+  g_autofree Spelling *spellings = g_new0 (Spelling, tree->n_nodes);
   g_autoptr (GString) text = g_string_new (NULL);
-  Writer self = { export, tree, out, frames, frame_of_function, stack, text };
+  Writer self = { export, tree, out, frames, frame_of_function, spellings, text, pending };
 
   for (EmberThreadId id = 0; id < profile->n_threads; id++)
     if (threads[id].weight > 0)

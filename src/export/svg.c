@@ -274,7 +274,12 @@ write_nodes (const Writer *self)
     if (label == labels->len)
       g_array_append_val (labels, walk.node);
     ember_json_separate (self->out, walk.node);
-    fprintf (self->out, "%u,%u,%" G_GUINT64_FORMAT, node->depth, label, tree->total[walk.node]);
+
+    const guint64 numbers[] = { node->depth, label, tree->total[walk.node] };
+    for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++) {
+      ember_json_separate (self->out, i);
+      ember_print_number (self->out, numbers[i]);
+    }
   } while (ember_export_goes_on (self->export, self->out) && ember_node_walk_next (&walk));
 
   fputs ("],\n\"labels\":[", self->out);

@@ -18,6 +18,12 @@ enum {
   N_PARTS
 };
 
+/* Where a frame begins in a line, and the stack before it. */
+typedef struct {
+  gsize start;
+  EmberStackId callers;
+} Step;
+
 typedef struct {
   EmberImport *import;
   EmberFrames *frames;
@@ -26,6 +32,8 @@ typedef struct {
   gboolean has_callers;
   GHashTable *frame_of_name; /* plus one; by its text, with what is inlined */
   GArray *chain;
+  GString *last_text;
+  GArray *last_steps;
 } Reader;
 
 /* Also what is refused later with a better cause, such as "-3" and "1,5". */
@@ -219,16 +227,40 @@ add_frame (Reader *reader, char *name, char *end, char *last)
   return id;
 }
 
+/* Lines mostly come in order, so one begins much like the last. Where a frame ends depends on the
+ * two after it, which are therefore read again. */
+static Step
+skip_known_frames (Reader *reader, const char *text, gsize length)
+{
+  const Step *steps = (const Step *) reader->last_steps->data;
+  const char *last = reader->last_text->str;
+  gsize limit = MIN (length, reader->last_text->len), same = 0;
+  guint n = 0;
+
+  while (same + 8 <= limit && memcmp (text + same, last + same, 8) == 0)
+    same += 8;
+  while (n + 3 < reader->last_steps->len && steps[n + 3].start <= same)
+    n++;
+
+  Step step = n > 0 ? steps[n] : (Step){ strspn (text, " \t"), EMBER_NONE };
+  g_array_set_size (reader->last_steps, n);
+  g_string_append_len (g_string_truncate (reader->last_text, same), text + same,
+                       (gssize) (length - same));
+  return step;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *
-add_stack (Reader *reader, char *text, EmberStackId *stack)
+add_stack (Reader *reader, char *text, gsize length, EmberStackId *stack)
 {
-  char *name = text + strspn (text, " \t"), *end = find_frame_end (name);
+  Step first = skip_known_frames (reader, text, length);
+  char *name = text + first.start, *end = find_frame_end (name);
 
-  *stack = EMBER_NONE;
-  for (guint depth = 0; name != NULL; depth++) {
+  *stack = first.callers;
+  for (guint depth = reader->last_steps->len; name != NULL; depth++) {
     char *last = end, *next = NULL, *next_end = NULL;
 
+    g_array_append_vals (reader->last_steps, &(Step){ (gsize) (name - text), *stack }, 1);
     for (; *last != '\0'; last = next_end, next = NULL) {
       next = last + 1;
       next_end = find_frame_end (next);
@@ -283,7 +315,7 @@ read_line (Reader *reader, EmberLines *lines, GError **error)
   if (!ember_lines_accept (lines, error))
     return FALSE;
 
-  fault = add_stack (reader, lines->text, &stack);
+  fault = add_stack (reader, lines->text, lines->length, &stack);
   if (fault == NULL && !ember_tally_add (&reader->tally, 0, EMBER_NO_CPU, stack, weights))
     fault = ember_tally_overflow ();
   return fault == NULL || ember_lines_fail (lines, fault, error);
@@ -389,12 +421,16 @@ read_folded (EmberImport *import, GError **error)
   g_autoptr (EmberFrames) frames = ember_frames_new (import->profile);
   g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+  g_autoptr (GString) last_text = g_string_new (NULL);
+  g_autoptr (GArray) last_steps = g_array_new (FALSE, FALSE, sizeof (Step));
   /* A name may end in a number, but hardly every leaf's. */
   Reader reader = { .import = import,
                     .frames = frames,
                     .n_counts = survey.n_counted_twice == survey.n_counted ? 2 : 1,
                     .frame_of_name = known,
-                    .chain = chain };
+                    .chain = chain,
+                    .last_text = last_text,
+                    .last_steps = last_steps };
 
   ember_tally_init (&reader.tally, reader.n_counts * N_PARTS);
   import->profile->has_times = FALSE;

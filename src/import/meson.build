@@ -17,6 +17,7 @@ import_sources = files(
   'perf-data/tracepoints.c',
   'perf-script/lines.c',
   'perf-script/perf-script.c',
+  'perf-script/stacks.c',
   'pprof/labels.c',
   'pprof/message.c',
   'pprof/pprof.c',

@@ -1,34 +1,62 @@
 #include "store/flat-tables.h"
 
+/* A statement that inserts this many takes half the time of one for each. Every version of SQLite
+ * allows 999 values. */
+#define ROWS_AT_ONCE 64
+
+typedef struct {
+  int type; /* as SQLite's */
+  union {
+    const char *text; /* or NULL; it outlives the filling */
+    gint64 integer;
+    double real;
+  };
+} Value;
+
 /* Rows are written value by value. After a failure nothing more is. */
 typedef struct {
-  sqlite3_stmt *insert;
+  sqlite3_stmt *insert_many;
+  Value *values;
   int n_values;
+  int capacity;
   GError *error;
 } Out;
 
 static void
-value_done (Out *out)
+insert (Out *out, sqlite3_stmt *statement, const Value *values, int n)
 {
-  if (++out->n_values < sqlite3_bind_parameter_count (out->insert))
+  if (out->error != NULL)
     return;
-  out->n_values = 0;
-  if (out->error == NULL)
-    ember_database_put (out->insert, &out->error);
+  for (int i = 0; i < n; i++)
+    if (values[i].type == SQLITE_INTEGER)
+      sqlite3_bind_int64 (statement, i + 1, values[i].integer);
+    else if (values[i].type == SQLITE_FLOAT)
+      sqlite3_bind_double (statement, i + 1, values[i].real);
+    else
+      sqlite3_bind_text (statement, i + 1, values[i].text, -1, SQLITE_STATIC);
+  ember_database_put (statement, &out->error);
+}
+
+static void
+put_value (Out *out, Value value)
+{
+  out->values[out->n_values++] = value;
+  if (out->n_values == out->capacity) {
+    insert (out, out->insert_many, out->values, out->capacity);
+    out->n_values = 0;
+  }
 }
 
 static void
 put_text (Out *out, const char *text)
 {
-  sqlite3_bind_text (out->insert, out->n_values + 1, text, -1, SQLITE_STATIC);
-  value_done (out);
+  put_value (out, (Value){ SQLITE_TEXT, .text = text });
 }
 
 static void
 put_integer (Out *out, gint64 value)
 {
-  sqlite3_bind_int64 (out->insert, out->n_values + 1, value);
-  value_done (out);
+  put_value (out, (Value){ SQLITE_INTEGER, .integer = value });
 }
 
 /* NULL for the value @absent. */
@@ -45,8 +73,7 @@ put_optional (Out *out, gint64 value, gint64 absent)
 static void
 put_real (Out *out, double value)
 {
-  sqlite3_bind_double (out->insert, out->n_values + 1, value);
-  value_done (out);
+  put_value (out, (Value){ SQLITE_FLOAT, .real = value });
 }
 
 static void
@@ -409,20 +436,37 @@ ember_flat_tables_create (sqlite3 *db, GError **error)
   return ember_database_run (db, sql->str, error);
 }
 
+/* With FAIL, SQLite keeps no journal from which to undo a part of the statement. */
+static sqlite3_stmt *
+prepare_insert (sqlite3 *db, const char *table, int n_columns, int n_rows, GError **error)
+{
+  g_autoptr (GString) sql = g_string_new (NULL);
+
+  g_string_printf (sql, "INSERT OR FAIL INTO %s VALUES (?", table);
+  for (int i = 1; i < n_rows * n_columns; i++)
+    g_string_append (sql, i % n_columns != 0 ? ",?" : "),(?");
+  return ember_database_prepare (db, g_string_append_c (sql, ')')->str, error);
+}
+
 static gboolean
 fill (sqlite3 *db, gsize i, const EmberProfile *profile, GError **error)
 {
-  g_autoptr (GString) sql = g_string_new (NULL);
-  g_string_printf (sql, "INSERT INTO %s VALUES (?", tables[i].name);
+  int n_columns = 1;
+
   for (const char *c = tables[i].columns; *c != '\0'; c++)
-    g_string_append (sql, *c == ',' ? ", ?" : "");
-  g_autoptr (sqlite3_stmt) insert =
-      ember_database_prepare (db, g_string_append_c (sql, ')')->str, error);
-  if (insert == NULL)
+    n_columns += *c == ',';
+
+  g_autoptr (sqlite3_stmt) one = prepare_insert (db, tables[i].name, n_columns, 1, error);
+  g_autoptr (sqlite3_stmt) many =
+      one != NULL ? prepare_insert (db, tables[i].name, n_columns, ROWS_AT_ONCE, error) : NULL;
+  if (many == NULL)
     return FALSE;
 
-  Out out = { insert, 0, NULL };
+  g_autofree Value *values = g_new0 (Value, (gsize) n_columns * ROWS_AT_ONCE);
+  Out out = { many, values, 0, n_columns * ROWS_AT_ONCE, NULL };
   tables[i].fill (&out, profile);
+  for (int first = 0; first < out.n_values; first += n_columns)
+    insert (&out, one, values + first, n_columns);
   if (out.error != NULL)
     g_propagate_error (error, out.error);
   return out.error == NULL;

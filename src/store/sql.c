@@ -119,6 +119,15 @@ ember_sql_next (EmberSql *sql, GError **error)
   return status == SQLITE_ROW || (status != SQLITE_DONE && fail_with_sqlite (sql->db, error));
 }
 
+gboolean
+ember_sql_get_integer (const EmberSql *sql, guint column, gint64 *value)
+{
+  if (sqlite3_column_type (sql->statement, (int) column) != SQLITE_INTEGER)
+    return FALSE;
+  *value = sqlite3_column_int64 (sql->statement, (int) column);
+  return TRUE;
+}
+
 char *
 ember_sql_dup_value (const EmberSql *sql, guint column, gboolean *is_number)
 {

@@ -19,6 +19,8 @@ gboolean ember_sql_next (EmberSql *sql, GError **error);
 
 /* Valid UTF-8, for g_free(); NULL for NULL, and hex for a blob. Numbers ignore the locale. */
 char *ember_sql_dup_value (const EmberSql *sql, guint column, gboolean *is_number);
+/* Quicker for an integer. FALSE for anything else. */
+gboolean ember_sql_get_integer (const EmberSql *sql, guint column, gint64 *value);
 
 /* Writes all the tables into the empty file @fd. Messages give the cause, but not the file. */
 gboolean ember_sql_write_tables (const EmberProfile *profile, int fd, GCancellable *cancellable,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "import/formats.h"
-#include "import/frames.h"
 #include "import/perf-script/lines.h"
+#include "import/perf-script/stacks.h"
 #include "import/tally.h"
 #include "import/text.h"
 
@@ -28,17 +28,7 @@ typedef struct {
 } Event;
 
 typedef struct {
-  guint64 address;
-  gsize symbol; /* offset in the reader's symbols */
-  EmberModuleId module;
-  EmberFileId file;
-  guint32 line;
-  gboolean is_inlined;
-} Frame;
-
-typedef struct {
   EmberImport *import;
-  EmberFrames *frames;
   EmberLines lines;
   Layout layout;
   GPtrArray *events;
@@ -56,10 +46,7 @@ typedef struct {
   EmberCpu cpu;
   guint64 period;
   gboolean frame_is_from_header;
-  gboolean has_module;
-  GArray *stack; /* of Frame */
-  GString *symbols;
-  GArray *chain;
+  EmberScriptStacks *stack;
 } Reader;
 
 static gboolean
@@ -210,44 +197,6 @@ get_thread (Reader *reader, gint32 pid, gint32 tid, const char *name)
   return ember_task_index_add_thread (&reader->tasks, profile, process, tid, name);
 }
 
-static EmberLocation
-locate (Reader *reader, const Frame *frame, EmberModuleId module)
-{
-  const char *symbol = reader->symbols->str + frame->symbol;
-  EmberFunctionId function =
-      *symbol != '\0' ? ember_frames_add_symbol (reader->frames, module, symbol, EMBER_NONE, 0)
-                      : ember_frames_add_stand_in (reader->frames, module, frame->address);
-
-  return (EmberLocation){ function, frame->file, frame->line };
-}
-
-/* Inlined functions come before the one that holds them, and have its address. */
-static EmberStackId
-build_stack (Reader *reader)
-{
-  const Frame *frames = (const Frame *) reader->stack->data;
-  EmberProfile *profile = reader->import->profile;
-  EmberStackId stack = EMBER_NONE;
-
-  if (reader->stack->len == 0)
-    return ember_profile_add_stack (profile, stack, ember_frames_add_unknown (reader->frames));
-
-  for (guint i = reader->stack->len; i > 0;) {
-    const Frame *holder = &frames[i - 1];
-
-    g_array_set_size (reader->chain, 0);
-    do {
-      EmberLocation place = locate (reader, &frames[--i], holder->module);
-      g_array_append_val (reader->chain, place);
-    } while (i > 0 && frames[i - 1].is_inlined && frames[i - 1].address == holder->address);
-    stack = ember_profile_add_stack (profile, stack,
-                                     ember_frames_add (reader->frames,
-                                                       (EmberLocation *) reader->chain->data,
-                                                       reader->chain->len));
-  }
-  return stack;
-}
-
 static gboolean
 end_sample (Reader *reader, GError **error)
 {
@@ -256,8 +205,8 @@ end_sample (Reader *reader, GError **error)
   if (event == NULL)
     return TRUE;
 
-  EmberStackId stack = build_stack (reader);
-  event->has_modules = reader->has_module;
+  EmberStackId stack = ember_script_stacks_build (reader->stack);
+  event->has_modules = ember_script_stacks_has_module (reader->stack);
   if (reader->cpu != EMBER_NO_CPU)
     ember_profile_add_cpu (reader->import->profile, reader->cpu);
   if (reader->import->profile->has_times)
@@ -273,9 +222,8 @@ end_sample (Reader *reader, GError **error)
 static void
 clear_frames (Reader *reader)
 {
-  g_array_set_size (reader->stack, 0);
-  g_string_truncate (reader->symbols, 0);
-  reader->has_module = reader->frame_is_from_header = FALSE;
+  ember_script_stacks_begin (reader->stack);
+  reader->frame_is_from_header = FALSE;
 }
 
 /* The sample lacks its end, and so its outermost callers. */
@@ -290,33 +238,14 @@ drop_cut_sample (Reader *reader)
 static gboolean
 add_frame (Reader *reader, char *text, GError **error)
 {
-  EmberScriptFrame parsed;
-  gboolean expects_module = reader->has_module || reader->event->has_modules;
+  gboolean may_be_cut =
+      reader->lines.is_unended &&
+      (ember_script_stacks_has_module (reader->stack) || reader->event->has_modules);
 
-  if (reader->stack->len == EMBER_IMPORT_MAX_DEPTH)
+  if (ember_script_stacks_get_depth (reader->stack) == EMBER_IMPORT_MAX_DEPTH)
     return ember_lines_fail (&reader->lines, ember_import_too_deep (), error);
-  ember_script_parse_frame (text, &parsed);
-  if (reader->lines.is_unended && expects_module && parsed.module == NULL && !parsed.is_inlined)
-    return drop_cut_sample (reader);
-
-  /* perf knows no module for the kernel when its symbols are hidden. */
-  const char *path = parsed.module != NULL ? parsed.module : "";
-  if (parsed.address >> 48 == 0xffff && parsed.address < (guint64) -4096 &&
-      (*path == '\0' || g_str_equal (path, "[unknown]")))
-    path = EMBER_KERNEL_PATH;
-
-  Frame frame = { .address = parsed.address,
-                  .symbol = reader->symbols->len,
-                  .module = ember_frames_add_module (reader->frames, path, NULL),
-                  .file = EMBER_NONE,
-                  .is_inlined = parsed.is_inlined };
-  /* Without modules, the address is all that tells frames without symbols apart. */
-  if (*parsed.symbol == '\0' && parsed.module == NULL && *path == '\0')
-    g_string_append_printf (reader->symbols, "0x%" G_GINT64_MODIFIER "x", parsed.address);
-  g_string_append_len (reader->symbols, parsed.symbol, (gssize) strlen (parsed.symbol) + 1);
-  g_array_append_val (reader->stack, frame);
-  reader->has_module |= parsed.module != NULL;
-  return TRUE;
+  return ember_script_stacks_add_frame (reader->stack, text, may_be_cut) ||
+         drop_cut_sample (reader);
 }
 
 static char *
@@ -333,7 +262,7 @@ begin_sample (Reader *reader, const EmberScriptHeader *header, GError **error)
   if (!end_sample (reader, error) || !ember_lines_accept (&reader->lines, error))
     return FALSE;
   if (reader->lines.is_unended && header->frame == NULL &&
-      (reader->layout.has_chains || reader->stack->len > 0))
+      (reader->layout.has_chains || ember_script_stacks_get_depth (reader->stack) > 0))
     return drop_cut_sample (reader);
   if (reader->import->profile->has_times && header->time_ns < 0)
     return ember_lines_fail (&reader->lines, _ ("the time is too large"), error);
@@ -379,22 +308,6 @@ read_frame (Reader *reader, GError **error)
     clear_frames (reader);
   return ember_lines_accept (&reader->lines, error) &&
          add_frame (reader, reader->lines.text, error);
-}
-
-static gboolean
-read_source (Reader *reader)
-{
-  EmberScriptSource source;
-
-  if (reader->event == NULL || reader->stack->len == 0 ||
-      !ember_script_parse_source (reader->lines.text, &source))
-    return FALSE;
-
-  Frame *frame = &g_array_index (reader->stack, Frame, reader->stack->len - 1);
-  frame->file = source.line != 0 ? ember_frames_add_file (reader->frames, source.file) : EMBER_NONE;
-  frame->line = source.line;
-  frame->is_inlined |= source.is_inlined;
-  return TRUE;
 }
 
 static void
@@ -468,7 +381,8 @@ read_line (Reader *reader, GError **error)
   gboolean has_address = ember_script_begins_with_address (lines->text, &width);
   if (is_header && header.evidence >= EMBER_SCRIPT_NUMBERED)
     return begin_sample (reader, &header, error);
-  if (read_source (reader) || is_afterword (lines->text))
+  if ((reader->event != NULL && ember_script_stacks_add_source (reader->stack, lines->text)) ||
+      is_afterword (lines->text))
     return TRUE;
   if (has_address && (width >= EMBER_SCRIPT_ADDRESS_WIDTH || (!is_header && is_like_frame (lines))))
     return read_frame (reader, error);
@@ -544,20 +458,15 @@ read_perf_script (EmberImport *import, GError **error)
   g_autoptr (GHashTable) event_of_name = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) process_of_pid = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) guessed = g_hash_table_new (NULL, NULL);
-  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Frame));
-  g_autoptr (GString) symbols = g_string_new (NULL);
-  g_autoptr (GArray) chain = g_array_new (FALSE, FALSE, sizeof (EmberLocation));
+  g_autoptr (EmberScriptStacks) stack = ember_script_stacks_new (import->profile, frames);
   Reader reader = { .import = import,
-                    .frames = frames,
                     .layout = survey_head (head, size),
                     .events = events,
                     .event_of_name = event_of_name,
                     .process_of_pid = process_of_pid,
                     .guessed = guessed,
                     .first_ns = G_MAXINT64,
-                    .stack = stack,
-                    .symbols = symbols,
-                    .chain = chain };
+                    .stack = stack };
 
   import->profile->has_times = reader.layout.evidence == EMBER_SCRIPT_TIMED;
   ember_lines_init (&reader.lines, import->input);

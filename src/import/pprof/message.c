@@ -5,6 +5,7 @@
 
 #include "import/pprof/wire.h"
 #include "import/text.h"
+#include "ingest/digest.h"
 
 #define MAX_STRAY_TEXT 4096
 #define MAX_LABELS 1024 /* of one sample */
@@ -24,6 +25,8 @@ enum {
 typedef struct {
   EmberPprof *pprof;
   EmberPairIndex calls;
+  EmberDigest seed;
+  EmberPairIndex stacks;     /* to the last of their calls */
   EmberPairIndex keys;       /* (is_text, key) */
   EmberPairIndex keyed_sets; /* (parent, the key's number) */
   EmberPairIndex label_sets; /* (the number of those two, value) */
@@ -107,8 +110,12 @@ add_label (Reader *reader, guint32 parent, const EmberPprofLabel *label)
 static guint32
 add_calls (Reader *reader)
 {
-  guint32 id = EMBER_NONE;
+  EmberDigest digest = ember_digest_add_bytes (reader->seed, reader->locations->data,
+                                               reader->locations->len * sizeof (guint64));
+  guint32 id = ember_digest_find (&reader->stacks, digest);
 
+  if (id != EMBER_NONE || reader->locations->len == 0)
+    return id;
   for (guint i = reader->locations->len; i-- > 0;) {
     EmberPprofCall call = { id, g_array_index (reader->locations, guint64, i) };
 
@@ -116,7 +123,7 @@ add_calls (Reader *reader)
     if (id == reader->pprof->calls->len)
       g_array_append_val (reader->pprof->calls, call);
   }
-  return id;
+  return ember_digest_intern (&reader->stacks, digest, id);
 }
 
 /* This and the next ones return what is wrong, or NULL. */
@@ -324,7 +331,9 @@ gboolean
 ember_pprof_read (EmberPprof *pprof, EmberImport *import, GError **error)
 {
   g_autoptr (GArray) locations = NEW_ARRAY (guint64), values = NEW_ARRAY (guint64);
-  Reader reader = { .pprof = pprof, .locations = locations, .values = values };
+  Reader reader = {
+    .pprof = pprof, .seed = ember_digest_new_seed (), .locations = locations, .values = values
+  };
 
   *pprof = (EmberPprof){ .types = NEW_ARRAY (EmberPprofType),
                          .mappings.rows = NEW_ARRAY (EmberPprofMapping),
@@ -339,6 +348,7 @@ ember_pprof_read (EmberPprof *pprof, EmberImport *import, GError **error)
 
   gboolean was_read = read_fields (&reader, import, error);
   ember_pair_index_clear (&reader.calls);
+  ember_pair_index_clear (&reader.stacks);
   ember_pair_index_clear (&reader.keys);
   ember_pair_index_clear (&reader.keyed_sets);
   ember_pair_index_clear (&reader.label_sets);

@@ -56,11 +56,17 @@ ember_wire_read_numbers (EmberWire wire, guint64 *numbers, guint n)
 gboolean
 ember_wire_append_repeated (EmberWireField *field, GArray *numbers)
 {
-  guint64 value;
+  guint64 batch[64];
 
   if (field->type == EMBER_WIRE_NUMBER)
     g_array_append_val (numbers, field->value);
-  while (field->body.next != field->body.end && ember_wire_take_number (&field->body, &value))
-    g_array_append_val (numbers, value);
+  while (field->body.next != field->body.end) {
+    guint n = 0;
+
+    while (n < G_N_ELEMENTS (batch) && field->body.next != field->body.end &&
+           ember_wire_take_number (&field->body, &batch[n]))
+      n++;
+    g_array_append_vals (numbers, batch, n);
+  }
   return !field->body.is_bad;
 }

@@ -6,6 +6,7 @@
 
 #include "import/frames.h"
 #include "import/sysprof/files.h"
+#include "ingest/digest.h"
 #include "ingest/images.h"
 
 #define MAX_OVERLAYS 128 /* of one process */
@@ -26,6 +27,8 @@ struct _EmberSysprofStacks {
   EmberPairIndex frame_index[2]; /* for callers and leaves: (space, address) */
   GArray *known_frames;
   GArray *scratch;
+  EmberDigest seed;
+  EmberPairIndex known_stacks;
 };
 
 EmberSysprofStacks *
@@ -44,6 +47,7 @@ ember_sysprof_stacks_new (EmberImport *import, EmberSysprofTasks *tasks, GDateTi
     .jit_names = g_ptr_array_new (),
     .tried_build_ids = g_ptr_array_new (),
     .known_frames = g_array_new (FALSE, FALSE, sizeof (EmberFrameId)),
+    .seed = ember_digest_new_seed (),
     .scratch = g_array_new (FALSE, FALSE, sizeof (EmberFrameId)),
   };
   return stacks;
@@ -64,6 +68,7 @@ ember_sysprof_stacks_free (EmberSysprofStacks *stacks)
   ember_pair_index_clear (&stacks->frame_index[1]);
   g_array_unref (stacks->known_frames);
   g_array_unref (stacks->scratch);
+  ember_pair_index_clear (&stacks->known_stacks);
   g_free (stacks);
 }
 
@@ -210,14 +215,15 @@ resolve (EmberSysprofStacks *stacks, const EmberSysprofFrame *sample, guint64 ad
                       : ember_frames_add (stacks->frames, &place, 1);
 }
 
-EmberStackId
-ember_sysprof_stacks_add (EmberSysprofStacks *stacks, const EmberSysprofFrame *frame)
+static EmberStackId
+build_stack (EmberSysprofStacks *stacks, const EmberSysprofFrame *frame, guint32 space)
 {
-  guint32 space = ember_sysprof_tasks_get_space (stacks->tasks, frame->pid, frame->time_ns);
   gboolean in_kernel = FALSE, is_leaf = frame->type == EMBER_SYSPROF_SAMPLE;
   EmberStackId stack = EMBER_NONE;
+  EmberFrameId *frames =
+      (EmberFrameId *) g_array_set_size (stacks->scratch, (guint) frame->n_items)->data;
+  guint n_frames = 0;
 
-  g_array_set_size (stacks->scratch, 0);
   for (gsize i = 0; i < frame->n_items; i++) {
     guint64 address = ember_sysprof_get_address (frame, i);
 
@@ -231,19 +237,31 @@ ember_sysprof_stacks_add (EmberSysprofStacks *stacks, const EmberSysprofFrame *f
         EmberFrameId id = resolve (stacks, frame, address, in_kernel, is_leaf);
         g_array_append_val (stacks->known_frames, id);
       }
-      g_array_append_val (stacks->scratch,
-                          g_array_index (stacks->known_frames, EmberFrameId, place));
+      frames[n_frames++] = g_array_index (stacks->known_frames, EmberFrameId, place);
       is_leaf = FALSE;
     }
   }
 
-  if (stacks->scratch->len == 0)
+  if (n_frames == 0)
     return ember_profile_add_stack (stacks->import->profile, stack,
                                     ember_frames_add_unknown (stacks->frames));
-  for (guint i = stacks->scratch->len; i-- > 0;)
-    stack = ember_profile_add_stack (stacks->import->profile, stack,
-                                     g_array_index (stacks->scratch, EmberFrameId, i));
+  while (n_frames > 0)
+    stack = ember_profile_add_stack (stacks->import->profile, stack, frames[--n_frames]);
   return stack;
+}
+
+EmberStackId
+ember_sysprof_stacks_add (EmberSysprofStacks *stacks, const EmberSysprofFrame *frame)
+{
+  guint32 space = ember_sysprof_tasks_get_space (stacks->tasks, frame->pid, frame->time_ns);
+  EmberDigest digest =
+      ember_digest_add_bytes (ember_digest_extend (stacks->seed, frame->type, space), frame->items,
+                              frame->n_items * sizeof (guint64));
+  EmberStackId stack = ember_digest_find (&stacks->known_stacks, digest);
+
+  return stack != EMBER_NONE ? stack
+                             : ember_digest_intern (&stacks->known_stacks, digest,
+                                                    build_stack (stacks, frame, space));
 }
 
 void

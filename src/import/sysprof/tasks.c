@@ -31,6 +31,7 @@ struct _EmberSysprofTasks {
   GHashTable *pids;
   GStringChunk *strings;
   EmberTaskIndex index;
+  EmberPairIndex threads; /* (process, tid) */
 };
 
 static void
@@ -60,6 +61,7 @@ ember_sysprof_tasks_free (EmberSysprofTasks *tasks)
   g_hash_table_unref (tasks->pids);
   g_string_chunk_free (tasks->strings);
   ember_task_index_clear (&tasks->index);
+  ember_pair_index_clear (&tasks->threads);
   g_free (tasks);
 }
 
@@ -258,13 +260,15 @@ ember_sysprof_tasks_get_thread (EmberSysprofTasks *tasks, gint32 pid, gint32 tid
   EmberProfile *profile = tasks->profile;
   EmberProcessId id = ember_sysprof_tasks_get_process (tasks, pid, time_ns);
   const EmberProcess *process = &profile->processes[id];
-  /* Sysprof notes no names of threads. */
+  gint32 number = tid > 0 ? tid : pid;
   EmberThreadId thread =
-      ember_task_index_add_thread (&tasks->index, profile, id, tid > 0 ? tid : pid,
-                                   *process->name ? process->name : "[unknown]");
+      ember_pair_index_intern (&tasks->threads, id, (guint32) number, profile->n_threads);
 
-  profile->threads[thread].start_ns = process->start_ns;
-  profile->threads[thread].end_ns = process->end_ns;
+  /* Sysprof notes no names of threads. */
+  if (thread == profile->n_threads)
+    ember_profile_add_thread (profile, &(EmberThread){ number, id,
+                                                       *process->name ? process->name : "[unknown]",
+                                                       process->start_ns, process->end_ns });
   return thread;
 }
 
