@@ -1,15 +1,13 @@
 """Captures of the real libsysprof-capture, and ones as later versions write them."""
 
 import gzip
-import struct
 import subprocess
 
 import pytest
 
 from support.emberline import build, info
 from support.imported import is_cut, metrics, sql, stacks
-
-USER, KERNEL = 2**64 - 512, 2**64 - 128
+from support.syscap import KERNEL, USER, Capture
 
 
 def test_counters_marks_logs_and_generated_code(tmp_path):
@@ -23,31 +21,6 @@ def test_counters_marks_logs_and_generated_code(tmp_path):
     assert sql(path, "select duration_ns, name, message from marks") == [("500", "frame", "first"), ("0", "log", "careful")]
     values = sql(path, "select name, value from counters join counter_values on id = counter_id where kind = 'program'")
     assert [(name, float(value)) for name, value in values] == [("App: Queue", -7), ("App: Load", 0.5)]
-
-
-class Capture:
-    def __init__(self, order="<"):
-        self.order = order
-        self.data = b"\x5e\x97\xca\xfd\1" + bytes([order == "<"]) + self.pack("2x64sqq168x", b"", 1000, 0)
-
-    def pack(self, layout, *values):
-        return struct.pack(self.order + layout, *values)
-
-    def add(self, kind, pid, time, body=b""):
-        body += bytes(-len(body) % 8)
-        self.data += self.pack("HhiqB7x", 24 + len(body), 0, pid, 1000 + time, kind) + body
-        return self
-
-    def sample(self, pid, time, *addresses):
-        return self.add(2, pid, time, self.pack(f"H2xi{len(addresses)}Q", len(addresses), pid, *addresses))
-
-    def map(self, pid, time, start, path):
-        return self.add(3, pid, time, self.pack("4Q", start, start + 0x1000, 0, 0) + path + b"\0")
-
-    def file(self, path, content):
-        for part, is_last in [(content[:9], 0), (content[9:], 1 if self.order == "<" else 128)]:
-            self.add(13, -1, 0, self.pack("BxH256s", is_last, len(part), path) + part)
-        return self
 
 
 @pytest.mark.parametrize("order", "<>")
