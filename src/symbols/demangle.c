@@ -7,6 +7,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "symbols/deadline.h"
+
 /* The C++ demangler takes stack in proportion to its input. Its own limit, 1024 bytes, is one that
  * ordinary templates exceed. */
 #define MAX_SYMBOL_LENGTH 4096
@@ -16,7 +18,11 @@
 typedef int (*Demangler) (const char *symbol, int options, demangle_callbackref emit, void *data);
 
 typedef struct {
+  Demangler demangler;
+  const char *symbol;
+  int options;
   GString *name;
+  gboolean is_whole;
   jmp_buf too_long;
 } Output;
 
@@ -78,14 +84,41 @@ append_output (const char *text, size_t length, void *data)
   g_string_append_len (output->name, text, (gssize) length);
 }
 
+static void
+demangle (gpointer data)
+{
+  Output *output = data;
+
+  if (setjmp (output->too_long) == 0)
+    output->is_whole =
+        output->demangler (output->symbol, output->options, append_output, output) != 0;
+}
+
+/* libiberty can work for years on a few dozen bytes, and print nothing meanwhile: on the lifetimes
+ * that a Rust type binds, and in C++ on the search for a pack and on conversion operators. */
+static gboolean
+may_be_endless (Demangler demangler, const char *symbol)
+{
+  static const char *const in_rust[] = { "FG", "DG", NULL };
+  static const char *const in_cplusplus[] = { "Dp", "sp", "sZ", "sP", "cv", NULL };
+  gboolean is_rust = demangler == rust_demangle_callback;
+
+  for (const char *const *code = is_rust ? in_rust : in_cplusplus; *code != NULL; code++)
+    if (strstr (symbol, *code) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 run_demangler (Demangler demangler, const char *symbol, int options, GString *name)
 {
-  Output output = { .name = g_string_truncate (name, 0) };
+  Output output = { demangler, symbol, options, .name = g_string_truncate (name, 0) };
 
-  if (setjmp (output.too_long) != 0)
+  if (!may_be_endless (demangler, symbol))
+    demangle (&output);
+  else if (!ember_run_with_deadline (demangle, &output))
     return FALSE;
-  return demangler (symbol, options, append_output, &output) != 0 && name->len > 0;
+  return output.is_whole && name->len > 0;
 }
 
 static void

@@ -1,6 +1,7 @@
 symbols_sources = files(
   'binary-namer.c',
   'code-reader.c',
+  'deadline.c',
   'demangle.c',
   'disassembler.c',
   'dwarf-functions.c',

@@ -65,6 +65,27 @@ test_exploding_name (void)
   assert_shown (symbol->str, symbol->str);
 }
 
+/* libiberty would take years over each, without a byte of output. */
+static void
+test_endless_names (void)
+{
+  static const char digits[] = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  static const char lifetimes[] = "_RNvMINtC1a1bFGzzzzzzzzzz_EuEu1f";
+  g_autoptr (GString) pack = g_string_new ("_Z1fDp1bI1aIiiE");
+  g_autoptr (GString) conversion = g_string_new ("_ZN1acviEv");
+
+  for (const char *digit = digits; *digit != '\0'; digit++)
+    g_string_append_printf (pack, "S0_IS%c_S%c_E", *digit, *digit);
+  g_string_append_c (pack, 'E');
+  for (int i = 0; i < 60; i++)
+    g_string_replace (conversion, "i", "T_IiE", 1);
+
+  assert_shown (lifetimes, lifetimes);
+  assert_shown (pack->str, pack->str);
+  assert_shown (conversion->str, conversion->str);
+  assert_shown ("_ZN1acviEv", "a::operator int()");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -74,5 +95,6 @@ main (int argc, char **argv)
   g_test_add_func ("/demangle/suffixes", test_suffixes);
   g_test_add_func ("/demangle/long-name", test_long_name);
   g_test_add_func ("/demangle/exploding-name", test_exploding_name);
+  g_test_add_func ("/demangle/endless-names", test_endless_names);
   return g_test_run ();
 }
