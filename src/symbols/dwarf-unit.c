@@ -6,6 +6,10 @@
 
 #include "symbols/dwarf-spelling.h"
 
+/* To find an entry's sibling, libdw may pass all that lies within it. So each level of nesting
+ * reads the levels below it once more. */
+#define MAX_NESTING 512
+
 /* A function, or a copy of one that was inlined into it. They lie in preorder. */
 typedef struct {
   Dwarf_Die die;
@@ -82,15 +86,21 @@ add_subprogram (EmberUnitIndex *unit, Dwarf_Die *die, guint64 code_start)
   }
 }
 
+typedef struct {
+  Dwarf_Die die;
+  guint depth;
+} Scope;
+
 /* Code may be described at any depth: in namespaces, in types, and in other functions. */
 static void
 find_subprograms (EmberUnitIndex *unit, guint64 code_start)
 {
-  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Scope));
 
-  g_array_append_val (pending, unit->body);
+  g_array_append_vals (pending, &(Scope){ unit->body, 0 }, 1);
   while (pending->len > 0) {
-    Dwarf_Die die = g_array_index (pending, Dwarf_Die, pending->len - 1);
+    Scope scope = g_array_index (pending, Scope, pending->len - 1);
+    Dwarf_Die die = scope.die;
 
     g_array_set_size (pending, pending->len - 1);
     for (int end = dwarf_child (&die, &die); end == 0; end = dwarf_siblingof (&die, &die))
@@ -107,8 +117,8 @@ find_subprograms (EmberUnitIndex *unit, guint64 code_start)
       case DW_TAG_union_type:
       case DW_TAG_enumeration_type:
       case DW_TAG_lexical_block:
-        if (dwarf_haschildren (&die) > 0)
-          g_array_append_val (pending, die);
+        if (dwarf_haschildren (&die) > 0 && scope.depth < MAX_NESTING)
+          g_array_append_vals (pending, &(Scope){ die, scope.depth + 1 }, 1);
         break;
       default:
         break;
@@ -175,7 +185,7 @@ descend (GArray *levels, Dwarf_Die *die, guint32 node)
 {
   Level level = { .node = node };
 
-  level.has_child = dwarf_child (die, &level.child) == 0;
+  level.has_child = levels->len < MAX_NESTING && dwarf_child (die, &level.child) == 0;
   g_array_append_val (levels, level);
 }
 
