@@ -93,8 +93,8 @@ plot_rate (const EmberProfile *profile, const EmberQuery *filters, EmberMetricId
   gboolean is_exact = ember_metric_is_of_heap (&profile->metrics[metric], &words);
   Windows windows = choose_windows (
       profile, filters,
-      (double) (is_exact ? EMBER_HEAP_STEP_NS
-                         : LEAST_SAMPLES * ember_metric_estimate_period (profile, metric)));
+      is_exact ? (double) EMBER_HEAP_STEP_NS
+               : LEAST_SAMPLES * (double) ember_metric_estimate_period (profile, metric));
   g_autofree EmberSum *sums = sum_windows (&windows, metric);
   EmberPlot *plot = start_plot (&windows, words.title);
 
