@@ -31,6 +31,8 @@ endif
 python_tests += 'slow/test_arm64.py'
 python_tests += 'slow/test_export_readers.py'
 python_tests += 'slow/test_perf_tools.py'
+python_tests += 'slow/test_import_limits.py'
+python_tests += 'slow/test_deep_input.py'
 python_tests += 'slow/test_sysprof_cli.py'
 python_tests += 'slow/test_arm64_stat.py'
 

@@ -7,17 +7,14 @@
 #include "import/import.h"
 #include "store/store.h"
 
-/* SQLite takes no larger database from memory. */
-#define MAX_PIPED_CAPTURE ((guint) G_MAXINT32)
-
 static EmberProfile *
 read_capture_from_stream (EmberInput *input, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GByteArray) whole = g_byte_array_new ();
 
   for (gsize size; (size = ember_input_fill (input, 1)) > 0;) {
-    if (size > MAX_PIPED_CAPTURE - whole->len) {
-      ember_import_fail (error, _ ("A capture of more than 2 GiB opens only as a plain file"));
+    if (size > EMBER_MAX_STREAMED_CAPTURE_BYTES - whole->len) {
+      ember_limit_fail (ember_limit_explain (EMBER_LIMIT_STREAMED_CAPTURE), error);
       return NULL;
     }
     g_byte_array_append (whole, ember_input_take (input, size), (guint) size);

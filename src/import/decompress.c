@@ -3,11 +3,13 @@
 #include <glib/gi18n.h>
 #include <string.h>
 #include <zstd.h>
+#include <zstd_errors.h>
+
+#include "profile/limits.h"
 
 /* A pprof file is gzip already, and people compress it again. */
 #define MAX_LAYERS 3
 #define MAGIC_SIZE 4
-#define MAX_WINDOW_LOG 31 /* zstd --long=31 */
 
 /* One of the two decoders is set. */
 typedef struct {
@@ -78,6 +80,10 @@ step_zstd (Decoder *decoder, ZSTD_inBuffer *in, ZSTD_outBuffer *out, GError **er
   decoder->in_member = result != 0;
   if (!ZSTD_isError (result))
     return TRUE;
+  if (ZSTD_getErrorCode (result) == ZSTD_error_frameParameter_windowTooLarge)
+    return ember_limit_fail (ember_limit_explain (EMBER_LIMIT_WINDOW), error);
+  if (ZSTD_getErrorCode (result) == ZSTD_error_memory_allocation)
+    return ember_limit_fail (_ ("there is no memory for its zstd window"), error);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("Its zstd data is damaged: %s"),
                ZSTD_getErrorName (result));
   return FALSE;
@@ -119,7 +125,7 @@ ember_decompress (EmberInput *input)
       decoder->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
     } else {
       decoder->zstd = ZSTD_createDCtx ();
-      ZSTD_DCtx_setParameter (decoder->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+      ZSTD_DCtx_setParameter (decoder->zstd, ZSTD_d_windowLogMax, EMBER_MAX_WINDOW_LOG);
     }
     ember_input_push_converter (input, decode, decoder, decoder_free);
   }

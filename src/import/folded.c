@@ -267,10 +267,10 @@ add_stack (Reader *reader, char *text, gsize length, EmberStackId *stack)
       if (name == end || get_annotation (next, next_end) != 'i')
         break;
     }
-    if (depth == EMBER_IMPORT_MAX_DEPTH)
-      return ember_import_too_deep ();
-    if (last - name > EMBER_IMPORT_MAX_NAME)
-      return ember_import_too_long ();
+    if (depth == EMBER_MAX_DEPTH)
+      return ember_limit_explain (EMBER_LIMIT_DEPTH);
+    if ((gsize) (last - name) > EMBER_MAX_NAME_BYTES)
+      return ember_limit_explain (EMBER_LIMIT_NAME);
 
     if (*stack == EMBER_NONE && last - name == 11 && memcmp (name, "[truncated]", 11) == 0)
       *stack = ember_frames_add_cut (reader->frames);

@@ -26,18 +26,6 @@ ember_import_fail (GError **error, const char *format, ...)
   return FALSE;
 }
 
-const char *
-ember_import_too_deep (void)
-{
-  return _ ("a stack has more frames than the limit of a million");
-}
-
-const char *
-ember_import_too_long (void)
-{
-  return _ ("a name is longer than the limit of 1 MiB");
-}
-
 void
 ember_import_warn (EmberImport *import, const char *format, ...)
 {
@@ -163,5 +151,5 @@ ember_import_run (EmberImport *import, GError **error)
     ember_import_warn (import, _ ("Something else follows the compressed data, and was ignored."));
   ember_profile_set_property (import->profile, EMBER_PROPERTY_IMPORTED_FROM, format->name);
   ember_profile_freeze (import->profile);
-  return TRUE;
+  return ember_profile_check_limits (import->profile, error);
 }

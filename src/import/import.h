@@ -3,12 +3,8 @@
 
 #include "binary/binary.h"
 #include "import/input.h"
-#include "profile/profile.h"
+#include "profile/limits.h"
 #include "symbols/symbolizer.h"
-
-/* Past these a file is refused. */
-#define EMBER_IMPORT_MAX_DEPTH 1000000     /* frames in a stack */
-#define EMBER_IMPORT_MAX_NAME (1024 << 10) /* bytes */
 
 /* What an importer holds of a module, for naming it. */
 typedef struct {
@@ -62,9 +58,6 @@ void ember_import_clear (EmberImport *import); /* all but what the caller gave *
 
 /* Sets @error, and returns FALSE. */
 gboolean ember_import_fail (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
-/* The causes for passing the two limits, as clauses. */
-const char *ember_import_too_deep (void);
-const char *ember_import_too_long (void);
 /* Adds a warning, which is a whole sentence, unless the profile has it already. */
 void ember_import_warn (EmberImport *import, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* The file ends in the middle of something: marks the profile as incomplete, and warns, once. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "import/decompress.h"
+#include "profile/limits.h"
 
 #define BLOCK_SIZE ((gsize) 256 << 10)
 
@@ -23,6 +24,9 @@ struct _Input {
   gboolean has_stray_end;
   GError *error;
   GCancellable *cancellable;
+  EmberBudget budget;
+  guint64 packed_bytes; /* of the file behind a copy, or else 0 */
+  guint64 extra_bytes;  /* see ember_input_expand() */
 
   int fd;
   GBytes *bytes;
@@ -85,11 +89,20 @@ EmberInput *
 ember_input_new_for_bytes (GBytes *bytes, GCancellable *cancellable)
 {
   Input *input = g_new (Input, 1);
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
 
-  start (input, cancellable);
-  input->bytes = g_bytes_ref (bytes);
-  input->is_seekable = TRUE;
-  input->size = g_bytes_get_size (bytes);
+  /* They are their own buffer, which is full from the start. */
+  data = size > 0 ? data : (const guint8 *) "";
+  *input = (Input){ .public = { data, data + size },
+                    .buffer = (guint8 *) data,
+                    .end_offset = size,
+                    .at_end = TRUE,
+                    .cancellable = cancellable != NULL ? g_object_ref (cancellable) : NULL,
+                    .fd = -1,
+                    .bytes = g_bytes_ref (bytes),
+                    .is_seekable = TRUE,
+                    .size = size };
   ember_decompress (&input->public);
   return &input->public;
 }
@@ -103,10 +116,12 @@ ember_input_free (EmberInput *input)
       self->free_state (self->state);
     if (self->fd >= 0)
       close (self->fd);
-    g_clear_pointer (&self->bytes, g_bytes_unref);
+    if (self->bytes != NULL)
+      g_bytes_unref (self->bytes);
+    else
+      g_free (self->buffer);
     g_clear_object (&self->cancellable);
     g_clear_error (&self->error);
-    g_free (self->buffer);
     g_free (self);
   }
 }
@@ -173,16 +188,48 @@ read_seekable (Input *input, guint64 offset, guint8 *buffer, gsize size)
   return (gsize) MAX (n, 0);
 }
 
-static gsize
-read_converted (Input *input, guint8 *buffer, gsize size)
+/* Of the file itself; of a pipe, so far. */
+static guint64
+get_packed_size (const Input *input)
 {
-  gsize n = input->convert (input->state, &input->source->public, buffer, size, &input->error);
+  while (input->source != NULL)
+    input = input->source;
+  return input->packed_bytes > 0 ? input->packed_bytes : MAX (input->size, input->end_offset);
+}
 
-  if (input->error == NULL && input->end_offset + n > EMBER_INPUT_MAX_EXPANDED)
-    g_set_error (&input->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                 _ ("It holds more than %u GiB once decompressed, which is the limit"),
-                 (guint) (EMBER_INPUT_MAX_EXPANDED >> 30));
-  return n;
+void
+ember_input_refuse (EmberInput *input, const char *cause)
+{
+  if (((Input *) input)->error == NULL)
+    ember_limit_fail (cause, &((Input *) input)->error);
+}
+
+gboolean
+ember_input_watch (EmberInput *input, guint64 bytes)
+{
+  Input *self = (Input *) input;
+
+  if (self->error != NULL)
+    return FALSE;
+
+  const char *cause =
+      ember_limit_check_expansion (get_packed_size (self), self->end_offset + self->extra_bytes);
+  if (cause == NULL)
+    cause = ember_budget_watch (&self->budget, bytes);
+  return cause == NULL || ember_limit_fail (cause, &self->error);
+}
+
+const char *
+ember_input_repeat (EmberInput *input, const char *text)
+{
+  return ((Input *) input)->error == NULL && ember_input_expand (input, strlen (text)) ? text : "";
+}
+
+gboolean
+ember_input_expand (EmberInput *input, guint64 bytes)
+{
+  ((Input *) input)->extra_bytes += bytes;
+  return ember_input_watch (input, bytes);
 }
 
 static gsize
@@ -192,7 +239,7 @@ read_more (Input *input, guint8 *buffer, gsize size)
       g_cancellable_set_error_if_cancelled (input->cancellable, &input->error))
     return 0;
   if (input->source != NULL)
-    return read_converted (input, buffer, size);
+    return input->convert (input->state, &input->source->public, buffer, size, &input->error);
   return input->is_seekable ? read_seekable (input, input->end_offset, buffer, size)
                             : read_pipe (input, buffer, size);
 }
@@ -205,11 +252,8 @@ ember_input_fill (EmberInput *input, gsize size)
 
   if (held >= size || self->at_end)
     return held;
-  if (size > EMBER_INPUT_MAX_PEEK) {
-    if (self->error == NULL)
-      g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                   _ ("A record in it is larger than %u MiB, which is the limit"),
-                   (guint) (EMBER_INPUT_MAX_PEEK >> 20));
+  if (size > EMBER_MAX_RECORD_BYTES) {
+    ember_input_refuse (input, ember_limit_explain (EMBER_LIMIT_RECORD));
     return held;
   }
 
@@ -222,10 +266,11 @@ ember_input_fill (EmberInput *input, gsize size)
       self->buffer = g_realloc (self->buffer, self->capacity);
     }
 
-    gsize n = read_more (self, self->buffer + held, self->capacity - held);
+    gsize n = read_more (self, self->buffer + held, MIN (self->capacity - held, BLOCK_SIZE));
     self->at_end = n == 0;
     self->end_offset += n;
     held += n;
+    ember_input_watch (input, n);
   }
   input->next = self->buffer;
   input->end = self->buffer + held;
@@ -354,6 +399,7 @@ ember_input_make_seekable (EmberInput *input, GError **error)
   self->fd = fd;
   self->is_seekable = TRUE;
   self->size = ember_input_get_offset (drained);
+  self->packed_bytes = get_packed_size ((Input *) drained);
   self->was_cut = ember_input_was_cut (drained);
   self->has_stray_end = ember_input_has_stray_end (drained);
   return TRUE;

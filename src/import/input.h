@@ -1,15 +1,11 @@
 /* The bytes of a file or a pipe, buffered, and decompressed if they are gzip or zstd.
  *
- * A failure (of the disk, of the compressed data, or a cancellation) looks like the end of the
- * input, and is kept for ember_input_check(). So a reader only has to cope with an early end.
+ * A failure (of the disk, of the compressed data, a limit or a cancellation) looks like the end of
+ * the input, and is kept for ember_input_check(). So a reader only has to cope with an early end.
  * One thread uses an input at a time. */
 #pragma once
 
 #include <gio/gio.h>
-
-/* Past these sizes an input fails. */
-#define EMBER_INPUT_MAX_EXPANDED ((guint64) 256 << 30) /* after decompression */
-#define EMBER_INPUT_MAX_PEEK ((gsize) 256 << 20)
 
 typedef struct {
   const guint8 *next; /* what is buffered and not yet taken; for the inline functions */
@@ -53,6 +49,17 @@ gboolean ember_input_skip (EmberInput *input, guint64 size);
 
 /* Of the next byte, counted after decompression. */
 guint64 ember_input_get_offset (const EmberInput *input);
+
+/* Counts @bytes that a reader has decompressed itself. FALSE, and the input fails, past the limits
+ * on expansion or memory. */
+gboolean ember_input_expand (EmberInput *input, guint64 bytes);
+/* Likewise for @bytes that it has got by ember_input_read_at(), of which it may keep some. */
+gboolean ember_input_watch (EmberInput *input, guint64 bytes);
+/* Likewise for one more use of a @text that the file holds once. Returns it, or "" past them. */
+const char *ember_input_repeat (EmberInput *input, const char *text);
+
+/* Makes the input fail for @cause, from profile/limits.h. */
+void ember_input_refuse (EmberInput *input, const char *cause);
 
 /* FALSE if the input has failed. */
 gboolean ember_input_check (const EmberInput *input, GError **error);

@@ -103,7 +103,7 @@ ember_lines_next (EmberLines *lines)
       break;
     end = memchr (bytes, lines->separator, size);
     size = end != NULL ? (gsize) (end - bytes) + 1 : size;
-    lines->is_too_long = copy->len + size > EMBER_TEXT_MAX_LINE;
+    lines->is_too_long = copy->len + size > EMBER_MAX_LINE_BYTES;
     if (lines->is_too_long)
       return FALSE;
     g_string_append_len (copy, (const char *) ember_input_take (lines->input, size), (gssize) size);
@@ -172,8 +172,7 @@ gboolean
 ember_lines_finish (const EmberLines *lines, EmberImport *import, GError **error)
 {
   if (lines->is_too_long)
-    return fail_at (lines->number + 1, _ ("the text goes on for more than the limit of 64 MiB"),
-                    error);
+    return fail_at (lines->number + 1, ember_limit_explain (EMBER_LIMIT_LINE), error);
   if (lines->stray_is_unended)
     ember_import_note_cut (import);
   else if (lines->first_stray != 0)

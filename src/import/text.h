@@ -3,8 +3,6 @@
 
 #include "import/import.h"
 
-#define EMBER_TEXT_MAX_LINE ((gsize) 64 << 20)
-
 /* Makes @input deliver UTF-8, if it begins like UTF-16 or UTF-32. */
 void ember_text_decode (EmberInput *input);
 

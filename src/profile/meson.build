@@ -2,6 +2,7 @@ profile_sources = files(
   'columns.c',
   'command.c',
   'embedded.c',
+  'limits.c',
   'names.c',
   'pair-index.c',
   'profile.c',

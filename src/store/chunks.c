@@ -2,19 +2,19 @@
 
 #include <glib/gi18n.h>
 #include <string.h>
-#include <unistd.h>
 #include <zstd.h>
+
+#include "profile/limits.h"
 
 /* Of a chunk before compression. Small enough to be transposed within the cache. */
 #define CHUNK_BYTES ((gsize) 256 * 1024)
-#define MAX_ROWS G_MAXINT32
 
 struct _EmberChunks {
   sqlite3 *db;
   GCancellable *cancellable;
   ZSTD_CCtx *compressor;
   ZSTD_DCtx *decompressor;
-  guint64 memory_left;
+  EmberBudget budget;
   guint8 *planes;
   guint8 *packed;
 };
@@ -28,7 +28,6 @@ ember_chunks_new (sqlite3 *db, int level, GCancellable *cancellable)
   chunks->cancellable = cancellable;
   chunks->compressor = ZSTD_createCCtx ();
   chunks->decompressor = ZSTD_createDCtx ();
-  chunks->memory_left = (guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE) / 2;
   chunks->planes = g_malloc (CHUNK_BYTES);
   chunks->packed = g_malloc (ZSTD_compressBound (CHUNK_BYTES));
   ZSTD_CCtx_setParameter (chunks->compressor, ZSTD_c_compressionLevel, level);
@@ -143,7 +142,9 @@ ember_chunks_count (EmberChunks *chunks, const char *table, gsize row_size, guin
 {
   g_autoptr (sqlite3_stmt) select = ember_database_prepare (
       chunks->db,
-      "SELECT max(n) FROM (SELECT sum(n_rows) AS n FROM chunks WHERE tbl = ? GROUP BY col)", error);
+      "SELECT max(n), max(most) FROM (SELECT sum(n_rows) AS n, max(n_rows) AS most FROM chunks"
+      " WHERE tbl = ? GROUP BY col)",
+      error);
   if (select == NULL)
     return FALSE;
 
@@ -152,16 +153,14 @@ ember_chunks_count (EmberChunks *chunks, const char *table, gsize row_size, guin
     return ember_database_fail (chunks->db, error);
 
   gint64 n = sqlite3_column_int64 (select, 0);
-  if (n < 0 || n > MAX_ROWS)
+  if (n < 0 || sqlite3_column_int64 (select, 1) > (gint64) CHUNK_BYTES)
     return ember_database_damaged (table, error);
-  if ((guint64) n * row_size > chunks->memory_left) {
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                         _ ("The capture would take more than half of this machine’s memory"));
-    return FALSE;
-  }
-  chunks->memory_left -= (guint64) n * row_size;
+
+  const char *cause = n > EMBER_MAX_BULK_ROWS
+                          ? ember_limit_explain_rows (table, EMBER_MAX_BULK_ROWS)
+                          : ember_budget_claim (&chunks->budget, (guint64) n * row_size);
   *n_rows = (guint32) n;
-  return TRUE;
+  return cause == NULL || ember_limit_fail (cause, error);
 }
 
 static gboolean
@@ -180,7 +179,8 @@ load_column (EmberChunks *chunks, sqlite3_stmt *select, const char *table,
     gsize size = ZSTD_decompressDCtx (chunks->decompressor, chunks->planes, CHUNK_BYTES, packed,
                                       (gsize) sqlite3_column_bytes (select, 1));
 
-    if (n == 0 || n > n_rows - row || size != n * column->width)
+    if (n == 0 || n > n_rows - row || size != n * column->width ||
+        (gsize) sqlite3_column_bytes (select, 1) > ZSTD_compressBound (size))
       return ember_database_damaged (table, error);
     if (g_cancellable_set_error_if_cancelled (chunks->cancellable, error))
       return FALSE;

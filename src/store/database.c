@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "profile/limits.h"
 #include "store/draft.h"
 #include "store/vfs.h"
 
@@ -23,6 +24,9 @@ ember_database_fail (sqlite3 *db, GError **error)
   case SQLITE_IOERR:
     sqlite3_file_control (db, "main", SQLITE_FCNTL_LAST_ERRNO, &code);
     return ember_fail_with_errno (code != 0 ? code : EIO, error);
+  case SQLITE_TOOBIG:
+    return ember_limit_fail (ember_limit_explain (EMBER_LIMIT_CELL), error);
+  case SQLITE_INTERRUPT: /* by the guard */
   case SQLITE_CORRUPT:
   case SQLITE_NOTADB:
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,

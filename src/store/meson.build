@@ -7,6 +7,7 @@ store_sources = files(
   'database.c',
   'draft.c',
   'flat-tables.c',
+  'guard.c',
   'pages.c',
   'reader.c',
   'rows.c',

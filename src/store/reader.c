@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "profile/limits.h"
 #include "store/bulk.h"
+#include "store/guard.h"
 #include "store/rows.h"
 #include "store/store.h"
 
@@ -60,9 +62,9 @@ ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
   g_autoptr (EmberChunks) chunks = ember_chunks_new (db, 0, cancellable);
 
   gboolean loaded =
-      ember_database_run (db, "BEGIN", error) && check_version (db, error) &&
-      ember_rows_load (db, profile, error) && ember_bulk_load (chunks, profile, error) &&
-      load_names (chunks, profile, error) && ember_bulk_load_embedded (chunks, profile, error);
+      ember_database_run (db, "BEGIN", error) && ember_rows_load (db, profile, error) &&
+      ember_bulk_load (chunks, profile, error) && load_names (chunks, profile, error) &&
+      ember_bulk_load_embedded (chunks, profile, error);
   if (!loaded)
     return NULL;
 
@@ -74,9 +76,16 @@ ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
 static EmberProfile *
 read_pages (EmberPages *pages, GCancellable *cancellable, GError **error)
 {
+  EmberGuard guard;
   g_autoptr (sqlite3) db = ember_database_open (pages, error);
 
-  return db != NULL ? ember_store_load (db, cancellable, error) : NULL;
+  /* The version first: a newer file may well have another sort of schema. */
+  if (db == NULL || !check_version (db, error) || !ember_guard_database (&guard, db, error))
+    return NULL;
+
+  g_autoptr (EmberProfile) profile = ember_store_load (db, cancellable, error);
+  return profile != NULL && ember_profile_check_limits (profile, error) ? g_steal_pointer (&profile)
+                                                                        : NULL;
 }
 
 EmberProfile *

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "profile/limits.h"
+#include "store/guard.h"
+
 #include "profile/afterlife.h"
 
 typedef enum {
@@ -188,8 +191,8 @@ typedef struct {
   Field fields[MAX_FIELDS + 1];
 } Table;
 
-#define MANY (1U << 24)
-#define FEW (1U << 12) /* for tables that are searched from end to end */
+#define MANY EMBER_MAX_ROWS
+#define FEW EMBER_MAX_FEW_ROWS
 #define TABLE(name)                                                           \
 #name, sizeof *((EmberProfile *) NULL)->name, offsetof(EmberProfile, name), \
       offsetof(EmberProfile, n_##name)
@@ -476,8 +479,32 @@ read_field (sqlite3_stmt *select, int place, const Field *field, Row *row)
   return get_integer (field, row) == value;
 }
 
+/* What all the tables together may still take. */
+typedef struct {
+  guint64 text_bytes; /* rows can share their text, through a default or through damaged pages */
+  EmberBudget budget;
+} Allowance;
+
+/* For the current row of @select. */
 static gboolean
-load_table (sqlite3 *db, const Table *table, EmberProfile *profile, GError **error)
+pay (Allowance *allowance, const Table *table, sqlite3_stmt *select, GError **error)
+{
+  guint64 size = 0;
+
+  for (int i = 0; table->fields[i].name != NULL; i++)
+    if (table->fields[i].type >= FIELD_TEXT)
+      size += (guint64) sqlite3_column_bytes (select, i + 1);
+  if (size > allowance->text_bytes)
+    return ember_database_damaged (table->name, error);
+  allowance->text_bytes -= size;
+
+  const char *cause = ember_budget_watch (&allowance->budget, size + 1);
+  return cause == NULL || ember_limit_fail (cause, error);
+}
+
+static gboolean
+load_table (sqlite3 *db, const Table *table, EmberProfile *profile, Allowance *allowance,
+            GError **error)
 {
   g_autoptr (GString) sql = g_string_new ("SELECT id");
 
@@ -492,8 +519,12 @@ load_table (sqlite3 *db, const Table *table, EmberProfile *profile, GError **err
   guint32 id = 0;
   for (; (status = sqlite3_step (select)) == SQLITE_ROW; id++) {
     Row row;
-    gboolean sound = id < table->max_rows && sqlite3_column_int64 (select, 0) == id;
+    gboolean sound = sqlite3_column_int64 (select, 0) == id;
 
+    if (id == table->max_rows)
+      return ember_limit_fail (ember_limit_explain_rows (table->name, id), error);
+    if (!pay (allowance, table, select, error))
+      return FALSE;
     memset (&row, 0, sizeof row);
     for (int i = 0; sound && table->fields[i].name != NULL; i++)
       sound = read_field (select, i + 1, &table->fields[i], &row);
@@ -508,8 +539,10 @@ load_table (sqlite3 *db, const Table *table, EmberProfile *profile, GError **err
 gboolean
 ember_rows_load (sqlite3 *db, EmberProfile *profile, GError **error)
 {
+  Allowance allowance = { .text_bytes = ember_database_get_size (db) };
+
   for (gsize i = 0; i < N_TABLES; i++)
-    if (!load_table (db, &tables[i], profile, error))
+    if (!load_table (db, &tables[i], profile, &allowance, error))
       return FALSE;
   return profile->n_metrics > 0 || ember_database_damaged ("metrics", error);
 }

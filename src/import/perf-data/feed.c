@@ -28,7 +28,7 @@ struct _EmberPerfFeed {
   EmberPerfOutcome outcome;
   guint64 now_ns;
 
-  guint32 numbers[EMBER_PERF_DATA_MAX_EVENTS]; /* that ingest gave the events, plus one */
+  guint32 numbers[EMBER_MAX_FEW_ROWS]; /* that ingest gave the events, plus one */
   GArray *origins;
   const EmberPerfEvent *switching; /* each of these may be NULL */
   const EmberPerfEvent *waking;
@@ -217,7 +217,7 @@ list_readings (EmberPerfFeed *feed, const EmberPerfSample *sample)
     const EmberPerfInstance *instance = g_hash_table_lookup (feed->header->instances, id);
     EmberIngestMetric metric = { NULL };
 
-    if (instance != NULL && feed->origins->len < EMBER_PERF_DATA_MAX_EVENTS)
+    if (instance != NULL && feed->origins->len < EMBER_MAX_FEW_ROWS)
       metric = make_metric (feed, instance->event);
     g_array_append_val (readings, metric);
   }

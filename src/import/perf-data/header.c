@@ -139,8 +139,7 @@ take_event (EmberPerfHeader *header, EmberCursor *cursor)
     size = PERF_ATTR_SIZE_VER0;
 
   gconstpointer bytes = ember_cursor_take (cursor, size, 1);
-  if (bytes == NULL || size < PERF_ATTR_SIZE_VER0 ||
-      header->events->len == EMBER_PERF_DATA_MAX_EVENTS)
+  if (bytes == NULL || size < PERF_ATTR_SIZE_VER0 || header->events->len == EMBER_MAX_FEW_ROWS)
     return NULL;
 
   EmberPerfEvent *event = g_new0 (EmberPerfEvent, 1);
@@ -441,7 +440,7 @@ static guint8 *
 read_section (File *file, Section section, EmberCursor *cursor)
 {
   if (section.offset > file->size || section.size > file->size - section.offset ||
-      section.size > MIN (file->allowance, EMBER_PERF_DATA_MAX_SECTION))
+      section.size > MIN (file->allowance, EMBER_MAX_RECORD_BYTES))
     return NULL;
   file->allowance -= section.size;
   file->end = MAX (file->end, section.offset + section.size);
@@ -465,8 +464,9 @@ read_events (EmberPerfHeader *header, File *file, const FileHeader *start, GErro
   if (start->attr_size < PERF_ATTR_SIZE_VER0 + sizeof (Section) ||
       start->attr_size > start->attrs.size)
     return ember_perf_data_fail (error, start->attrs.offset, _ ("no event is declared"));
-  if (start->attrs.size / start->attr_size > EMBER_PERF_DATA_MAX_EVENTS)
-    return ember_perf_data_fail (error, start->attrs.offset, _ ("too many events are declared"));
+  if (start->attrs.size / start->attr_size > EMBER_MAX_FEW_ROWS)
+    return ember_perf_data_fail (error, start->attrs.offset,
+                                 ember_limit_explain (EMBER_LIMIT_EVENTS));
 
   for (guint64 at = 0; start->attrs.size - at >= start->attr_size; at += start->attr_size) {
     EmberCursor one = ember_cursor_of (bytes + at, start->attr_size), ids;

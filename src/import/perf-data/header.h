@@ -24,9 +24,6 @@ enum {
   EMBER_PERF_DATA_LAST_TYPE = 86,
 };
 
-#define EMBER_PERF_DATA_MAX_EVENTS 4096
-#define EMBER_PERF_DATA_MAX_SECTION ((guint64) 256 << 20)
-
 typedef struct {
   guint index;
   struct perf_event_attr attr;

@@ -255,6 +255,8 @@ add_record (Queue *queue, Source *source, const struct perf_event_header *bytes)
     end_round (queue);
   else if (bytes->type < EMBER_PERF_DATA_FIRST_TYPE || bytes->type > EMBER_PERF_DATA_LAST_TYPE)
     queue->n_unknown++;
+  else if (bytes->type == EMBER_PERF_DATA_ATTR && queue->header->events->len == EMBER_MAX_FEW_ROWS)
+    ember_input_refuse (queue->import->input, ember_limit_explain (EMBER_LIMIT_EVENTS));
   else if (!ember_perf_header_add_record (queue->header, bytes))
     queue->n_malformed++;
 }

@@ -227,7 +227,7 @@ read_more (EmberPerfStream *stream)
   }
   move_on (&stream->outer, chunk, chunk->size);
   stream->offset += chunk->size;
-  return chunk->size > 0;
+  return chunk->size > 0 && ember_input_watch (stream->input, chunk->size);
 }
 
 /* NULL unless the window has all of the next record. */
@@ -281,7 +281,7 @@ pass_payload (EmberPerfStream *stream, guint64 size, GByteArray *kept)
 static void
 read_tracing_data (EmberPerfStream *stream, guint32 size)
 {
-  g_autoptr (GByteArray) bytes = size <= EMBER_PERF_DATA_MAX_SECTION ? g_byte_array_new () : NULL;
+  g_autoptr (GByteArray) bytes = size <= EMBER_MAX_RECORD_BYTES ? g_byte_array_new () : NULL;
 
   pass_payload (stream, size, bytes);
   if (bytes != NULL && bytes->len > 0) {
@@ -318,6 +318,8 @@ unpack_more (EmberPerfStream *stream)
   ZSTD_outBuffer room = { window->chunk->bytes, CHUNK_SIZE, window->end };
   if (ZSTD_isError (ZSTD_decompressStream (stream->zstd, &room, &stream->packed)))
     stop (stream, EMBER_STREAM_DAMAGED, _ ("compressed records cannot be unpacked"));
+  if (!ember_input_expand (stream->input, room.pos - window->end))
+    stop (stream, EMBER_STREAM_CUT, NULL);
   window->end = room.pos;
   stream->may_have_more = stream->packed.pos < stream->packed.size || room.pos == room.size;
 }

@@ -8,8 +8,6 @@
 #include "import/tally.h"
 #include "import/text.h"
 
-#define MAX_EVENTS 4096
-
 /* Which fields the file has, as far as its first lines tell. */
 typedef struct {
   EmberScriptEvidence evidence;
@@ -162,7 +160,7 @@ get_event (Reader *reader, const char *name, gboolean has_period)
 {
   Event *event = g_hash_table_lookup (reader->event_of_name, name);
 
-  if (event == NULL && reader->events->len < MAX_EVENTS) {
+  if (event == NULL && reader->events->len < EMBER_MAX_FEW_ROWS) {
     event = g_new0 (Event, 1);
     event->name = g_strdup (name);
     event->has_period = has_period;
@@ -242,8 +240,8 @@ add_frame (Reader *reader, char *text, GError **error)
       reader->lines.is_unended &&
       (ember_script_stacks_has_module (reader->stack) || reader->event->has_modules);
 
-  if (ember_script_stacks_get_depth (reader->stack) == EMBER_IMPORT_MAX_DEPTH)
-    return ember_lines_fail (&reader->lines, ember_import_too_deep (), error);
+  if (ember_script_stacks_get_depth (reader->stack) == EMBER_MAX_DEPTH)
+    return ember_lines_fail (&reader->lines, ember_limit_explain (EMBER_LIMIT_DEPTH), error);
   return ember_script_stacks_add_frame (reader->stack, text, may_be_cut) ||
          drop_cut_sample (reader);
 }
@@ -269,8 +267,7 @@ begin_sample (Reader *reader, const EmberScriptHeader *header, GError **error)
 
   reader->event = get_event (reader, end_span (header->event), header->has_period);
   if (reader->event == NULL)
-    return ember_lines_fail (&reader->lines, _ ("there are more events than the limit of 4096"),
-                             error);
+    return ember_lines_fail (&reader->lines, ember_limit_explain (EMBER_LIMIT_EVENTS), error);
   if (reader->event->has_period != header->has_period)
     return ember_lines_fail (&reader->lines, _ ("only some samples of an event have a period"),
                              error);
@@ -358,8 +355,8 @@ read_line (Reader *reader, GError **error)
   EmberScriptHeader header;
   gsize width;
 
-  if (lines->length > EMBER_IMPORT_MAX_NAME)
-    return ember_lines_fail (lines, ember_import_too_long (), error);
+  if (lines->length > EMBER_MAX_NAME_BYTES)
+    return ember_lines_fail (lines, ember_limit_explain (EMBER_LIMIT_NAME), error);
   if (is_indented_frame (lines->text) && !reader->in_record)
     return read_frame (reader, error);
   if (is_comment (lines->text)) {

@@ -131,7 +131,8 @@ add_thread (Resolver *resolver, guint32 id)
 
     const char *key = ember_pprof_get_string (pprof, set->key);
     const char *text = set->is_text ? ember_pprof_get_string (pprof, set->value) : "";
-    Role role = ((Key *) g_hash_table_lookup (resolver->keys, key))->role;
+    const Key *known = g_hash_table_lookup (resolver->keys, key);
+    Role role = known != NULL ? known->role : LEFT_OUT;
 
     if (role == GROUP && *text != '\0')
       g_ptr_array_add (groups, g_strdup_printf ("%.*s=%.*s", MAX_SHOWN, key, MAX_SHOWN, text));

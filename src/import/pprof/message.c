@@ -8,7 +8,6 @@
 #include "ingest/digest.h"
 
 #define MAX_STRAY_TEXT 4096
-#define MAX_LABELS 1024 /* of one sample */
 
 #define READ_ROW(wire, row) \
   ember_wire_read_numbers ((wire), (guint64 *) &(row), sizeof (row) / sizeof (guint64))
@@ -135,7 +134,7 @@ add_values (Reader *reader, guint32 labels)
   guint n = reader->values->len;
 
   if (n > EMBER_MAX_WEIGHTS)
-    return _ ("a sample has more values than the limit of 32");
+    return ember_limit_explain (EMBER_LIMIT_WEIGHTS);
   if (pprof->samples.rows.len == 0) {
     ember_tally_init (&pprof->samples, n);
     ember_tally_init (&pprof->negatives, n);
@@ -170,20 +169,20 @@ read_sample (Reader *reader, EmberWire wire)
   while (ember_wire_take_field (&wire, &field)) {
     if (field.number == SAMPLE_LOCATION || field.number == SAMPLE_VALUE) {
       /* Checked first, since a byte becomes eight. */
-      if (field.type == EMBER_WIRE_BYTES && field.value > (guint64) 10 * EMBER_IMPORT_MAX_DEPTH)
-        return ember_import_too_deep ();
+      if (field.type == EMBER_WIRE_BYTES && field.value > (guint64) 10 * EMBER_MAX_DEPTH)
+        return ember_limit_explain (EMBER_LIMIT_DEPTH);
       if (!ember_wire_append_repeated (&field, field.number == SAMPLE_VALUE ? reader->values
                                                                             : reader->locations))
         return malformed ();
     } else if (field.number == SAMPLE_LABEL) {
       if (!READ_ROW (field.body, label))
         return malformed ();
-      if (++n_labels > MAX_LABELS)
-        return _ ("a sample has more labels than the limit of 1024");
+      if (++n_labels > EMBER_MAX_LABELS)
+        return ember_limit_explain (EMBER_LIMIT_LABELS);
       labels = add_label (reader, labels, &label);
     }
-    if (MAX (reader->locations->len, reader->values->len) > EMBER_IMPORT_MAX_DEPTH)
-      return ember_import_too_deep ();
+    if (MAX (reader->locations->len, reader->values->len) > EMBER_MAX_DEPTH)
+      return ember_limit_explain (EMBER_LIMIT_DEPTH);
   }
   return wire.is_bad ? malformed () : add_values (reader, labels);
 }
@@ -213,8 +212,8 @@ read_location (EmberPprof *pprof, EmberWire wire)
       continue;
     if (!READ_ROW (field.body, line))
       return malformed ();
-    if (++location.n_lines > EMBER_IMPORT_MAX_DEPTH)
-      return ember_import_too_deep ();
+    if (++location.n_lines > EMBER_MAX_DEPTH)
+      return ember_limit_explain (EMBER_LIMIT_DEPTH);
     g_array_append_val (pprof->lines, line);
   }
   return add_row (&pprof->locations, location.id, &location);
@@ -233,9 +232,7 @@ read_field (Reader *reader, EmberWireField *field)
     if (!READ_ROW (field->body, type))
       return malformed ();
     g_array_append_val (pprof->types, type);
-    return pprof->types->len > EMBER_MAX_WEIGHTS
-               ? _ ("there are more sample types than the limit of 32")
-               : NULL;
+    return pprof->types->len > EMBER_MAX_WEIGHTS ? ember_limit_explain (EMBER_LIMIT_WEIGHTS) : NULL;
   case EMBER_PPROF_SAMPLE:
     return read_sample (reader, field->body);
   case EMBER_PPROF_MAPPING:
@@ -247,13 +244,16 @@ read_field (Reader *reader, EmberWireField *field)
     return READ_ROW (field->body, function) ? add_row (&pprof->functions, function.id, &function)
                                             : malformed ();
   case EMBER_PPROF_STRING:
-    if (field->value > EMBER_IMPORT_MAX_NAME)
-      return ember_import_too_long ();
+    if (field->value > EMBER_MAX_NAME_BYTES)
+      return ember_limit_explain (EMBER_LIMIT_NAME);
     g_ptr_array_add (pprof->strings,
                      g_string_chunk_insert_len (pprof->text, (const char *) field->body.next,
                                                 (gssize) field->value));
     return NULL;
   case EMBER_PPROF_COMMENT:
+    if (pprof->comments->len + (field->type == EMBER_WIRE_BYTES ? field->value : 1) >
+        EMBER_MAX_ROWS)
+      return ember_limit_explain_rows ("comments", EMBER_MAX_ROWS);
     return ember_wire_append_repeated (field, pprof->comments) ? NULL : malformed ();
   default:
     if (field->number < EMBER_PPROF_N_FIELDS)
@@ -309,8 +309,8 @@ read_fields (Reader *reader, EmberImport *import, GError **error)
     ember_input_take (import->input, (gsize) (wire.next - bytes));
 
     if (field.type == EMBER_WIRE_BYTES) {
-      if (field.value > EMBER_INPUT_MAX_PEEK)
-        return fail_at (offset, _ ("a record is larger than the limit of 256 MiB"), error);
+      if (field.value > EMBER_MAX_RECORD_BYTES)
+        return fail_at (offset, ember_limit_explain (EMBER_LIMIT_RECORD), error);
       bytes = ember_input_take (import->input, field.value);
       if (bytes == NULL)
         break;
@@ -335,7 +335,8 @@ ember_pprof_read (EmberPprof *pprof, EmberImport *import, GError **error)
     .pprof = pprof, .seed = ember_digest_new_seed (), .locations = locations, .values = values
   };
 
-  *pprof = (EmberPprof){ .types = NEW_ARRAY (EmberPprofType),
+  *pprof = (EmberPprof){ .input = import->input,
+                         .types = NEW_ARRAY (EmberPprofType),
                          .mappings.rows = NEW_ARRAY (EmberPprofMapping),
                          .locations.rows = NEW_ARRAY (EmberPprofLocation),
                          .functions.rows = NEW_ARRAY (EmberPprofFunction),
@@ -379,7 +380,7 @@ const char *
 ember_pprof_get_string (EmberPprof *pprof, guint64 place)
 {
   if (place < pprof->strings->len)
-    return pprof->strings->pdata[place];
+    return ember_input_repeat (pprof->input, pprof->strings->pdata[place]);
   pprof->lacks_something |= place != 0;
   return "";
 }

@@ -58,6 +58,7 @@ enum {
 };
 
 typedef struct {
+  EmberInput *input;
   GArray *types;
   EmberPprofTable mappings;
   EmberPprofTable locations;
@@ -82,7 +83,8 @@ gboolean ember_pprof_recognise (const guint8 *head, gsize size);
 gboolean ember_pprof_read (EmberPprof *pprof, EmberImport *import, GError **error);
 void ember_pprof_clear (EmberPprof *pprof);
 
-/* These note what is missing. The first gives "" for it, and the second NULL, as it does for 0. */
+/* These note what is missing. The first gives "" for it, and the second NULL, as it does for 0.
+ * Each use of a string counts against the limits, and past those all are "". */
 const char *ember_pprof_get_string (EmberPprof *pprof, guint64 place);
 gconstpointer ember_pprof_find (EmberPprof *pprof, const EmberPprofTable *table, guint64 id);
 

@@ -42,7 +42,8 @@ static GRegex *
 compile_pattern (Builder *builder, guint field)
 {
   const char *pattern = get_string (builder, builder->pprof->numbers[field]);
-  g_autofree char *anchored = g_strdup_printf ("^(?:%s)$", pattern);
+  /* A pattern can be made to take for ever. The limit is far above what a list of names needs. */
+  g_autofree char *anchored = g_strdup_printf ("(*LIMIT_MATCH=100000)^(?:%s)$", pattern);
 
   if (*pattern == '\0')
     return NULL;
@@ -360,7 +361,7 @@ add_properties (EmberPprof *pprof, EmberProfile *profile)
   if (pprof->numbers[EMBER_PPROF_DURATION] <= EMBER_MAX_TIME_NS)
     profile->duration_ns = (gint64) pprof->numbers[EMBER_PPROF_DURATION];
 
-  for (guint i = 0; i < pprof->comments->len && comments->len < EMBER_IMPORT_MAX_NAME; i++)
+  for (guint i = 0; i < pprof->comments->len && comments->len < EMBER_MAX_NAME_BYTES; i++)
     g_string_append_printf (
         comments, "%s%s", i > 0 ? "\n" : "",
         ember_pprof_get_string (pprof, g_array_index (pprof->comments, guint64, i)));

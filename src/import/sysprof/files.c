@@ -1,11 +1,9 @@
 #include "import/sysprof/files.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define SYMBOLS_FILE "__symbols__"
 #define SYMBOL_SIZE 32
-#define MAX_BYTES ((gsize) 1 << 30)
 
 typedef struct {
   GByteArray *bytes;
@@ -71,7 +69,7 @@ ember_sysprof_files_add_chunk (EmberSysprofFiles *files, const EmberSysprofFrame
   if (file->is_whole)
     return;
   files->n_bytes += frame->n_items;
-  if (files->n_bytes <= MAX_BYTES)
+  if (files->n_bytes <= EMBER_MAX_SYMBOL_LIST_BYTES)
     g_byte_array_append (file->bytes, frame->items, (guint) frame->n_items);
   file->is_whole = frame->chunk.is_last;
 }
@@ -79,8 +77,8 @@ ember_sysprof_files_add_chunk (EmberSysprofFiles *files, const EmberSysprofFrame
 gboolean
 ember_sysprof_files_check (const EmberSysprofFiles *files, GError **error)
 {
-  return files->n_bytes <= MAX_BYTES ||
-         ember_import_fail (error, _ ("the symbols in it are larger than the limit of 1 GiB"));
+  return files->n_bytes <= EMBER_MAX_SYMBOL_LIST_BYTES ||
+         ember_import_fail (error, "%s", ember_limit_explain (EMBER_LIMIT_SYMBOL_LIST));
 }
 
 GBytes *
@@ -95,9 +93,9 @@ ember_sysprof_files_read (EmberSysprofFiles *files, const char *path)
   g_autoptr (GBytes) stored = g_bytes_new_static (file->bytes->data, file->bytes->len);
   g_autoptr (EmberInput) input = ember_input_new_for_bytes (stored, NULL);
   gsize size;
-  const guint8 *bytes = ember_input_peek (input, EMBER_INPUT_MAX_PEEK, &size);
+  const guint8 *bytes = ember_input_peek (input, EMBER_MAX_RECORD_BYTES, &size);
 
-  return size < EMBER_INPUT_MAX_PEEK && ember_input_check (input, NULL) &&
+  return size < EMBER_MAX_RECORD_BYTES && ember_input_check (input, NULL) &&
                  !ember_input_was_cut (input)
              ? g_bytes_new (bytes, size)
              : NULL;

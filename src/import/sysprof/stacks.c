@@ -193,6 +193,10 @@ resolve (EmberSysprofStacks *stacks, const EmberSysprofFrame *sample, guint64 ad
   const char *name = jit_name != NULL
                          ? jit_name
                          : ember_sysprof_files_find_symbol (stacks->files, sample->pid, address);
+  /* Any number of addresses may share a name. */
+  if (name != NULL)
+    name = ember_input_repeat (stacks->import->input, name);
+
   guint64 offset = is_leaf ? address : address - 1;
   const EmberSysprofMap *map =
       in_kernel || jit_name != NULL

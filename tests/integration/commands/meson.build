@@ -13,4 +13,5 @@ python_tests += [
   'integration/commands/test_export_formats.py',
   'integration/commands/test_trim_and_merge.py',
   'integration/commands/test_symbol_options.py',
+  'integration/commands/test_capture_limits.py',
 ]
