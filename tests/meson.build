@@ -25,6 +25,7 @@ subdir('workloads')
 subdir('unit')
 subdir('integration')
 subdir('bench')
+subdir('fuzz')
 if get_option('gui')
   subdir('ui')
 endif
