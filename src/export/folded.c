@@ -1,17 +1,26 @@
 /* Folded stacks, as flame graph scripts read them: "thread;root;…;leaf WEIGHT". */
+#include <stdlib.h>
+
 #include "analysis/nodes.h"
+#include "analysis/rows.h"
 #include "analysis/text.h"
 #include "export/formats.h"
 #include "export/quoting.h"
+#include "export/thread-samples.h"
 
-/* The call tree again, with one node for all that would be spelt alike: threads with one name, or a
- * function that was inlined into two modules. So no two lines have the same stack. */
+/* The call tree again, with one node for all that would be spelt alike, as a function that was
+ * inlined into two modules. So no two lines have the same stack. */
 typedef struct {
+  const EmberExport *export;
+  const EmberCallTree *tree;
   EmberNodeArray array; /* subjects are places in @labels */
+  EmberNodeId *folded;  /* by node of the tree */
   GPtrArray *labels;
   GHashTable *place_of_label;
-  guint64 *weights;  /* by node */
-  guint8 *is_thread; /* by node */
+
+  /* Of the threads with one name. */
+  guint64 *weights; /* by node */
+  GArray *leaves;   /* the nodes that have any */
 } Folding;
 
 static guint32
@@ -34,43 +43,27 @@ add_label (Folding *folding, const char *name, gboolean in_kernel)
 }
 
 static void
-fold (Folding *folding, const EmberCallTree *tree)
+fold (Folding *folding)
 {
+  const EmberCallTree *tree = folding->tree;
   const EmberProfile *profile = tree->profile;
   g_autofree guint32 *label_of_function =
       g_new0 (guint32, profile->names->n_functions); /* plus 1 */
-  g_autofree EmberNodeId *folded = g_new0 (EmberNodeId, tree->n_nodes);
   g_auto (EmberPairIndex) index = { 0 };
-  gboolean has_threads = FALSE;
-
-  /* Not by their number: each set of a pprof file's labels has a nameless one. */
-  for (EmberThreadId id = 0; id < profile->n_threads; id++)
-    has_threads |= *profile->threads[id].name != '\0';
 
   for (EmberNodeWalk walk = { .nodes = tree->nodes, .total = tree->total };
        ember_node_walk_next (&walk);) {
     const EmberNode *node = &tree->nodes[walk.node];
-    gboolean is_thread = node->kind == EMBER_NODE_THREAD;
-    guint32 label;
+    const EmberFunction *function = &profile->names->functions[node->subject];
+    guint32 *label = &label_of_function[node->subject];
 
-    if (walk.leaving || node->kind == EMBER_NODE_PROCESS || (is_thread && !has_threads))
+    if (walk.leaving)
       continue;
-    if (is_thread) {
-      label = add_label (folding, profile->threads[node->subject].name, FALSE);
-    } else {
-      const EmberFunction *function = &profile->names->functions[node->subject];
-      if (label_of_function[node->subject] == 0)
-        label_of_function[node->subject] =
-            1 + add_label (folding, function->name,
-                           profile->modules[function->module].kind == EMBER_MODULE_KERNEL);
-      label = label_of_function[node->subject] - 1;
-    }
-
-    EmberNodeId id =
-        ember_node_array_add_call (&folding->array, &index, folded[node->parent], label, FALSE);
-    folded[walk.node] = id;
-    folding->weights[id] += tree->self[walk.node];
-    folding->is_thread[id] = is_thread != FALSE;
+    if (*label == 0)
+      *label = 1 + add_label (folding, function->name,
+                              profile->modules[function->module].kind == EMBER_MODULE_KERNEL);
+    folding->folded[walk.node] = ember_node_array_add_call (
+        &folding->array, &index, folding->folded[node->parent], *label - 1, FALSE);
   }
 }
 
@@ -99,58 +92,137 @@ spell_stack (const Folding *folding, EmberNodeId leaf, Line *line)
   }
 }
 
-/* Inverted, the thread still comes first. */
 static void
-write_line (const Folding *folding, const Line *line, gboolean inverted, FILE *out)
+write_stack (const Line *line, gboolean inverted, FILE *out)
 {
   const gsize *ends = (const gsize *) line->ends->data;
-  guint n = line->nodes->len;
-  guint n_threads = n > 0 && folding->is_thread[g_array_index (line->nodes, EmberNodeId, 0)];
 
   if (!inverted)
     fwrite_unlocked (line->text->str, 1, MAX (line->text->len, 1) - 1, out);
-  for (guint i = 0; inverted && i < n; i++) {
-    guint place = i < n_threads ? i : n - 1 - (i - n_threads);
-    gsize start = place > 0 ? ends[place - 1] : 0;
+  for (guint i = line->ends->len; inverted && i-- > 0;) {
+    gsize start = i > 0 ? ends[i - 1] : 0;
 
-    fwrite_unlocked (line->text->str + start, 1, ends[place] - start - (i + 1 == n), out);
+    fwrite_unlocked (line->text->str + start, 1, ends[i] - start - (i == 0), out);
+  }
+}
+
+static void
+add_samples (Folding *folding, const EmberThreadSamples *thread)
+{
+  for (gsize i = 0; i < thread->len; i++) {
+    const EmberThreadSample *sample = &thread->samples[i];
+    EmberNodeId leaf =
+        folding
+            ->folded[ember_call_tree_get_sample_node (folding->tree, sample->series, sample->row)];
+
+    if (folding->weights[leaf] == 0 && sample->weight > 0)
+      g_array_append_val (folding->leaves, leaf);
+    folding->weights[leaf] += sample->weight;
+  }
+}
+
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return EMBER_COMPARE (*(const guint32 *) a, *(const guint32 *) b);
+}
+
+static void
+sort_leaves (Folding *folding)
+{
+  EmberNodeId *leaves = (EmberNodeId *) folding->leaves->data;
+
+  if (folding->leaves->len < folding->array.len / 64) {
+    g_array_sort (folding->leaves, compare_ids);
+    return;
+  }
+  for (EmberNodeId id = 0, n = 0; id < folding->array.len && n < folding->leaves->len; id++)
+    if (folding->weights[id] != 0)
+      leaves[n++] = id;
+}
+
+/* Also inverted, @thread comes first. It is NULL if no thread has a name. */
+static void
+write_lines (Folding *folding, const char *thread, Line *line, FILE *out)
+{
+  sort_leaves (folding);
+  for (guint i = 0; i < folding->leaves->len && ember_export_goes_on (folding->export, out); i++) {
+    EmberNodeId leaf = g_array_index (folding->leaves, EmberNodeId, i);
+
+    spell_stack (folding, leaf, line);
+    if (thread != NULL)
+      fputs_unlocked (thread, out);
+    if (thread != NULL && leaf != EMBER_ROOT_NODE)
+      putc_unlocked (';', out);
+    write_stack (line, folding->export->query->inverted, out);
+    putc_unlocked (' ', out);
+    ember_print_number (out, folding->weights[leaf]);
+    putc_unlocked ('\n', out);
+    folding->weights[leaf] = 0;
+  }
+  g_array_set_size (folding->leaves, 0);
+}
+
+typedef struct {
+  const char *label; /* the one copy of its text */
+  EmberThreadId id;
+} Thread;
+
+static int
+compare_threads (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const Thread *) a)->label, ((const Thread *) b)->label);
+}
+
+static void
+write_threads (Folding *folding, FILE *out)
+{
+  const EmberProfile *profile = folding->tree->profile;
+  g_autofree EmberThreadSamples *samples =
+      ember_list_thread_samples (profile, folding->tree->query);
+  g_autofree Thread *threads = g_new0 (Thread, (gsize) profile->n_threads + 1);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+  g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (gsize));
+  Line line = { text, path, ends };
+  gboolean has_names = FALSE;
+
+  /* Not by their number: each set of a pprof file's labels has a nameless one. */
+  for (EmberThreadId id = 0; id < profile->n_threads; id++) {
+    guint32 label = add_label (folding, profile->threads[id].name, FALSE);
+
+    threads[id] = (Thread){ folding->labels->pdata[label], id };
+    has_names |= *profile->threads[id].name != '\0';
+  }
+  qsort (threads, profile->n_threads, sizeof *threads, compare_threads);
+
+  for (guint32 i = 0; i < profile->n_threads && ember_export_goes_on (folding->export, out); i++) {
+    add_samples (folding, &samples[threads[i].id]);
+    if (threads[i + 1].label != threads[i].label)
+      write_lines (folding, has_names ? threads[i].label : NULL, &line, out);
   }
 }
 
 void
 ember_export_write_folded (const EmberExport *export, FILE *out)
 {
-  EmberQuery *query = export->query;
   /* Each line is turned over by itself, because a huge inverted tree leaves callers out. */
-  g_autoptr (EmberQuery) upright = ember_query_with_inverted (query, FALSE);
-  g_autoptr (EmberQuery) by_thread = ember_query_with_grouping (upright, EMBER_GROUP_THREADS);
-  g_autoptr (EmberCallTree) tree = ember_export_build_tree (export, by_thread);
+  g_autoptr (EmberQuery) upright = ember_query_with_inverted (export->query, FALSE);
+  g_autoptr (EmberQuery) query = ember_query_with_grouping (upright, EMBER_GROUP_NOTHING);
+  g_autoptr (EmberCallTree) tree = ember_export_build_tree (export, query);
 
   if (tree == NULL)
     return;
 
+  g_autofree EmberNodeId *folded = g_new0 (EmberNodeId, tree->n_nodes);
   g_autoptr (GPtrArray) labels = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) place_of_label = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree guint64 *weights = g_new0 (guint64, tree->n_nodes);
-  g_autofree guint8 *is_thread = g_new0 (guint8, tree->n_nodes);
-  Folding folding = {
-    .labels = labels, .place_of_label = place_of_label, .weights = weights, .is_thread = is_thread
-  };
-  ember_node_array_init (&folding.array);
-  fold (&folding, tree);
+  g_autoptr (GArray) leaves = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
+  Folding folding = { export, tree, { 0 }, folded, labels, place_of_label, weights, leaves };
 
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (EmberNodeId));
-  g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (gsize));
-  Line line = { text, path, ends };
-  for (EmberNodeId id = 1; id < folding.array.len && ember_export_goes_on (export, out); id++) {
-    if (weights[id] == 0)
-      continue;
-    spell_stack (&folding, id, &line);
-    write_line (&folding, &line, query->inverted, out);
-    putc_unlocked (' ', out);
-    ember_print_number (out, weights[id]);
-    putc_unlocked ('\n', out);
-  }
+  ember_node_array_init (&folding.array);
+  fold (&folding);
+  write_threads (&folding, out);
   ember_node_array_clear (&folding.array);
 }

@@ -2,6 +2,7 @@
  * so that it reads and resizes without script. flame.js gets every node as data, and draws anew. */
 #include <glib/gi18n.h>
 
+#include "analysis/colors.h"
 #include "analysis/format.h"
 #include "analysis/layout/node-match.h"
 #include "analysis/nodes.h"
@@ -20,7 +21,7 @@
 #define MAX_NAME_SIZE 300
 #define MAX_LISTED_TASKS 3
 
-/* By EmberOrigin, for flame.css. */
+/* By EmberOrigin. */
 static const char *const origin_classes[] = { "own", "library", "kernel", "jit", "other" };
 
 typedef struct {
@@ -53,6 +54,39 @@ put_asset (FILE *out, const char *element, const char *name)
 
   fprintf (out, "<%s><![CDATA[\n%s]]></%s>\n", element,
            (const char *) g_bytes_get_data (text, NULL), element);
+}
+
+typedef struct {
+  guint background;
+  guint text;
+  guint match;
+  guint origins[G_N_ELEMENTS (origin_classes)];
+} Colors;
+
+#define AS_IS(color) (color)
+
+/* Not as variables of CSS, which only browsers understand. */
+static void
+put_colors (FILE *out, const Colors *colors)
+{
+  fprintf (out, ":root, #controls { background: #%06x; color: #%06x; }\ntext { fill: #%06x; }\n",
+           colors->background, colors->text, colors->text);
+  fprintf (out, ".paper { fill: #%06x; }\n#frames rect { stroke: #%06x; }\n", colors->background,
+           colors->background);
+  for (gsize i = 0; i < G_N_ELEMENTS (origin_classes); i++)
+    fprintf (out, ".%s { fill: #%06x; }\n", origin_classes[i], colors->origins[i]);
+  fprintf (out, ".match { fill: #%06x; }\n", colors->match);
+}
+
+static void
+put_style (FILE *out)
+{
+  fputs ("<style>\n", out);
+  put_colors (out, &(Colors){ EMBER_LIGHT_FLAME_COLORS (AS_IS) });
+  fputs ("@media (prefers-color-scheme: dark) {\n", out);
+  put_colors (out, &(Colors){ EMBER_DARK_FLAME_COLORS (AS_IS) });
+  fputs ("}\n</style>\n", out);
+  put_asset (out, "style", "flame.css");
 }
 
 static char *
@@ -341,7 +375,7 @@ ember_export_write_svg (const EmberExport *export, FILE *out)
            HEADER_HEIGHT + (self.n_rows + 1) * ROW_HEIGHT);
   put_text (out, ember_export_get_title (profile));
   fputs ("</title>\n", out);
-  put_asset (out, "style", "flame.css");
+  put_style (out);
   fputs ("<rect class=\"paper\" width=\"100%\" height=\"100%\"/>\n", out);
   write_frames (&self);
   write_header (&self);

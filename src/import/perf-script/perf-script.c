@@ -15,8 +15,18 @@ typedef struct {
   gboolean has_events;
   gboolean has_chains;
   gboolean has_headers;
+  gboolean has_deltas; /* each time counts from the one before, as with --deltatime */
   gboolean is_perf_script;
 } Layout;
+
+/* How the times of the first samples run. */
+typedef struct {
+  guint n_times;
+  guint n_falls;
+  guint n_rises;
+  gint64 first_ns;
+  gint64 last_ns;
+} Trend;
 
 typedef struct {
   char *name;
@@ -35,6 +45,7 @@ typedef struct {
   GHashTable *process_of_pid; /* plus one */
   GHashTable *guessed;        /* processes that are named after another thread than their first */
   gint64 first_ns;
+  gint64 sum_of_deltas_ns;
   gboolean in_record;
 
   /* The sample being read, if event is set. */
@@ -70,6 +81,24 @@ is_like_frame (const EmberLines *lines)
   return lines->text[lines->length - 1] == ')' || (*lines->text == ' ' && !lines->is_unended);
 }
 
+static void
+follow_trend (Trend *trend, gint64 time_ns)
+{
+  if (trend->n_times++ == 0)
+    trend->first_ns = time_ns;
+  trend->n_falls += time_ns < trend->last_ns;
+  trend->n_rises += time_ns > trend->last_ns;
+  trend->last_ns = time_ns;
+}
+
+/* Those of --reltime start at 0 too, but perf puts them in order. */
+static gboolean
+is_of_deltas (const Trend *trend)
+{
+  return trend->first_ns == 0 &&
+         (trend->n_falls * 20 > trend->n_times || (trend->n_rises == 1 && trend->n_times >= 20));
+}
+
 static Layout
 survey_head (const guint8 *head, gsize size)
 {
@@ -78,6 +107,7 @@ survey_head (const guint8 *head, gsize size)
   guint n_lines = 0, n_frames = 0, n_like_samples = 0, n_headers[EMBER_SCRIPT_TIMED + 1] = { 0 };
   guint n_without_tid[EMBER_SCRIPT_TIMED + 1] = { 0 }, n_with_event[EMBER_SCRIPT_TIMED + 1] = { 0 };
   Layout layout = { 0 };
+  Trend trend = { 0 };
   gboolean is_certain = FALSE;
 
   ember_lines_init (&lines, input);
@@ -116,6 +146,8 @@ survey_head (const guint8 *head, gsize size)
     layout.has_headers = TRUE;
     layout.evidence = MAX (layout.evidence, header.evidence);
     n_frames += header.frame != NULL;
+    if (header.time_ns >= 0)
+      follow_trend (&trend, header.time_ns);
     /* The lines of a log may begin with a time too. */
     n_like_samples += header.evidence == EMBER_SCRIPT_TIMED
                           ? header.has_tid || header.event.length > 0
@@ -131,6 +163,7 @@ survey_head (const guint8 *head, gsize size)
   if (layout.evidence == EMBER_SCRIPT_EVENT &&
       n_headers[EMBER_SCRIPT_BARE] > n_headers[EMBER_SCRIPT_EVENT] + 2)
     layout.evidence = EMBER_SCRIPT_BARE;
+  layout.has_deltas = is_of_deltas (&trend);
   layout.has_tids = n_without_tid[layout.evidence] == 0;
   layout.has_events = n_with_event[layout.evidence] > 0 &&
                       n_with_event[layout.evidence] * 2 >= n_headers[layout.evidence];
@@ -365,6 +398,10 @@ read_line (Reader *reader, GError **error)
   }
 
   ember_script_parse_header (lines->text, layout->has_tids, &header);
+  if (layout->has_deltas && header.time_ns >= 0) {
+    reader->sum_of_deltas_ns = MIN (reader->sum_of_deltas_ns + header.time_ns, EMBER_MAX_TIME_NS);
+    header.time_ns = reader->sum_of_deltas_ns < EMBER_MAX_TIME_NS ? reader->sum_of_deltas_ns : -1;
+  }
   if (header.record != NULL) {
     read_record (reader, header.record);
     return end_sample (reader, error);
@@ -466,6 +503,10 @@ read_perf_script (EmberImport *import, GError **error)
                     .stack = stack };
 
   import->profile->has_times = reader.layout.evidence == EMBER_SCRIPT_TIMED;
+  if (reader.layout.has_deltas)
+    ember_import_warn (import,
+                       _ ("Each time seems to count from the one before, as with “perf script "
+                          "--deltatime”, so they were added up. Their rounding adds up too."));
   ember_lines_init (&reader.lines, import->input);
 
   gboolean was_read = read_lines (&reader, error);

@@ -2,17 +2,16 @@
 
 #include <adwaita.h>
 
+#include "analysis/colors.h"
+
 #define RGB(hex)                                                                      \
   {                                                                                   \
     ((hex) >> 16) / 255.0F, (((hex) >> 8) & 0xff) / 255.0F, ((hex) &0xff) / 255.0F, 1 \
   }
 
 static const EmberPalette light = {
-  .background = RGB (0xffffff),
-  .text = RGB (0x241f31),
+  EMBER_LIGHT_FLAME_COLORS (RGB),
   .accent = RGB (0x1c71d8),
-  .origins = { RGB (0xffbe6f), RGB (0x99c1f1), RGB (0xdf9be0), RGB (0x8fe0a4), RGB (0xdeddda) },
-  .match = RGB (0xf9e44b),
   .processes = { RGB (0xffa94f), RGB (0x7db1ef), RGB (0x62dc90), RGB (0xdc8add), RGB (0xf5d94e),
                  RGB (0x6fd3dc), RGB (0xf88b83), RGB (0xcdab8f), RGB (0xc0bfbc) },
   .heat = { RGB (0xfff3d6), RGB (0xffd08a), RGB (0xffa04f), RGB (0xea6a2a), RGB (0xb5301f) },
@@ -33,11 +32,8 @@ static const EmberPalette light = {
 };
 
 static const EmberPalette dark = {
-  .background = RGB (0x1e1e1e),
-  .text = RGB (0xffffff),
+  EMBER_DARK_FLAME_COLORS (RGB),
   .accent = RGB (0x78aeed),
-  .origins = { RGB (0xa35a17), RGB (0x2d5f9e), RGB (0x82428f), RGB (0x25764e), RGB (0x48474c) },
-  .match = RGB (0x8f7a00),
   .processes = { RGB (0xb5621a), RGB (0x2f68b0), RGB (0x238053), RGB (0x8d459c), RGB (0x8c7712),
                  RGB (0x1b7a85), RGB (0xb0413c), RGB (0x80603f), RGB (0x5e5c64) },
   .heat = { RGB (0x33242a), RGB (0x6e2c2c), RGB (0xad4a22), RGB (0xe27d24), RGB (0xffc266) },

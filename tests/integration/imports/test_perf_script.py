@@ -34,6 +34,14 @@ def script(write, data, *options):
     return write(perf("script", "-i", data, *options))
 
 
+@pytest.mark.parametrize("option", ["--reltime", "--deltatime"])
+def test_relative_times_give_the_same_times(write, recordings, option):
+    expected = sql(script(write, recordings / "flat", "--ns"), "select time_ns from samples")
+    path = script(write, recordings / "flat", "--ns", option)
+    assert sql(path, "select time_ns from samples") == expected
+    assert ["--deltatime" in warning for warning in info(path)["warnings"]] == [True] * (option == "--deltatime")
+
+
 @pytest.mark.parametrize("kind", ["flat", "chains"])
 @pytest.mark.parametrize("options", [
     "", "--header --ns -F +pid,+misc", "-F -time", "-F -period", "-F -cpu,-event", "-F -time,-period,-cpu",

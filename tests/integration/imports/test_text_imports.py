@@ -1,6 +1,7 @@
 """Folded stacks, and what all text formats share: encodings, compression, pipes and bad ends."""
 
 import gzip
+import random
 import subprocess
 
 import pytest
@@ -150,3 +151,15 @@ def test_repeated_lines_take_no_memory_but_are_counted(write):
 
     small, large = peak_kib(100000), peak_kib(1000000)
     assert SANITIZED or large < small + 4096
+
+
+def test_a_folded_line_is_read_alike_after_any_other(write):
+    """The frames that a line shares with the one before are not read again."""
+    pieces = ["main", "work_[i]", "<[T; 4]>::map", "Lcom/A;::run", "Lcom/A", "::run", "[a", " 4]", "", "read_[k]", "[truncated]"]
+    choice = random.Random(1)
+    lines = [["root"]]
+    for _ in range(2000):
+        lines.append(lines[-1][: choice.randint(1, 12)] + choice.choices(pieces, k=choice.randint(0, 4)) + ["leaf"])
+    texts = [";".join(line) + " 1\n" for line in lines[1:]]
+    apart = stacks(write("other;leaf 0\n".join(texts)))
+    assert stacks(write("".join(texts))) == apart and sum(apart.values()) == len(texts)
