@@ -8,10 +8,12 @@
 gboolean
 ember_text_is_control (gunichar character)
 {
-  return character < 0x20 || (character >= 0x7f && character <= 0x9f) ||
-         (character >= 0x2028 &&
-          character <= 0x202e) ||                      /* line breaks, and overrides of direction */
-         (character >= 0x2066 && character <= 0x2069); /* isolates of direction */
+  if (character <= 0x9f)
+    return character < 0x20 || character >= 0x7f;
+  /* Marks of direction; line breaks and overrides of direction; isolates of direction. */
+  return character == 0x061c || character == 0x200e || character == 0x200f ||
+         (character >= 0x2028 && character <= 0x202e) ||
+         (character >= 0x2066 && character <= 0x2069);
 }
 
 void

@@ -73,23 +73,33 @@ ember_print_json_string (FILE *out, const char *text)
   fputs (g_string_append_c (quoted, '"')->str, out);
 }
 
+/* In East Asian locales, the wide signs start one too. */
+static gboolean
+starts_formula (const char *cell)
+{
+  gunichar first = g_utf8_get_char (cell + strspn (cell, " \""));
+
+  return first != 0 && g_utf8_strchr ("=+-@＝＋－＠", -1, first) != NULL;
+}
+
 void
 ember_print_csv_text (FILE *out, const char *text)
 {
-  char first = text[strspn (text, " ")];
-  gboolean is_like_formula = first != '\0' && strchr ("=+-@", first) != NULL;
-
-  if (!is_like_formula && is_plain (text, "\",;")) {
+  if (is_plain (text, "\",;") && !starts_formula (text)) {
     fputs_unlocked (text, out);
     return;
   }
 
+  g_autofree char *printable = ember_text_printable (text);
   g_autoptr (GString) field = g_string_new (NULL);
-  if (is_like_formula)
-    g_string_append_c (field, '\'');
-  ember_text_append_printable (field, text);
 
-  /* Some spreadsheets split at semicolons too. */
+  /* Some spreadsheets split at semicolons, and quotes that open in mid-cell do not stop them. */
+  for (const char *at = printable; *at != '\0'; at++) {
+    if ((at == printable || at[-1] == ';') && starts_formula (at))
+      g_string_append_c (field, '\'');
+    g_string_append_c (field, *at);
+  }
+
   if (strpbrk (field->str, "\",;") == NULL) {
     fputs (field->str, out);
   } else {

@@ -5,7 +5,7 @@
 #define ROWS_AT_ONCE 64
 
 typedef struct {
-  int type; /* as SQLite's */
+  int type; /* as SQLite's; a blob is a text that is not UTF-8 */
   union {
     const char *text; /* or NULL; it outlives the filling */
     gint64 integer;
@@ -32,6 +32,8 @@ insert (Out *out, sqlite3_stmt *statement, const Value *values, int n)
       sqlite3_bind_int64 (statement, i + 1, values[i].integer);
     else if (values[i].type == SQLITE_FLOAT)
       sqlite3_bind_double (statement, i + 1, values[i].real);
+    else if (values[i].type == SQLITE_BLOB)
+      sqlite3_bind_text (statement, i + 1, g_utf8_make_valid (values[i].text, -1), -1, g_free);
     else
       sqlite3_bind_text (statement, i + 1, values[i].text, -1, SQLITE_STATIC);
   ember_database_put (statement, &out->error);
@@ -51,6 +53,15 @@ static void
 put_text (Out *out, const char *text)
 {
   put_value (out, (Value){ SQLITE_TEXT, .text = text });
+}
+
+/* It may be any bytes, and many readers give up on a table whose text is not UTF-8. */
+static void
+put_path (Out *out, const char *path)
+{
+  gboolean is_text = path == NULL || g_utf8_validate (path, -1, NULL);
+
+  put_value (out, (Value){ is_text ? SQLITE_TEXT : SQLITE_BLOB, .text = path });
 }
 
 static void
@@ -88,7 +99,7 @@ put_unsigned (Out *out, guint64 value)
 static void
 put_place (Out *out, const EmberNames *names, EmberFileId file, guint32 line)
 {
-  put_text (out, file != EMBER_NONE ? names->files[file] : NULL);
+  put_path (out, file != EMBER_NONE ? names->files[file] : NULL);
   put_optional (out, line, 0);
 }
 
@@ -220,7 +231,7 @@ fill_modules (Out *out, const EmberProfile *profile)
   for (EmberModuleId i = 0; i < profile->n_modules; i++) {
     put_integer (out, i);
     put_text (out, profile->modules[i].name);
-    put_text (out, profile->modules[i].path);
+    put_path (out, profile->modules[i].path);
     put_text (out, profile->modules[i].build_id);
   }
 }

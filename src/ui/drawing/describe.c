@@ -7,6 +7,7 @@
 #include "analysis/heap.h"
 #include "analysis/layout/node-match.h"
 #include "analysis/samples.h"
+#include "analysis/text.h"
 #include "profile/imported.h"
 
 #define LONGEST_HEADING 1500
@@ -156,10 +157,12 @@ void
 ember_tooltip_label_set (GtkWidget *label, const char *heading, const char *note, const char *body)
 {
   gboolean cut = g_utf8_strlen (heading, -1) > LONGEST_HEADING;
-  g_autofree char *shown = cut ? g_utf8_substring (heading, 0, LONGEST_HEADING) : NULL;
+  g_autofree char *start = g_utf8_substring (heading, 0, cut ? LONGEST_HEADING : -1);
+  /* A name with line breaks could pass for the figures below it. */
+  g_autofree char *shown = ember_text_printable (start);
   g_autofree char *markup = g_markup_printf_escaped (
       "<span weight='bold' insert_hyphens='false'>%s%s</span>\n<span alpha='70%%'>%s</span>%s%s",
-      cut ? shown : heading, cut ? "…" : "", note, *body != '\0' ? "\n" : "", body);
+      shown, cut ? "…" : "", note, *body != '\0' ? "\n" : "", body);
 
   gtk_label_set_markup (GTK_LABEL (label), markup);
 }
@@ -192,8 +195,10 @@ ember_empty_notice_new (void)
 void
 ember_empty_notice_show (GtkWidget *notice, const char *title, const char *reason)
 {
+  g_autofree char *markup = g_markup_escape_text (reason, -1);
+
   adw_status_page_set_title (ADW_STATUS_PAGE (notice), title);
-  adw_status_page_set_description (ADW_STATUS_PAGE (notice), reason);
+  adw_status_page_set_description (ADW_STATUS_PAGE (notice), markup);
   gtk_widget_set_visible (notice, TRUE);
 }
 

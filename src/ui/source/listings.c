@@ -263,10 +263,8 @@ ember_listings_go_back (EmberListings *self)
 static void
 set_notice (const Side *side, const char *title, const char *reason)
 {
-  g_autofree char *markup = reason != NULL ? g_markup_escape_text (reason, -1) : NULL;
-
   if (reason != NULL)
-    ember_empty_notice_show (side->notice, title, markup);
+    ember_empty_notice_show (side->notice, title, reason);
   else
     gtk_widget_set_visible (side->notice, FALSE);
 }
