@@ -31,18 +31,27 @@ struct _EmberDebugSections {
   GArray *sections;
 };
 
-/* The first ones are about a third of the bytes. By the last, libdw would open dwz's file by
- * itself, with no check of what that is. */
+/* Those listed are about a third of the bytes. By the link, in any of its spellings, libdw would
+ * open dwz's file by itself, with no check of what that is. */
 static gboolean
 is_needless (const char *name)
 {
   static const char *const needless[] = {
-    "debug_loc",          "debug_loclists",     "debug_frame",      "debug_macro",
-    "debug_macinfo",      "debug_pubnames",     "debug_pubtypes",   "debug_names",
-    "debug_gnu_pubnames", "debug_gnu_pubtypes", "gnu_debugaltlink", NULL,
+    "debug_loc",
+    "debug_loclists",
+    "debug_frame",
+    "debug_macro",
+    "debug_macinfo",
+    "debug_pubnames",
+    "debug_pubtypes",
+    "debug_names",
+    "debug_gnu_pubnames",
+    "debug_gnu_pubtypes",
+    NULL,
   };
 
-  return g_strv_contains (needless, name + strspn (name, ".z"));
+  return g_strv_contains (needless, name + strspn (name, ".z")) ||
+         strstr (name, "gnu_debugaltlink") != NULL;
 }
 
 /* In small pages, the faults take a third as long as inflating does. */

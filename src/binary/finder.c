@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <lzma.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -79,6 +81,20 @@ locate (int root_fd, const char *path)
   return fd;
 }
 
+/* Such files pass for regular ones, but reading them can block, act on hardware, or give memory. */
+static gboolean
+is_made_by_kernel (int fd)
+{
+  static const guint32 kinds[] = { PROC_SUPER_MAGIC, SYSFS_MAGIC,      DEBUGFS_MAGIC,
+                                   TRACEFS_MAGIC,    SECURITYFS_MAGIC, EFIVARFS_MAGIC };
+  struct statfs system;
+
+  for (gsize i = fstatfs (fd, &system) == 0 ? G_N_ELEMENTS (kinds) : 0; i-- > 0;)
+    if ((guint32) system.f_type == kinds[i])
+      return TRUE;
+  return FALSE;
+}
+
 /* Opening a pipe blocks and opening a device can act on it, so the file is inspected first. */
 int
 ember_open_regular (int root_fd, const char *path, char **real_path)
@@ -89,7 +105,8 @@ ember_open_regular (int root_fd, const char *path, char **real_path)
 
   if (place < 0)
     return -1;
-  if (fstat (place, &status) == 0 && S_ISREG (status.st_mode) && status.st_size > 0) {
+  if (fstat (place, &status) == 0 && S_ISREG (status.st_mode) && status.st_size > 0 &&
+      !is_made_by_kernel (place)) {
     g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", place);
 
     fd = open (link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -205,7 +222,9 @@ try_in_roots (Search *search, const char *format, ...)
     return;
   try_path (search, search->wanted->root_fd, path);
   try_path (search, search->finder->sysroot_fd, path);
-  if (search->wanted->build_id != NULL || search->wanted->mtime_ns != EMBER_MTIME_ELSEWHERE)
+  /* A path alone proves nothing, and would let a stranger's capture ask for any of our programs. */
+  if (search->wanted->build_id != NULL ||
+      (search->wanted->size != 0 && search->wanted->mtime_ns != EMBER_MTIME_ELSEWHERE))
     try_path (search, AT_FDCWD, path);
 }
 

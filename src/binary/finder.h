@@ -15,7 +15,8 @@ typedef struct {
 } EmberWanted;
 
 /* The mtime_ns of a file on another machine that has no build-id. Whatever this machine has at its
- * path is another file, so only the sysroot and the directories can supply it. */
+ * path is another file, so only the sysroot and the directories can supply it. The same goes for a
+ * file with neither build-id nor size. */
 #define EMBER_MTIME_ELSEWHERE (-1)
 
 typedef struct _EmberFinder EmberFinder;
@@ -49,8 +50,9 @@ char *ember_perf_cache_get_path (const char *build_id, const char *kind);
 /* A descriptor for the regular file @name in one of the directories, or -1. */
 int ember_finder_open_in_directories (EmberFinder *finder, const char *name);
 
-/* A descriptor for @path if that is a regular file and not empty, or -1. Links are followed as if
- * @root_fd, which may be AT_FDCWD, were "/". @real_path (optional) gets where they led. */
+/* A descriptor for @path if that is a regular file, not empty, and not of /proc or /sys; or -1.
+ * Links are followed as if @root_fd, which may be AT_FDCWD, were "/". @real_path (optional) gets
+ * where they led. */
 int ember_open_regular (int root_fd, const char *path, char **real_path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberFinder, ember_finder_free)

@@ -26,7 +26,8 @@ typedef struct {
   /* A format's reader fills this. It comes empty and complete, and is frozen afterwards. Without
    * names it will be named from this machine's files and from what is handed over below; so will
    * one with names, if wants_names is set. Mind that a module with neither build-id nor size
-   * matches any file at its path: give those EMBER_IMPORT_UNKNOWN_BUILD as their size. */
+   * matches any file of its name among the places given: give those EMBER_IMPORT_UNKNOWN_BUILD as
+   * their size. */
   EmberProfile *profile;
   gboolean wants_names;
   GBytes *kallsyms; /* the recorded machine's, or NULL */

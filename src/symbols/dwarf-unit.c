@@ -1,9 +1,12 @@
 #include "symbols/dwarf-unit.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include "binary/finder.h"
 #include "symbols/dwarf-spelling.h"
 
 /* To find an entry's sibling, libdw may pass all that lies within it. So each level of nesting
@@ -30,9 +33,11 @@ is_special_file (const char *base, const char *directory, const char *name)
       g_build_filename (g_path_is_absolute (directory) ? "" : base, directory, NULL);
   g_autofree char *path =
       g_build_filename (g_path_is_absolute (name) ? "" : absolute_directory, name, NULL);
-  struct stat status;
+  int fd = ember_open_regular (AT_FDCWD, path, NULL);
 
-  return stat (path, &status) == 0 && !S_ISREG (status.st_mode);
+  if (fd >= 0)
+    close (fd);
+  return fd < 0 && access (path, F_OK) == 0;
 }
 
 /* libdw opens a .dwo file itself, beside the binary or where it was compiled, and would block on a
@@ -54,6 +59,16 @@ may_open_split_file (const char *file, Dwarf_Die *skeleton)
          !is_special_file (beside, "", package);
 }
 
+/* No tool gives a .dwo file such a link, and libdw would follow it to anything. */
+static gboolean
+links_to_shared_file (Dwarf_Die *split)
+{
+  const char *path;
+  const void *build_id;
+
+  return dwelf_dwarf_gnu_debugaltlink (dwarf_cu_getdwarf (split->cu), &path, &build_id) != 0;
+}
+
 static void
 find_body (EmberUnitIndex *unit, const char *path)
 {
@@ -65,7 +80,7 @@ find_body (EmberUnitIndex *unit, const char *path)
   unit->whole = type != DW_UT_skeleton;
   if (!unit->whole && may_open_split_file (path, &unit->die) &&
       dwarf_cu_info (unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-      split.addr != NULL) {
+      split.addr != NULL && !links_to_shared_file (&split)) {
     unit->body = split;
     unit->whole = TRUE;
   }

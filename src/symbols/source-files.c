@@ -1,6 +1,7 @@
 #include "symbols/source-files.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -117,44 +118,71 @@ apply_map (const char *map, const char *path)
   return g_build_filename (equals + 1, path + length, NULL);
 }
 
-static GPtrArray *
+typedef struct {
+  char *path;
+  const char *chosen; /* the folder or file that the user named, or NULL */
+} Candidate;
+
+static void
+clear_candidate (gpointer data)
+{
+  g_free (((Candidate *) data)->path);
+}
+
+static GArray *
 list_candidates (const char *path, const EmberSourcePlaces *places)
 {
-  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
 
+  g_array_set_clear_func (candidates, clear_candidate);
   for (const char *const *map = places->maps; map != NULL && *map != NULL; map++) {
     char *mapped = apply_map (*map, path);
     if (mapped != NULL)
-      g_ptr_array_add (paths, mapped);
+      g_array_append_vals (candidates, &(Candidate){ mapped, strchr (*map, '=') + 1 }, 1);
   }
   for (const char *const *folder = places->directories; folder != NULL && *folder != NULL; folder++)
     for (const char *end = path; *end != '\0'; end = strchrnul (end + 1, '/'))
-      g_ptr_array_add (paths, g_build_filename (*folder, end, NULL));
-  /* The capture alone chose this path, and it may be a stranger's. */
-  if (g_path_is_absolute (path) && is_named_like_source (path))
-    g_ptr_array_add (paths, g_strdup (path));
-  return paths;
+      g_array_append_vals (candidates,
+                           &(Candidate){ g_build_filename (*folder, end, NULL), *folder }, 1);
+  if (g_path_is_absolute (path))
+    g_array_append_vals (candidates, &(Candidate){ g_strdup (path), NULL }, 1);
+  return candidates;
+}
+
+/* The capture may be a stranger's, and its paths can lead anywhere by ".." or through links. */
+static gboolean
+may_show (const Candidate *candidate, const char *real_path)
+{
+  g_autofree char *chosen = candidate->chosen != NULL ? realpath (candidate->chosen, NULL) : NULL;
+  gsize length = chosen != NULL ? strlen (chosen) : 0;
+
+  return is_named_like_source (real_path) ||
+         (chosen != NULL && g_str_has_prefix (real_path, chosen) &&
+          (real_path[length] == '/' || real_path[length] == '\0'));
 }
 
 EmberSource *
 ember_source_find (const char *path, const EmberSourcePlaces *places, const EmberSourceBuild *build,
                    char **found_at)
 {
-  g_autoptr (GPtrArray) candidates = list_candidates (path, places);
+  g_autoptr (GArray) candidates = list_candidates (path, places);
   EmberSource *best = NULL;
   const char *best_path = NULL;
 
   for (guint i = 0; i < candidates->len && (best == NULL || best->flags != 0); i++) {
-    int fd = ember_open_regular (AT_FDCWD, candidates->pdata[i], NULL);
+    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+    g_autofree char *real_path = NULL;
+    int fd = ember_open_regular (AT_FDCWD, candidate->path, &real_path);
     if (fd < 0)
       continue;
 
-    g_autoptr (EmberSource) source = read_source (fd, path, build);
+    g_autoptr (EmberSource) source =
+        real_path != NULL && may_show (candidate, real_path) ? read_source (fd, path, build) : NULL;
     close (fd);
     if (source != NULL && (best == NULL || source->flags == 0)) {
       g_clear_pointer (&best, ember_source_unref);
       best = g_steal_pointer (&source);
-      best_path = candidates->pdata[i];
+      best_path = candidate->path;
     }
   }
   *found_at = g_strdup (best_path);

@@ -25,7 +25,8 @@ typedef struct {
   const char *const *directories; /* each is tried with ever shorter ends of the path */
 } EmberSourcePlaces;
 
-/* To be shown here only. Of several candidates, the first that is not flagged. Sets @found_at. */
+/* To be shown here only. After all links the file must be named like source code, or lie within one
+ * of the @places. Of several candidates, the first that is not flagged. Sets @found_at. */
 EmberSource *ember_source_find (const char *path, const EmberSourcePlaces *places,
                                 const EmberSourceBuild *build, char **found_at);
 
