@@ -181,6 +181,15 @@ mention_time_axis (const GArray *inputs)
     ember_print_warning (_ ("“%s” has no times, so the merged profile has none either."), timeless);
 }
 
+static void
+mention_copied_files (EmberDocument *document)
+{
+  g_auto (GStrv) paths = ember_document_list_copied_files (document, FALSE);
+
+  for (char **path = paths; *path != NULL; path++)
+    ember_print_notice (_ ("The capture will carry code from “%s” on this machine."), *path);
+}
+
 static EmberProfile *
 open_inputs (const Options *options, GError **error)
 {
@@ -197,6 +206,8 @@ open_inputs (const Options *options, GError **error)
       return NULL;
     if (options->no_source)
       ember_document_withhold_source (document);
+    if (options->format->flags & EMBER_FORMAT_CAPTURE)
+      mention_copied_files (document);
     g_ptr_array_add (profiles, ember_document_ref_profile (document));
     g_ptr_array_add (names, g_filename_display_basename (options->paths[i]));
     g_array_append_vals (inputs, &(EmberMergeInput){ profiles->pdata[i], names->pdata[i] }, 1);

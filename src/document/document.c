@@ -175,6 +175,39 @@ ember_document_withhold_source (EmberDocument *document)
   document->profile = ember_profile_with_embedded (before, embedded);
 }
 
+GStrv
+ember_document_list_copied_files (EmberDocument *document, gboolean no_source)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&document->lock);
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+  const EmberProfile *profile = document->profile;
+  const EmberEmbedded *now = profile->embedded;
+
+  if (document->saved == NULL || now == NULL || now == document->saved->embedded)
+    return g_strv_builder_end (paths);
+
+  const EmberEmbedded *before = document->saved->embedded;
+  for (guint32 i = 0; !no_source && i < now->n_sources; i++) {
+    const EmberSource *old = ember_embedded_find_source (before, now->sources[i]->path);
+
+    if (old == NULL || !g_str_equal (old->text, now->sources[i]->text))
+      g_strv_builder_add (paths, now->sources[i]->path);
+  }
+
+  g_autofree guint8 *is_listed = g_new0 (guint8, profile->n_modules);
+  for (guint32 i = 0; i < now->n_code; i++) {
+    const EmberCode *code = &now->code[i];
+    const EmberCode *old = ember_embedded_find_code (before, code->module, code->offset);
+
+    if (!is_listed[code->module] && (old == NULL || old->size != code->size ||
+                                     memcmp (old->bytes, code->bytes, code->size) != 0)) {
+      is_listed[code->module] = TRUE;
+      g_strv_builder_add (paths, profile->modules[code->module].path);
+    }
+  }
+  return g_strv_builder_end (paths);
+}
+
 EmberSymbolizer *
 ember_document_new_symbolizer (EmberDocument *document)
 {

@@ -44,6 +44,11 @@ gboolean ember_document_add_symbols (EmberDocument *document, const EmberSymbolO
                                      EmberSymbolProgress progress, gpointer data, guint *n_improved,
                                      GCancellable *cancellable, GError **error);
 
+/* The files on this machine whose source or machine code a capture would now carry, though the
+ * document's own file does not. That file chose them and may be a stranger's, so show these before
+ * sharing. For g_strfreev(); empty for a recording that has not been saved. */
+GStrv ember_document_list_copied_files (EmberDocument *document, gboolean no_source);
+
 /* By module: whether @after knows more of it than @before, which are names of the one @profile.
  * Free it with g_free(). */
 guint8 *ember_find_improved_modules (const EmberProfile *profile, const EmberNames *before,

@@ -117,15 +117,34 @@ suggest_path (EmberDocument *document)
   return g_strconcat (g_strdelimit (name, "/'", '_'), ".ember", NULL);
 }
 
+static void
+choose_save_path (gpointer owner, EmberAnswer answer)
+{
+  EmberWindow *self = owner;
+  g_autofree char *suggestion = suggest_path (self->to_save);
+
+  if (answer == EMBER_ANSWER_GO_ON)
+    ember_choose_path (GTK_WIDGET (self), EMBER_CHOOSE_SAVE, _ ("Save Capture"), suggestion,
+                       on_save_path_chosen);
+  else
+    self->next = NULL;
+}
+
 void
 ember_window_save (EmberWindow *self, EmberDocument *document)
 {
-  g_autofree char *suggestion = suggest_path (document);
+  g_auto (GStrv) copied = ember_document_list_copied_files (document, FALSE);
+  g_autofree char *list = ember_describe_paths ((const char *const *) copied);
 
   g_clear_pointer (&self->to_save, ember_document_unref);
   self->to_save = ember_document_ref (document);
-  ember_choose_path (GTK_WIDGET (self), EMBER_CHOOSE_SAVE, _ ("Save Capture"), suggestion,
-                     on_save_path_chosen);
+  if (*copied == NULL)
+    choose_save_path (self, EMBER_ANSWER_GO_ON);
+  else
+    ember_ask_to_go_on (GTK_WIDGET (self), _ ("Save with Code from This Machine?"),
+                        _ ("Adding symbols copied source or machine code from these files. Anyone "
+                           "who gets the capture can read it."),
+                        list, _ ("_Cancel"), _ ("_Save…"), choose_save_path);
 }
 
 /* The latest run that closing would lose, or NULL. @n_unsaved (optional) gets how many there are.

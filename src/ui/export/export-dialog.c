@@ -16,7 +16,8 @@ struct _EmberExportDialog {
   GtkWidget *export_button, *choices;
   GtkSpinner *spinner;
   GtkGrid *formats;
-  GtkLabel *metric, *filters;
+  GtkLabel *metric, *filters, *copied;
+  GtkWidget *copied_box;
   GtkCheckButton *with_source;
 
   EmberDocument *document;
@@ -102,6 +103,13 @@ show_contents (EmberExportDialog *self)
   gtk_label_set_text (self->metric, metric);
   gtk_label_set_text (self->filters, filters);
   gtk_widget_set_visible (GTK_WIDGET (self->with_source), has_source);
+
+  g_auto (GStrv) copied = ember_document_list_copied_files (
+      self->document, !gtk_check_button_get_active (self->with_source));
+  g_autofree char *list = ember_describe_paths ((const char *const *) copied);
+  gtk_label_set_text (self->copied, list);
+  gtk_widget_set_visible (self->copied_box,
+                          (self->format->flags & EMBER_FORMAT_CAPTURE) && *copied != NULL);
 }
 
 static void
@@ -280,6 +288,9 @@ ember_export_dialog_class_init (EmberExportDialogClass *class)
   gtk_widget_class_bind_template_child (widget_class, EmberExportDialog, metric);
   gtk_widget_class_bind_template_child (widget_class, EmberExportDialog, filters);
   gtk_widget_class_bind_template_child (widget_class, EmberExportDialog, with_source);
+  gtk_widget_class_bind_template_child (widget_class, EmberExportDialog, copied);
+  gtk_widget_class_bind_template_child (widget_class, EmberExportDialog, copied_box);
+  gtk_widget_class_bind_template_callback (widget_class, show_contents);
   gtk_widget_class_bind_template_callback (widget_class, choose_path);
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/heap.h"
 #include "analysis/layout/short-name.h"
 #include "analysis/samples.h"
+#include "analysis/text.h"
 #include "profile/imported.h"
 
 /* An import may lack either. */
@@ -65,6 +66,16 @@ ember_describe_name (const char *name, guint room)
     if (length == EMBER_NAME_LAST || g_utf8_strlen (shorter, -1) <= (glong) room)
       return ember_cut_middle (shorter, room);
   }
+}
+
+char *
+ember_describe_paths (const char *const *paths)
+{
+  GString *text = g_string_new (NULL);
+
+  for (const char *const *path = paths; *path != NULL; path++)
+    ember_text_append_printable (g_string_append (text, path > paths ? "\n" : ""), *path);
+  return g_string_free (text, FALSE);
 }
 
 char *

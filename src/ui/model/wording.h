@@ -14,6 +14,9 @@ char *ember_cut_middle (const char *text, guint room);
 /* Likewise for a function's name, which first loses its arguments and then its namespaces. */
 char *ember_describe_name (const char *name, guint room);
 
+/* One to a line, with whatever could disguise them spelt out. */
+char *ember_describe_paths (const char *const *paths);
+
 /* "9,804 samples" */
 char *ember_describe_samples (guint64 n_samples);
 
