@@ -220,7 +220,17 @@ on_trust_answered (gpointer self, EmberAnswer answer)
     repeat (self);
 }
 
-/* So that neither a line break nor a change of direction can disguise a command. */
+static gboolean
+leaves_a_mark (gunichar c)
+{
+  /* Unicode counts these blanks as letters and symbols. */
+  static const char blanks[] = "\u115f\u1160\u2800\u3164\uffa0\U0001d159";
+
+  return g_unichar_isgraph (c) && !g_unichar_isspace (c) && !g_unichar_iszerowidth (c) &&
+         g_utf8_strchr (blanks, -1, c) == NULL;
+}
+
+/* So that no line break, padding or change of direction can disguise a command. */
 static char *
 make_visible (const char *text)
 {
@@ -233,7 +243,7 @@ make_visible (const char *text)
 
     if (pads)
       g_string_append (shown, "␣");
-    else if (c == ' ' || (g_unichar_isgraph (c) && !g_unichar_isspace (c)))
+    else if (c == ' ' || leaves_a_mark (c))
       g_string_append_unichar (shown, c);
     else
       g_string_append_printf (shown, "\\u%04X", c);

@@ -82,7 +82,9 @@ ember_window_update (EmberWindow *self)
   gboolean on_capture = comparing || page == (GtkWidget *) self->capture;
   const EmberProfile *shown =
       on_capture && self->capture != NULL ? ember_capture_page_get_profile (self->capture) : NULL;
-  gboolean can_repeat = on_capture && (shown == NULL || !ember_profile_is_second_hand (shown));
+  gboolean can_repeat =
+      on_capture &&
+      (shown == NULL || ember_profile_get_property (shown, EMBER_PROPERTY_IMPORTED_FROM) == NULL);
 
   gtk_widget_set_visible (self->back_button, on_start && self->capture != NULL);
   gtk_widget_set_visible (self->record_button, on_capture);

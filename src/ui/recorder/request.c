@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "profile/command.h"
+
 static gboolean
 is_assignment (const char *word)
 {
@@ -174,7 +176,8 @@ read_command (EmberRequest *request, const char *command, const char *directory,
 {
   if (directory == NULL || !g_shell_parse_argv (command, NULL, &request->argv, NULL))
     return refuse (error, _ ("This capture does not say which command was recorded, or where."));
-  request->title = g_strdup (command);
+  /* What would run, and not the text, in which a comment could pass for it. */
+  request->title = ember_quote_command ((const char *const *) request->argv);
   request->directory = g_canonicalize_filename (directory, NULL);
   return TRUE;
 }
