@@ -93,14 +93,6 @@ ember_attr_set_period (struct perf_event_attr *attr, uint64_t period)
     attr->sample_type &= ~(uint64_t) PERF_SAMPLE_PERIOD;
 }
 
-void
-ember_attr_drop_user_state (struct perf_event_attr *attr)
-{
-  attr->sample_type &= ~(uint64_t) (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
-  attr->sample_regs_user = 0;
-  attr->sample_stack_user = 0;
-}
-
 struct perf_event_attr
 ember_attr_switches (const EmberSampling *sampling)
 {

@@ -31,8 +31,6 @@ struct perf_event_attr ember_attr_heirs (void);
 struct perf_event_attr ember_attr_counter (const EmberSampling *sampling);
 
 void ember_attr_set_period (struct perf_event_attr *attr, uint64_t period);
-/* Leaves out registers and stack memory. */
-void ember_attr_drop_user_state (struct perf_event_attr *attr);
 
 /* Counts and writes nothing: it only owns a ring. */
 struct perf_event_attr ember_attr_ring (uint32_t wakeup_bytes);

@@ -94,11 +94,13 @@ open_session (EmberSession *session, const EmberRequest *request, EmberReply *re
 static int
 add_events (EmberSession *session, const EmberRequest *request, EmberReply *reply)
 {
-  bool only_own = session->grant == EMBER_GRANT_OWN;
+  bool reaches_others =
+      ember_spec_reaches_others (&request->spec) ||
+      (request->op == EMBER_OP_ADD_SAMPLED && ember_spec_samples_others (&request->spec));
 
   if (session->targets != NULL)
     return EINVAL;
-  if (only_own && ember_spec_reaches_others (&request->spec))
+  if (session->grant == EMBER_GRANT_OWN && reaches_others)
     return ember_session_refuse (session);
 
   session->step = EMBER_STEP_EVENT;
@@ -106,7 +108,7 @@ add_events (EmberSession *session, const EmberRequest *request, EmberReply *repl
   if (request->op == EMBER_OP_ADD_HANDOVERS)
     return ember_slots_add_handovers (&session->slots, session->rings);
   if (request->op == EMBER_OP_ADD_SAMPLED)
-    return ember_slots_add_sampled (&session->slots, &request->spec, only_own, session->rings);
+    return ember_slots_add_sampled (&session->slots, &request->spec, session->rings);
   return ember_slots_add_counter (&session->slots, &request->spec,
                                   (request->flags & EMBER_FLAG_PER_CPU) == 0, session->rings);
 }

@@ -141,20 +141,8 @@ apply (const EmberSlots *slots, const EmberEventSpec *spec, struct perf_event_at
   return attr->exclude_user || ember_spec_is_of_kernel (spec) ? EACCES : 0;
 }
 
-/* Many kernels give the scheduler's tracepoints to the thread that they are about, too, with the
- * registers and stack memory of whichever thread is running. */
-static bool
-may_sample_strangers (const EmberEventSpec *spec)
-{
-  return spec->type == PERF_TYPE_TRACEPOINT &&
-         (spec->tracepoint[0] == '\0' ||
-          strncmp (spec->tracepoint, "sched:", strlen ("sched:")) == 0) &&
-         strcmp (spec->tracepoint, "sched:sched_switch") != 0;
-}
-
 int
-ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool only_own,
-                         const EmberRings *rings)
+ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, const EmberRings *rings)
 {
   struct perf_event_attr attr = ember_attr_samples (&slots->sampling);
   uint64_t period = spec->period;
@@ -176,8 +164,6 @@ ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool onl
     attr.sample_freq = spec->frequency_hz;
   if (attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CPU_CLOCK)
     attr.exclude_idle = 1;
-  if (only_own && may_sample_strangers (spec))
-    ember_attr_drop_user_state (&attr);
   return add (slots, slots->n, attr, rings);
 }
 

@@ -32,8 +32,8 @@ int ember_slots_add_switches (EmberSlots *slots, uint32_t stack_bytes, bool with
                               const EmberRings *rings);
 int ember_slots_add_wakings (EmberSlots *slots, bool only_own, const EmberRings *rings);
 
-/* These take slot number n. With @only_own, samples hold nothing of a thread that is no target. */
-int ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec, bool only_own,
+/* These take slot number n. */
+int ember_slots_add_sampled (EmberSlots *slots, const EmberEventSpec *spec,
                              const EmberRings *rings);
 /* Fails where the kernel cannot read it with each sample, or the counters would not all fit. */
 int ember_slots_add_counter (EmberSlots *slots, const EmberEventSpec *spec, bool inherit,

@@ -158,6 +158,16 @@ ember_spec_reaches_others (const EmberEventSpec *spec)
 #endif
 }
 
+/* Today those are sched_wak* and sched_stat_*. The harmless ones are listed, for tomorrow's. */
+bool
+ember_spec_samples_others (const EmberEventSpec *spec)
+{
+  return spec->type == PERF_TYPE_TRACEPOINT && has_prefix (spec->tracepoint, "sched:") &&
+         !has_prefix (spec->tracepoint, "sched:sched_switch") &&
+         !has_prefix (spec->tracepoint, "sched:sched_process_") &&
+         !has_prefix (spec->tracepoint, "sched:sched_migrate_task");
+}
+
 bool
 ember_spec_is_of_kernel (const EmberEventSpec *spec)
 {

@@ -46,6 +46,11 @@ int ember_spec_apply (const EmberEventSpec *spec, struct perf_event_attr *attr);
  * own-process grant must refuse those. */
 bool ember_spec_reaches_others (const EmberEventSpec *spec);
 
+/* Whether, opened on one thread, it may sample another. Many kernels give the scheduler's
+ * tracepoints to the thread that they are about, with the tid, kernel frames and stack memory of
+ * whichever is running. The own-process grant may count those, but not sample them. */
+bool ember_spec_samples_others (const EmberEventSpec *spec);
+
 /* Whether the kernel counts it for the woken thread as well as the waker, where it is opened on a
  * thread and one CPU. */
 bool ember_spec_counts_wakees (const EmberEventSpec *spec);

@@ -49,6 +49,20 @@ ember_privilege_reduce (uid_t uid, gid_t gid, EmberGrant grant)
   return ember_capabilities_set (kept.permitted, kept.effective);
 }
 
+/* The ptrace rule lets any process at itself, and everyone's wakings pass over the helper's stack.
+ * "stat" starts with the tid, and the helper has one thread. */
+static int
+check_not_self (int task)
+{
+  char text[16] = "";
+  int fd = openat (task, "stat", O_RDONLY | O_CLOEXEC);
+  int error = fd < 0 || read (fd, text, sizeof text - 1) < 0 ? errno : 0;
+
+  if (fd >= 0)
+    close (fd);
+  return error == 0 && strtol (text, NULL, 10) == getpid () ? EACCES : error;
+}
+
 /* With no capability in effect the helper is just the client's user, and reading this link makes
  * the kernel apply its own ptrace rule: the same user and group, and not setuid or undumpable. */
 int
@@ -62,6 +76,8 @@ ember_privilege_check_owner (int task)
   if (ember_capabilities_set (kept.permitted, kept.effective) != 0)
     return EACCES;
 
+  if (error == 0)
+    error = check_not_self (task);
   if (error == ENOENT || error == ESRCH)
     return ESRCH;
   return error == 0 ? 0 : EACCES;

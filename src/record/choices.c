@@ -111,11 +111,18 @@ add (const EmberChoices *choices, const Choice *choice, EmberOp op)
 }
 
 static gboolean
-refuse (const Choice *choice, int code, GError **error)
+refuse (const Choice *choice, const EmberReply *reply, GError **error)
 {
+  int code = reply->error;
   g_autofree char *cause = ember_event_explain (choice->event, code);
 
-  if (code == ERANGE || (code == EINVAL && choice->event->spec.frequency_hz > 0))
+  if (reply->step == EMBER_STEP_GRANT)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                 _ ("Samples of “%s” can show other users’ programs, so the right to profile your "
+                    "own is not enough. Record the whole system (-a), or use sudo. Who woke your "
+                    "threads is recorded without it."),
+                 choice->event->name);
+  else if (code == ERANGE || (code == EINVAL && choice->event->spec.frequency_hz > 0))
     g_set_error (
         error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
         _ ("“%s” cannot be sampled at that rate. The most is kernel.perf_event_max_sample_rate."),
@@ -143,7 +150,7 @@ ember_choices_open (EmberChoices *choices, EmberAccess *access, gboolean whole_s
       reply = add (choices, choice, EMBER_OP_ADD_COUNTER);
     choice->is_member = reply.error == 0;
     if (!choice->is_member && (reply = add (choices, choice, EMBER_OP_ADD_SAMPLED)).error != 0)
-      return refuse (choice, reply.error, error);
+      return refuse (choice, &reply, error);
     if (choice->is_counter && !choice->is_member)
       g_string_append_printf (apart, "%s%s", apart->len > 0 ? ", " : "", choice->event->name);
     has_members |= choice->is_member;

@@ -40,7 +40,9 @@ find (EmberVerdict verdict, const char *detail)
 static int
 ask_polkit (const char *action)
 {
-  g_autofree char *subject = g_strdup_printf ("%d", getpid ());
+  /* pkcheck(1) wants all three. A start time of 0 is looked up, and our own pid cannot be reused.
+   */
+  g_autofree char *subject = g_strdup_printf ("%d,0,%u", getpid (), getuid ());
   g_autoptr (GSubprocess) check =
       g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
                         "pkcheck", "--action-id", action, "--process", subject, NULL);
