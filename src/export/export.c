@@ -192,8 +192,7 @@ write_file (const EmberExportFormat *format, const EmberExport *export, const ch
            !g_cancellable_is_cancelled (export->cancellable);
 
   EmberDraftFlags flags = (overwrite ? EMBER_DRAFT_OVERWRITE : 0) |
-                          (format->write == NULL ? EMBER_DRAFT_DATABASE : 0) |
-                          (format->flags & EMBER_FORMAT_CAPTURE ? EMBER_DRAFT_PRIVATE : 0);
+                          (format->write == NULL ? EMBER_DRAFT_DATABASE | EMBER_DRAFT_PRIVATE : 0);
   return ember_draft_begin (&draft, path, flags, error) &&
          (format->write != NULL
               ? write_stream (format, export, fcntl (draft.fd, F_DUPFD_CLOEXEC, 0), error)

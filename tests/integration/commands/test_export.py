@@ -104,4 +104,4 @@ def test_a_binary_format_refuses_a_terminal(capture_of):
 def test_the_ending_tells_the_format(capture_of, tmp_path, name, start):
     run("export", capture_of(SAMPLES), "-o", tmp_path / name, umask=0o022)
     assert (tmp_path / name).read_bytes().startswith(start)
-    assert (tmp_path / name).stat().st_mode & 0o777 == (0o600 if name == "a.ember" else 0o644)
+    assert (tmp_path / name).stat().st_mode & 0o777 == (0o600 if start == b"SQLite" else 0o644)
