@@ -7,7 +7,7 @@ import struct
 from pathlib import Path
 
 from support.emberline import HELPER
-from support.polkit import USER
+from support.polkit import INSTALLED_HELPER, USER, as_user
 from support.processes import started, wait_until
 
 # EmberRequest, of src/events/wire.h.
@@ -20,6 +20,7 @@ class Client:
         self.receive()
 
     def receive(self):
+        """Returns the errno, or None if there is no helper."""
         reply, fds, _, _ = socket.recv_fds(self.connection, 1024, 1)
         self.file = open(fds[0], "rb") if fds else None
         self.reply = reply
@@ -32,8 +33,8 @@ class Client:
 
 
 @contextlib.contextmanager
-def helper(grant, authorised=USER):
-    """Started as pkexec does it: by root, on a socket that the user made."""
+def helper(*arguments, authorised=USER, namespace=None):
+    """On a socket that the user made. In the `namespace` of polkit() the user asks pkexec; else root stands in for that."""
     os.setegid(USER)
     os.seteuid(USER)
     try:
@@ -41,8 +42,9 @@ def helper(grant, authorised=USER):
     finally:
         os.seteuid(0)
         os.setegid(0)
-    environment = {"PKEXEC_UID": str(authorised), "ASAN_OPTIONS": "detect_leaks=0"}
-    with ours, theirs, started(HELPER, grant, stdin=theirs, env=environment) as process:
+    environment = {"PKEXEC_UID": str(authorised), "PATH": os.environ["PATH"], "ASAN_OPTIONS": "detect_leaks=0"}
+    command = [HELPER] if namespace is None else [*namespace, *as_user(), "pkexec", "--disable-internal-agent", INSTALLED_HELPER]
+    with ours, theirs, started(*command, *arguments, stdin=theirs, env=environment) as process:
         theirs.close()
         yield Client(ours), process
 
