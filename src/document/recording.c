@@ -105,11 +105,13 @@ name_with_held_files (EmberRecording *recording, EmberProfile *raw)
 }
 
 EmberProfile *
-ember_recording_snapshot (EmberRecording *recording)
+ember_recording_snapshot (EmberRecording *recording, guint64 most_rows)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recording->lock);
   g_autoptr (EmberProfile) raw =
-      recording->writer != NULL ? ember_store_writer_read_back (recording->writer, NULL) : NULL;
+      recording->writer != NULL
+          ? ember_store_writer_read_recent (recording->writer, most_rows, NULL)
+          : NULL;
 
   return raw != NULL ? name_with_held_files (recording, raw) : NULL;
 }

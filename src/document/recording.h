@@ -24,7 +24,8 @@ EmberRecordStatus ember_recording_get_status (EmberRecording *recording);
 
 /* What has been committed so far, frozen and named; NULL before the first commit and after the
  * end. Blocks, on any thread, without holding up the recorder. Process, thread, frame and stack
- * ids keep their meaning from one snapshot to the next, and in the final profile. */
-EmberProfile *ember_recording_snapshot (EmberRecording *recording);
+ * ids keep their meaning from one snapshot to the next, and in the final profile. Beyond
+ * about @most_rows it holds only the most recent part: see profile/recent.h. */
+EmberProfile *ember_recording_snapshot (EmberRecording *recording, guint64 most_rows);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberRecording, ember_recording_unref)

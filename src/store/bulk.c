@@ -207,7 +207,7 @@ load_slices (EmberChunks *chunks, EmberProfile *profile, const guint8 *is_cpu, G
 }
 
 gboolean
-ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error)
+ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, gint64 left_out, GError **error)
 {
   g_autofree guint8 *is_cpu = g_new0 (guint8, EMBER_NO_CPU + 1);
 
@@ -216,6 +216,7 @@ ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error)
 
   if (!load_frames (chunks, profile, error) || !load_stacks (chunks, profile, error))
     return FALSE;
+  ember_chunks_leave_out (chunks, left_out);
   for (EmberSeriesId i = 0; i < profile->n_series; i++)
     if (!load_samples (chunks, profile, i, is_cpu, error))
       return FALSE;

@@ -8,7 +8,9 @@
 /* Frames and stacks from the given ids on, and all other rows. */
 gboolean ember_bulk_save (EmberChunks *chunks, const EmberProfile *profile,
                           EmberFrameId first_frame, EmberStackId first_stack, GError **error);
-gboolean ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, GError **error);
+/* All frames and stacks, but with @left_out, a chunk's id, only the other rows that follow that. */
+gboolean ember_bulk_load (EmberChunks *chunks, EmberProfile *profile, gint64 left_out,
+                          GError **error);
 
 /* Points and marks. The two above include them. */
 gboolean ember_bulk_save_tracks (EmberChunks *chunks, const EmberProfile *profile, GError **error);

@@ -15,6 +15,7 @@ struct _EmberChunks {
   ZSTD_CCtx *compressor;
   ZSTD_DCtx *decompressor;
   EmberBudget budget;
+  gint64 left_out; /* the last id that is, or 0 */
   guint8 *planes;
   guint8 *packed;
 };
@@ -136,6 +137,21 @@ ember_chunks_append (EmberChunks *chunks, const char *table, const EmberColumn *
   return TRUE;
 }
 
+void
+ember_chunks_leave_out (EmberChunks *chunks, gint64 id)
+{
+  chunks->left_out = id;
+}
+
+gint64
+ember_chunks_get_last_id (sqlite3 *db)
+{
+  g_autoptr (sqlite3_stmt) select = ember_database_prepare (db, "SELECT max(id) FROM chunks", NULL);
+
+  return select != NULL && sqlite3_step (select) == SQLITE_ROW ? sqlite3_column_int64 (select, 0)
+                                                               : 0;
+}
+
 gboolean
 ember_chunks_count (EmberChunks *chunks, const char *table, gsize row_size, guint32 *n_rows,
                     GError **error)
@@ -143,12 +159,13 @@ ember_chunks_count (EmberChunks *chunks, const char *table, gsize row_size, guin
   g_autoptr (sqlite3_stmt) select = ember_database_prepare (
       chunks->db,
       "SELECT max(n), max(most) FROM (SELECT sum(n_rows) AS n, max(n_rows) AS most FROM chunks"
-      " WHERE tbl = ? GROUP BY col)",
+      " WHERE tbl = ? AND (?2 = 0 OR id > ?2) GROUP BY col)",
       error);
   if (select == NULL)
     return FALSE;
 
   sqlite3_bind_text (select, 1, table, -1, SQLITE_STATIC);
+  sqlite3_bind_int64 (select, 2, chunks->left_out);
   if (sqlite3_step (select) != SQLITE_ROW)
     return ember_database_fail (chunks->db, error);
 
@@ -173,6 +190,7 @@ load_column (EmberChunks *chunks, sqlite3_stmt *select, const char *table,
   sqlite3_reset (select);
   sqlite3_bind_text (select, 1, table, -1, SQLITE_STATIC);
   sqlite3_bind_text (select, 2, column->name, -1, SQLITE_STATIC);
+  sqlite3_bind_int64 (select, 3, chunks->left_out);
   while ((status = sqlite3_step (select)) == SQLITE_ROW) {
     gsize n = (gsize) sqlite3_column_int64 (select, 0);
     const void *packed = sqlite3_column_blob (select, 1);
@@ -196,8 +214,11 @@ gboolean
 ember_chunks_load (EmberChunks *chunks, const char *table, const EmberColumn *columns,
                    gsize n_columns, guint32 n_rows, GError **error)
 {
-  g_autoptr (sqlite3_stmt) select = ember_database_prepare (
-      chunks->db, "SELECT n_rows, data FROM chunks WHERE tbl = ? AND col = ? ORDER BY id", error);
+  g_autoptr (sqlite3_stmt) select =
+      ember_database_prepare (chunks->db,
+                              "SELECT n_rows, data FROM chunks WHERE tbl = ? AND col = ? AND (?3 = "
+                              "0 OR id > ?3) ORDER BY id",
+                              error);
   if (select == NULL)
     return FALSE;
 

@@ -33,6 +33,11 @@ gboolean ember_chunks_create (sqlite3 *db, GError **error);
 gboolean ember_chunks_append (EmberChunks *chunks, const char *table, const EmberColumn *columns,
                               gsize n_columns, gsize from, gsize to, GError **error);
 
+/* From now on, counting and loading pass over the chunks up to and including the one with @id. */
+void ember_chunks_leave_out (EmberChunks *chunks, gint64 id);
+/* The id of the chunk that was added last, or 0. */
+gint64 ember_chunks_get_last_id (sqlite3 *db);
+
 /* The rows of @table. Fails if they, at @row_size each, are more than can be loaded. */
 gboolean ember_chunks_count (EmberChunks *chunks, const char *table, gsize row_size,
                              guint32 *n_rows, GError **error);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "profile/limits.h"
+#include "profile/recent.h"
 #include "store/bulk.h"
 #include "store/guard.h"
 #include "store/rows.h"
@@ -56,18 +57,21 @@ load_names (EmberChunks *chunks, EmberProfile *profile, GError **error)
 }
 
 EmberProfile *
-ember_store_load (sqlite3 *db, GCancellable *cancellable, GError **error)
+ember_store_load (sqlite3 *db, const EmberCommit *left_out, GCancellable *cancellable,
+                  GError **error)
 {
   g_autoptr (EmberProfile) profile = ember_profile_new ();
   g_autoptr (EmberChunks) chunks = ember_chunks_new (db, 0, cancellable);
 
   gboolean loaded =
       ember_database_run (db, "BEGIN", error) && ember_rows_load (db, profile, error) &&
-      ember_bulk_load (chunks, profile, error) && load_names (chunks, profile, error) &&
-      ember_bulk_load_embedded (chunks, profile, error);
+      ember_bulk_load (chunks, profile, left_out != NULL ? left_out->last_chunk : 0, error) &&
+      load_names (chunks, profile, error) && ember_bulk_load_embedded (chunks, profile, error);
   if (!loaded)
     return NULL;
 
+  if (left_out != NULL)
+    ember_profile_raise (profile, EMBER_DIAGNOSTIC_RECENT_FROM, (guint64) left_out->time_ns);
   ember_profile_set_property (profile, EMBER_PROPERTY_FORMAT, "ember");
   ember_profile_freeze (profile);
   return g_steal_pointer (&profile);
@@ -83,7 +87,7 @@ read_pages (EmberPages *pages, GCancellable *cancellable, GError **error)
   if (db == NULL || !check_version (db, error) || !ember_guard_database (&guard, db, error))
     return NULL;
 
-  g_autoptr (EmberProfile) profile = ember_store_load (db, cancellable, error);
+  g_autoptr (EmberProfile) profile = ember_store_load (db, NULL, cancellable, error);
   return profile != NULL && ember_profile_check_limits (profile, error) ? g_steal_pointer (&profile)
                                                                         : NULL;
 }

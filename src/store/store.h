@@ -46,5 +46,9 @@ gboolean ember_store_writer_conclude (EmberStoreWriter *writer, const EmberProfi
 
 /* What has been committed. Any thread may call this. */
 EmberProfile *ember_store_writer_read_back (EmberStoreWriter *writer, GError **error);
+/* Likewise, but of the samples, waits, slices, points and marks only those of as many of the last
+ * commits as have at most @most_rows together, and at least of one. See profile/recent.h. */
+EmberProfile *ember_store_writer_read_recent (EmberStoreWriter *writer, guint64 most_rows,
+                                              GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberStoreWriter, ember_store_writer_free)

@@ -24,6 +24,7 @@ struct _EmberStoreWriter {
   guint32 n_frames;
   guint32 n_stacks;
   gint64 written_ns;
+  GArray *commits; /* EmberCommit */
 };
 
 static gboolean
@@ -74,6 +75,7 @@ ember_store_writer_new (const char *path, gboolean overwrite, GError **error)
       CAPTURE_DRAFT | EMBER_DRAFT_UNSYNCED | (overwrite ? EMBER_DRAFT_OVERWRITE : 0);
 
   g_mutex_init (&writer->lock);
+  writer->commits = g_array_new (FALSE, FALSE, sizeof (EmberCommit));
   if (!ember_draft_begin (&writer->draft, path, flags, error))
     return NULL;
   writer->pages = ember_pages_new_to_grow (writer->draft.fd);
@@ -88,6 +90,7 @@ ember_store_writer_free (EmberStoreWriter *writer)
   g_clear_pointer (&writer->pages, ember_pages_free);
   g_clear_pointer (&writer->rows, ember_rows_free);
   ember_draft_clear (&writer->draft);
+  g_array_unref (writer->commits);
   g_mutex_clear (&writer->lock);
   g_free (writer);
 }
@@ -103,6 +106,27 @@ save_more (EmberStoreWriter *writer, const EmberProfile *profile, GError **error
          ember_database_run (writer->db, "COMMIT", error);
 }
 
+static const EmberCommit *
+get_commit (const EmberStoreWriter *writer, guint n_later)
+{
+  return n_later < writer->commits->len
+             ? &g_array_index (writer->commits, EmberCommit, writer->commits->len - 1 - n_later)
+             : NULL;
+}
+
+static void
+note_commit (EmberStoreWriter *writer, const EmberProfile *profile)
+{
+  const EmberCommit *before = get_commit (writer, 0);
+  EmberCommit commit = { ember_chunks_get_last_id (writer->db), profile->duration_ns,
+                         before != NULL ? before->n_rows : 0 };
+
+  commit.n_rows += profile->slices.len + profile->points.len + profile->marks.len;
+  for (EmberSeriesId id = 0; id < profile->n_series; id++)
+    commit.n_rows += profile->series[id].len;
+  g_array_append_val (writer->commits, commit);
+}
+
 /* Only as far as the pages in memory. */
 static gboolean
 take_news (EmberStoreWriter *writer, EmberProfile *profile, GError **error)
@@ -115,6 +139,7 @@ take_news (EmberStoreWriter *writer, EmberProfile *profile, GError **error)
   writer->rows = ember_rows_copy (profile, writer->rows);
   writer->n_frames = profile->n_frames;
   writer->n_stacks = profile->n_stacks;
+  note_commit (writer, profile);
   ember_profile_clear_rows (profile);
   return TRUE;
 }
@@ -185,8 +210,29 @@ ember_store_writer_conclude (EmberStoreWriter *writer, const EmberProfile *profi
          flush (writer, profile->duration_ns, FALSE, error);
 }
 
+/* The last commit that has to be left out, or NULL. */
+static const EmberCommit *
+find_left_out (const EmberStoreWriter *writer, guint64 most_rows)
+{
+  guint64 n_rows = get_commit (writer, 0)->n_rows;
+  guint n_kept = 1;
+
+  if (n_rows <= most_rows)
+    return NULL;
+  while (n_kept + 1 < writer->commits->len &&
+         n_rows - get_commit (writer, n_kept + 1)->n_rows <= most_rows)
+    n_kept++;
+  return get_commit (writer, n_kept);
+}
+
 EmberProfile *
 ember_store_writer_read_back (EmberStoreWriter *writer, GError **error)
+{
+  return ember_store_writer_read_recent (writer, G_MAXUINT64, error);
+}
+
+EmberProfile *
+ember_store_writer_read_recent (EmberStoreWriter *writer, guint64 most_rows, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&writer->lock);
 
@@ -196,7 +242,8 @@ ember_store_writer_read_back (EmberStoreWriter *writer, GError **error)
     return NULL;
   }
 
-  EmberProfile *profile = ember_store_load (writer->db, NULL, error);
+  EmberProfile *profile =
+      ember_store_load (writer->db, find_left_out (writer, most_rows), NULL, error);
   ember_database_run (writer->db, "ROLLBACK", NULL);
   return profile;
 }

@@ -72,6 +72,17 @@ def test_record_stop_drag_select_save_and_reopen(launch, split, tmp_path):
     assert abs(float(total_share.rstrip("%")) - 100 * half["total"] / whole) <= 0.0501
 
 
+def test_a_long_recording_shows_its_recent_part_and_says_so(launch, split):
+    window = launch(env={"EMBERLINE_LIVE_ROWS": "1"})
+    start_command(window, split, FOR_EVER_MS)
+    read(window, f"{DURATION} of CPU time in the last {DURATION}; earlier time appears when recording ends")
+    timeline = window.find("Timeline")
+    timeline.wait(lambda: re.match(r"Showing (?!0(\.0*)? )", timeline.description), "the timeline to start later")
+    button(window, "Stop").click()
+    read(window, f"{DURATION} of CPU time, the whole capture")
+    timeline.wait(lambda: re.match(r"Showing 0(\.0*)? ", timeline.description), "all of the timeline")
+
+
 def test_attaches_to_a_process_from_the_list_and_leaves_it_running(launch, split):
     with subprocess.Popen([split, str(FOR_EVER_MS)]) as target:
         try:

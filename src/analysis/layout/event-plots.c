@@ -6,6 +6,7 @@
 #include "analysis/layout/sample-slices.h"
 #include "analysis/layout/states.h"
 #include "analysis/layout/ticks.h"
+#include "profile/recent.h"
 
 #define MOST_WINDOWS 65536
 #define USUAL_WINDOWS 200
@@ -110,7 +111,9 @@ plot_rate (const EmberProfile *profile, const EmberQuery *filters, EmberMetricId
     gboolean is_sliver = length_ns < windows.length_ns / 2 && sums[i].n_samples < LEAST_SAMPLES;
 
     ember_plot_add_point (plot, start_ns,
-                          is_sliver ? NAN : (double) sums[i].weight * 1e9 / (double) length_ns);
+                          is_sliver || start_ns < ember_profile_get_start_ns (profile)
+                              ? NAN
+                              : (double) sums[i].weight * 1e9 / (double) length_ns);
   }
   return plot;
 }

@@ -1,4 +1,5 @@
 #include "ui/capture/filter-bar.h"
+#include "profile/recent.h"
 
 #include <glib/gi18n.h>
 
@@ -69,6 +70,22 @@ fill_transform_menu (GtkMenuButton *button, gpointer data)
   ember_menu_button_set_drop_down (button, G_MENU_MODEL (menu));
 }
 
+static char *
+describe_recent (const EmberCallTree *tree, const char *cost, gboolean is_part)
+{
+  EmberFigure length = ember_format_duration (tree->profile->duration_ns -
+                                              ember_profile_get_start_ns (tree->profile));
+
+  if (is_part)
+    /* Translators: "3.61 s of CPU time, 37.0% of the last 13.5 s; …" */
+    return g_strdup_printf (
+        _ ("%s, %s of the last %s; earlier time appears when recording ends"), cost,
+        ember_format_share (tree->total[EMBER_ROOT_NODE], tree->profile_weight).text, length.text);
+  /* Translators: "9.80 s of CPU time in the last 13.5 s; …" */
+  return g_strdup_printf (_ ("%s in the last %s; earlier time appears when recording ends"), cost,
+                          length.text);
+}
+
 static void
 show_denominator (EmberFilterBar *self)
 {
@@ -76,6 +93,8 @@ show_denominator (EmberFilterBar *self)
   guint64 weight = tree->total[EMBER_ROOT_NODE];
   g_autofree char *cost =
       ember_describe_weight (&tree->profile->metrics[tree->query->metric], weight);
+  gboolean is_part =
+      ember_query_is_filtered (tree->query) || ember_query_filters_stacks (tree->query);
   g_autofree char *text = NULL;
 
   if (ember_view_state_get_comparison (self->state) != NULL) {
@@ -83,7 +102,9 @@ show_denominator (EmberFilterBar *self)
                          ? _ ("These apply to both sides")
                          : _ ("The whole of both captures"));
     gtk_widget_set_has_tooltip (GTK_WIDGET (self->denominator), FALSE);
-  } else if (ember_query_is_filtered (tree->query) || ember_query_filters_stacks (tree->query))
+  } else if (ember_profile_get_start_ns (tree->profile) > 0)
+    text = describe_recent (tree, cost, is_part);
+  else if (is_part)
     /* Translators: "3.61 s of CPU time, 37.0% of the capture" */
     text = g_strdup_printf (_ ("%s, %s of the capture"), cost,
                             ember_format_share (weight, tree->profile_weight).text);

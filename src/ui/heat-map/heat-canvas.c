@@ -4,6 +4,7 @@
 
 #include "analysis/format.h"
 #include "analysis/layout/short-name.h"
+#include "profile/recent.h"
 #include "ui/drawing/chore.h"
 #include "ui/drawing/describe.h"
 #include "ui/heat-map/heat-paint.h"
@@ -393,9 +394,11 @@ ember_heat_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_ke
 
   const EmberMetric *metric = &grid->tree->profile->metrics[grid->tree->query->metric];
   g_autofree char *times = describe_cell (self, cell);
-  g_autofree char *weight = grid->weights[cell] > 0
-                                ? ember_describe_weight (metric, grid->weights[cell])
-                                : g_strdup (_ ("No samples"));
+  g_autofree char *weight =
+      grid->weights[cell] > 0 ? ember_describe_weight (metric, grid->weights[cell])
+      : cell * grid->shape.cell_ns < ember_profile_get_start_ns (grid->tree->profile)
+          ? g_strdup (_ ("Appears when recording ends"))
+          : g_strdup (_ ("No samples"));
   g_autoptr (GString) body = g_string_new (NULL);
 
   if (grid->marked != NULL && grid->weights[cell] > 0) {

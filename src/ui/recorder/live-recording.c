@@ -6,7 +6,9 @@
 
 #define TICK_MS 200
 #define SNAPSHOT_PAUSE_US G_USEC_PER_SEC
-/* A snapshot costs more as the capture grows. This keeps them to a fifth of one CPU. */
+/* Samples, waits and the like: some 30 MB, which is 13 s of 64 busy CPUs. */
+#define MOST_ROWS 1000000
+/* A snapshot costs more as the distinct stacks grow. This keeps them to a fifth of one CPU. */
 #define PAUSE_PER_SNAPSHOT_TIME 4
 
 struct _EmberLiveRecording {
@@ -43,7 +45,12 @@ start_task (EmberLiveRecording *self, GTaskThreadFunc work, GAsyncReadyCallback 
 static void
 snapshot_on_worker (GTask *task, gpointer source, gpointer recording, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, ember_recording_snapshot (recording), NULL);
+  const char *setting = g_getenv ("EMBERLINE_LIVE_ROWS");
+  guint64 most_rows = MOST_ROWS;
+
+  if (setting != NULL)
+    g_ascii_string_to_unsigned (setting, 10, 0, G_MAXUINT64, &most_rows, NULL);
+  g_task_return_pointer (task, ember_recording_snapshot (recording, most_rows), NULL);
 }
 
 static void

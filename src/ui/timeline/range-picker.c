@@ -41,7 +41,7 @@ ember_range_picker_get (EmberRangePicker *self, gint64 *from_ns, gint64 *to_ns)
   const EmberQuery *query = ember_view_state_get_query (self->state);
 
   *to_ns = MIN (query->to_ns, ember_time_axis_get_duration (self->axis));
-  *from_ns = MIN (query->from_ns, *to_ns);
+  *from_ns = MIN (MAX (query->from_ns, ember_time_axis_get_beginning (self->axis)), *to_ns);
   return ember_query_has_range (query);
 }
 

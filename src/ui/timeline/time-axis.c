@@ -81,12 +81,6 @@ ember_time_axis_new (void)
 }
 
 void
-ember_time_axis_set_duration (EmberTimeAxis *self, gint64 duration_ns)
-{
-  ember_time_axis_set_bounds (self, 0, duration_ns);
-}
-
-void
 ember_time_axis_set_bounds (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns)
 {
   /* Half the range of a time, so that no rounding overflows. */
@@ -95,6 +89,12 @@ ember_time_axis_set_bounds (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns)
 
   configure (self, get_start (self), ember_time_axis_is_zoomed (self) ? get_span (self) : end,
              beginning, end);
+}
+
+gint64
+ember_time_axis_get_beginning (EmberTimeAxis *self)
+{
+  return (gint64) get_beginning (self);
 }
 
 gint64

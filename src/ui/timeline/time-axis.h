@@ -12,9 +12,8 @@ G_DECLARE_FINAL_TYPE (EmberTimeAxis, ember_time_axis, EMBER, TIME_AXIS, GtkAdjus
 EmberTimeAxis *ember_time_axis_new (void); /* not floating */
 
 /* A view of everything goes on showing everything; any other stays where it is. */
-void ember_time_axis_set_duration (EmberTimeAxis *self, gint64 duration_ns);
-/* Likewise for an axis that covers only a part of the capture. */
 void ember_time_axis_set_bounds (EmberTimeAxis *self, gint64 from_ns, gint64 to_ns);
+gint64 ember_time_axis_get_beginning (EmberTimeAxis *self);
 gint64 ember_time_axis_get_duration (EmberTimeAxis *self);
 void ember_time_axis_set_place (EmberTimeAxis *self, int left, int width);
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "profile/recent.h"
 #include "ui/timeline/lane-source.h"
 
 #define GUTTER EMBER_TIMELINE_GUTTER
@@ -199,7 +200,8 @@ list_lanes (EmberTimelineCanvas *self)
   g_hash_table_remove_all (self->figures);
   ember_lane_rows_set (&self->rows, ember_lanes_list (activity, self->folds));
   measure_content (self);
-  ember_time_axis_set_duration (self->axis, activity->profile->duration_ns);
+  ember_time_axis_set_bounds (self->axis, ember_profile_get_start_ns (activity->profile),
+                              activity->profile->duration_ns);
   ember_canvas_rearrange (EMBER_CANVAS (self));
   if (self->rows.tops[self->rows.lanes->len] != height_before)
     gtk_widget_queue_resize (GTK_WIDGET (self));

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "profile/recent.h"
 #include "store/store.h"
 #include "support/profile-text.h"
 
@@ -127,6 +128,35 @@ commit (EmberStoreWriter *writer, EmberProfile *profile)
 
   ember_store_writer_commit (writer, profile, TRUE, &error);
   g_assert_no_error (error);
+}
+
+static void
+test_only_recent_commits_are_read (void)
+{
+  /* Each sample comes with a slice. */
+  static const struct {
+    guint64 most_rows;
+    gint64 start_ns;
+  } cases[] = { { 200, 0 }, { 199, 10 }, { 180, 10 }, { 179, 30 }, { 80, 60 }, { 0, 60 } };
+  g_autofree char *path = make_path ("capture");
+  g_autoptr (EmberProfile) profile = start_profile ();
+  g_autoptr (EmberStoreWriter) writer = ember_store_writer_new (path, FALSE, NULL);
+
+  for (guint n = 10; n <= 40; n += 10) {
+    add_samples (profile, n);
+    commit (writer, profile);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (EmberProfile) read =
+        ember_store_writer_read_recent (writer, cases[i].most_rows, NULL);
+    gint64 start_ns = ember_profile_get_start_ns (read);
+
+    g_assert_cmpint (start_ns, ==, cases[i].start_ns);
+    g_assert_cmpint (read->series->len, ==, 100 - start_ns);
+    g_assert_cmpint (read->slices.len, ==, 100 - start_ns);
+    g_assert_cmpint (read->series->time_ns[0], ==, start_ns);
+    g_assert_cmpint (read->frames[read->stacks[read->series->stack[0]].frame].offset, ==, start_ns);
+  }
 }
 
 static void
@@ -412,6 +442,7 @@ main (int argc, char **argv)
                    test_the_file_alone_opens_after_any_part_of_a_commit);
   g_test_add_func ("/store/a-write-that-fails-loses-nothing",
                    test_a_write_that_fails_loses_nothing);
+  g_test_add_func ("/store/only-recent-commits-are-read", test_only_recent_commits_are_read);
   g_test_add_func ("/store/names-are-added-in-place", test_names_are_added_in_place);
   g_test_add_func ("/store/impossible-content-is-refused", test_impossible_content_is_refused);
   g_test_add_func ("/store/flipped-bytes-never-change-the-samples",
