@@ -9,7 +9,7 @@
 
 #define EMBER_STACK_LEAST_BOX 3   /* columns */
 #define EMBER_STACK_LEAST_PAUSE 6 /* columns, to end a box */
-#define EMBER_STACK_MOST_GRAINS 16
+#define EMBER_STACK_MOST_GRAINS 8
 
 typedef struct {
   EmberCall call;

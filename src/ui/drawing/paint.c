@@ -79,8 +79,8 @@ ember_paint_pixels (GtkSnapshot *snapshot, guint8 *pixels, guint width, guint he
 {
   gsize stride = (gsize) width * 4;
   g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, stride * height);
-  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
-      (int) width, (int) height, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, stride);
+  g_autoptr (GdkTexture) texture =
+      gdk_memory_texture_new ((int) width, (int) height, GDK_MEMORY_R8G8B8A8, bytes, stride);
   graphene_rect_t bounds = ember_rect_to_graphene (rect);
 
   gtk_snapshot_append_texture (snapshot, texture, &bounds);
@@ -113,9 +113,8 @@ ember_paint_cells (GtkSnapshot *snapshot, const GdkRGBA *cells, guint n_columns,
 
     for (gsize column = 0; column < n_columns; column++) {
       GdkRGBA color = cells[row * n_columns + column];
-      float alpha = MIN (color.alpha, 1) * 255;
-      guint8 pixel[] = { (guint8) (color.red * alpha), (guint8) (color.green * alpha),
-                         (guint8) (color.blue * alpha), (guint8) alpha };
+      guint8 pixel[] = { (guint8) (color.red * 255), (guint8) (color.green * 255),
+                         (guint8) (color.blue * 255), (guint8) (MIN (color.alpha, 1) * 255) };
 
       for (gsize x = find_cell (column, n_columns, width, &right) * zoom; x < right * zoom; x++)
         memcpy (line + x * 4, pixel, 4);

@@ -16,7 +16,8 @@ void ember_paint_outline (GtkSnapshot *snapshot, EmberRect rect, double radius, 
 /* Diagonal stripes: the sign of something missing. */
 void ember_paint_hatch (GtkSnapshot *snapshot, EmberRect rect, GdkRGBA color);
 
-/* Takes @pixels: premultiplied RGBA, rows from the top. */
+/* Takes @pixels: RGBA that is not premultiplied, rows from the top. GTK 4.8 converts that
+ * directly, but premultiplied pixels by way of floats, in every frame. */
 void ember_paint_pixels (GtkSnapshot *snapshot, guint8 *pixels, guint width, guint height,
                          EmberRect rect);
 

@@ -6,14 +6,14 @@
 #include "ui/flame/flame-paint.h"
 #include "ui/model/palette.h"
 
-#define N_KEPT_FILLS 1024
+#define N_KEPT_FILLS 8192
 /* So that a column with any sample in it can be seen. */
 #define LEAST_COVER 0.35F
 #define CALM_REACH 12
 #define STATES_HEIGHT 3
 
 typedef struct {
-  EmberNodeId node; /* the root, which is never drawn, in a free slot */
+  guint32 key; /* 0 in a free slot */
   gboolean marked;
   GdkRGBA fill;
 } KeptFill;
@@ -68,12 +68,14 @@ get_match_ink (void)
 static const KeptFill *
 get_grain_fill (const EmberStackScene *scene, KeptFill *fills, EmberNodeId node)
 {
-  KeptFill *kept = &fills[node % N_KEPT_FILLS];
+  const EmberNode *call = &scene->calls->tree->nodes[node];
+  guint32 key = 2 * call->subject + call->inlined + 1; /* all that the fill goes by */
+  KeptFill *kept = &fills[key % N_KEPT_FILLS];
 
-  if (kept->node != node) {
+  if (kept->key != key) {
     EmberFrameLook look = get_look (scene, node);
 
-    *kept = (KeptFill){ node, look.selected || look.matched,
+    *kept = (KeptFill){ key, look.selected || look.matched,
                         look.selected  ? ember_palette_get ()->text
                         : look.matched ? get_match_ink ()
                                        : ember_frame_look_get_fill (&look) };
@@ -81,14 +83,23 @@ get_grain_fill (const EmberStackScene *scene, KeptFill *fills, EmberNodeId node)
   return kept;
 }
 
-static void
+/* Cells hold sums until they are finished. */
+static inline void
 blend (GdkRGBA *cell, GdkRGBA color, float share)
 {
-  float alpha = cell->alpha + share;
+  *cell = (GdkRGBA){ cell->red + color.red * share, cell->green + color.green * share,
+                     cell->blue + color.blue * share, cell->alpha + share };
+}
 
-  if (alpha > 0)
-    *cell = ember_color_mix (*cell, color, share / alpha);
-  cell->alpha = alpha;
+static void
+finish_cells (GdkRGBA *cells, gsize n)
+{
+  for (GdkRGBA *cell = cells; cell < cells + n; cell++) {
+    float scale = cell->alpha > 0 ? 1 / cell->alpha : 0;
+
+    *cell = (GdkRGBA){ MIN (cell->red * scale, 1), MIN (cell->green * scale, 1),
+                       MIN (cell->blue * scale, 1), cell->alpha };
+  }
 }
 
 static void
@@ -118,6 +129,7 @@ paint_grains (const Painter *self)
              kept->marked ? MAX (grain->share, LEAST_COVER) : grain->share * cover);
     }
   }
+  finish_cells (cells, (gsize) layout->n_columns * self->n_rows);
   ember_paint_cells (self->snapshot, cells, layout->n_columns, self->n_rows, self->area,
                      gtk_widget_get_scale_factor (self->scene->widget));
 }
@@ -199,6 +211,7 @@ paint_states (const Painter *self)
                                       : ember_wait_get_state (kinds, grain->wait)),
            grain->share * MAX (layout->covered[grain->column], LEAST_COVER));
   }
+  finish_cells (cells, layout->n_columns);
   ember_paint_cells (
       self->snapshot, cells, layout->n_columns, 1,
       (EmberRect){ self->area.x, self->scene->ruler_height, self->area.width, STATES_HEIGHT },
