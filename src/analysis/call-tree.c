@@ -76,6 +76,12 @@ ember_analyzer_unref (EmberAnalyzer *analyzer)
   g_atomic_rc_box_release_full (analyzer, analyzer_clear);
 }
 
+EmberProfile *
+ember_analyzer_get_profile (EmberAnalyzer *analyzer)
+{
+  return analyzer->profile;
+}
+
 EmberWaitKinds *
 ember_analyzer_get_wait_kinds (EmberAnalyzer *analyzer)
 {
@@ -225,6 +231,21 @@ build_inverted (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
   g_autoptr (EmberShape) shape =
       ref_shape (analyzer, query, ((Tree *) top_down)->shape, cancellable);
   return shape != NULL ? turn_over (top_down, query, shape) : NULL;
+}
+
+void
+ember_call_tree_strip (EmberCallTree **tree)
+{
+  g_autoptr (EmberCallTree) whole = *tree;
+
+  if (whole == NULL)
+    return;
+
+  g_autoptr (EmberShape) shape = ember_shape_new ();
+  *tree = tree_new (whole->profile, whole->wait_kinds, whole->query, shape, whole->profile_weight);
+  (*tree)->total = g_memdup2 (whole->total, sizeof *whole->total);
+  (*tree)->n_samples = whole->n_samples;
+  (*tree)->n_waits = whole->n_waits;
 }
 
 EmberCallTree *

@@ -13,6 +13,7 @@ typedef struct _EmberAnalyzer EmberAnalyzer;
 EmberAnalyzer *ember_analyzer_new (EmberProfile *profile);
 EmberAnalyzer *ember_analyzer_ref (EmberAnalyzer *analyzer);
 void ember_analyzer_unref (EmberAnalyzer *analyzer);
+EmberProfile *ember_analyzer_get_profile (EmberAnalyzer *analyzer);
 /* Made at the first call. NULL if the profile has no waits. */
 EmberWaitKinds *ember_analyzer_get_wait_kinds (EmberAnalyzer *analyzer);
 
@@ -71,6 +72,10 @@ EmberCallTree *ember_analyzer_build_tree (EmberAnalyzer *analyzer, EmberQuery *q
                                           GCancellable *cancellable);
 EmberCallTree *ember_call_tree_ref (EmberCallTree *tree);
 void ember_call_tree_unref (EmberCallTree *tree);
+
+/* Replaces *@tree, unless it is NULL, by one with the same profile, query and total but no node
+ * other than the root: for those who keep it only for these, and would keep its weights alive. */
+void ember_call_tree_strip (EmberCallTree **tree);
 
 /* From two trees that share their nodes, one in which each stack has the larger of its two weights.
  * No samples stand behind it, so it is only for laying out. */

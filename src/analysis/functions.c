@@ -4,24 +4,73 @@
 #include "analysis/rows.h"
 #include "analysis/waits/charges.h"
 
+/* Together, so that a node touches one line of the cache. */
+typedef struct {
+  guint64 self;
+  guint64 total;
+  guint64 most;
+  EmberNodeId heaviest;
+} Sums;
+
+static Sums *
+sum_by_function (const EmberCallTree *top_down)
+{
+  Sums *sums = g_new0 (Sums, top_down->profile->names->n_functions);
+
+  for (EmberNodeId id = 0; id < top_down->n_nodes; id++) {
+    const EmberNode *node = &top_down->nodes[id];
+    guint64 total = top_down->total[id];
+
+    if (total == 0 || node->kind != EMBER_NODE_FUNCTION)
+      continue;
+
+    Sums *sum = &sums[node->subject];
+    sum->self += top_down->charged[id];
+    sum->total += node->recursive ? 0 : total;
+    sum->heaviest = total > sum->most ? id : sum->heaviest;
+    sum->most = MAX (sum->most, total);
+  }
+  return sums;
+}
+
+static EmberNodeId *
+find_inverted_nodes (const EmberCallTree *tree)
+{
+  guint32 n_functions = tree->profile->names->n_functions;
+  EmberNodeId *best = g_new (EmberNodeId, n_functions);
+
+  for (EmberFunctionId id = 0; id < n_functions; id++)
+    best[id] = EMBER_NONE;
+  for (EmberNodeId id = 0; id < tree->n_nodes; id++) {
+    if (tree->total[id] == 0 || tree->nodes[id].kind != EMBER_NODE_FUNCTION)
+      continue;
+
+    EmberNodeId *rival = &best[tree->nodes[id].subject];
+    if (*rival == EMBER_NONE || tree->self[id] > tree->self[*rival] ||
+        (tree->self[*rival] == 0 && tree->total[id] > tree->total[*rival]))
+      *rival = id;
+  }
+  return best;
+}
+
 EmberFunctionCosts *
 ember_function_costs_new (EmberCallTree *tree)
 {
   EmberFunctionCosts *costs = g_atomic_rc_box_new0 (EmberFunctionCosts);
   const EmberCallTree *top_down = tree->top_down;
+  guint32 n_functions = tree->profile->names->n_functions;
+  g_autofree Sums *sums = sum_by_function (top_down);
 
   costs->tree = ember_call_tree_ref (tree);
-  costs->self = g_new0 (guint64, tree->profile->names->n_functions);
-  costs->total = g_new0 (guint64, tree->profile->names->n_functions);
-  for (EmberNodeId id = 0; id < top_down->n_nodes; id++) {
-    const EmberNode *node = &top_down->nodes[id];
-
-    if (top_down->total[id] == 0 || node->kind != EMBER_NODE_FUNCTION)
-      continue;
-    costs->self[node->subject] += top_down->charged[id];
-    if (!node->recursive)
-      costs->total[node->subject] += top_down->total[id];
+  costs->self = g_new (guint64, n_functions);
+  costs->total = g_new (guint64, n_functions);
+  costs->heaviest = g_new (EmberNodeId, n_functions);
+  for (EmberFunctionId id = 0; id < n_functions; id++) {
+    costs->self[id] = sums[id].self;
+    costs->total[id] = sums[id].total;
+    costs->heaviest[id] = sums[id].most > 0 ? sums[id].heaviest : EMBER_NONE;
   }
+  costs->to_show = tree != top_down ? find_inverted_nodes (tree) : costs->heaviest;
   if (top_down->charges != NULL)
     costs->main_kinds = ember_find_main_kinds (top_down, costs);
   return costs;
@@ -40,6 +89,9 @@ costs_clear (gpointer data)
 
   ember_call_tree_unref (costs->tree);
   g_free (costs->main_kinds);
+  if (costs->to_show != costs->heaviest)
+    g_free (costs->to_show);
+  g_free (costs->heaviest);
   g_free (costs->self);
   g_free (costs->total);
 }

@@ -14,7 +14,9 @@ typedef struct {
   EmberCallTree *tree;
   guint64 *self; /* by EmberFunctionId */
   guint64 *total;
-  guint8 *main_kinds; /* NULL without waits */
+  guint8 *main_kinds;    /* NULL without waits */
+  EmberNodeId *heaviest; /* in tree->top_down; EMBER_NONE where none has weight */
+  EmberNodeId *to_show;  /* private */
 } EmberFunctionCosts;
 
 /* What most of the self cost of @function waited for, or EMBER_N_WAIT_KINDS. */
@@ -22,6 +24,14 @@ static inline EmberWaitKind
 ember_function_costs_get_kind (const EmberFunctionCosts *costs, EmberFunctionId function)
 {
   return costs->main_kinds != NULL ? costs->main_kinds[function] : EMBER_N_WAIT_KINDS;
+}
+
+/* The heaviest node of @function in costs->tree; in an inverted tree, the heaviest of those where
+ * it was running, if there are any. EMBER_NONE if none has weight, or @function is EMBER_NONE. */
+static inline EmberNodeId
+ember_function_costs_get_node (const EmberFunctionCosts *costs, EmberFunctionId function)
+{
+  return function != EMBER_NONE ? costs->to_show[function] : EMBER_NONE;
 }
 
 EmberFunctionCosts *ember_function_costs_new (EmberCallTree *tree);

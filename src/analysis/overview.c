@@ -156,9 +156,18 @@ say_times (EmberOverview *overview, EmberCallTree *tree)
 EmberOverview *
 ember_overview_new (EmberProfile *profile)
 {
-  g_autoptr (EmberOverview) overview = g_new0 (EmberOverview, 1);
   g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (profile);
-  g_autoptr (EmberQuery) query = ember_query_new ();
+
+  return ember_overview_new_with (analyzer, EMBER_GROUP_NOTHING);
+}
+
+EmberOverview *
+ember_overview_new_with (EmberAnalyzer *analyzer, EmberGrouping grouping)
+{
+  EmberProfile *profile = ember_analyzer_get_profile (analyzer);
+  g_autoptr (EmberOverview) overview = g_new0 (EmberOverview, 1);
+  g_autoptr (EmberQuery) all = ember_query_new ();
+  g_autoptr (EmberQuery) query = ember_query_with_grouping (all, grouping);
   g_autoptr (EmberCallTree) tree = ember_analyzer_build_tree (analyzer, query, NULL);
   EmberMetricId wait = ember_find_wait_metric (profile);
   /* A whole system is no program: most of it always waits. */

@@ -18,6 +18,8 @@ typedef struct {
 
 /* NULL for a profile that holds nothing. It visits every sample. */
 EmberOverview *ember_overview_new (EmberProfile *profile);
+/* The same, from the tree that @analyzer has or will need for @grouping. */
+EmberOverview *ember_overview_new_with (EmberAnalyzer *analyzer, EmberGrouping grouping);
 void ember_overview_free (EmberOverview *overview);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberOverview, ember_overview_free)

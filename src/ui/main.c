@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <malloc.h>
 
 #include "config.h"
 #include "ui/app/application.h"
@@ -8,6 +9,10 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (EmberApplication) application = NULL;
+
+  /* Left to adapt, malloc would keep each worker's largest tables in that worker's heap for good.
+   */
+  mallopt (M_MMAP_THRESHOLD, 1024 * 1024);
 
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, EMBER_LOCALE_DIR);

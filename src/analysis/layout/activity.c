@@ -19,6 +19,7 @@ struct _EmberActivityBase {
   guint32 states;
   GArray *mark_rows;
   GArray *cpu_facts;
+  EmberGaps *gaps;
 };
 
 typedef struct _EmberActivityBase Base;
@@ -84,6 +85,7 @@ base_new (EmberProfile *profile, const EmberWaitKinds *kinds)
                                         base->waits != NULL ? base->waits->channels : NULL);
   base->mark_rows = ember_mark_rows_list (profile);
   base->cpu_facts = ember_cpu_facts_list (profile);
+  base->gaps = ember_gaps_new (profile);
   return base;
 }
 
@@ -95,6 +97,7 @@ base_clear (gpointer data)
   g_clear_pointer (&base->waits, ember_covers_unref);
   g_array_unref (base->mark_rows);
   g_array_unref (base->cpu_facts);
+  ember_gaps_free (base->gaps);
   g_free (base->records);
   ember_slices_clear (&base->estimate);
   ember_profile_unref (base->profile);
@@ -236,6 +239,7 @@ ember_activity_new (EmberProfile *profile, EmberWaitKinds *kinds, EmberQuery *qu
     .states = base->states,
     .mark_rows = base->mark_rows,
     .cpu_facts = (const EmberCpuFacts *) (gpointer) base->cpu_facts->data,
+    .gaps = base->gaps,
     .base = base,
     .waits = base->waits,
   };
@@ -404,30 +408,4 @@ ember_activity_weigh (const EmberActivity *activity, EmberLaneKind kind, guint32
       sum.weight += (guint64) bin.time_ns[state];
   }
   return sum.weight;
-}
-
-guint64
-ember_gaps_mark (const EmberProfile *profile, EmberCpu cpu, gint64 from_ns, gint64 to_ns,
-                 guint8 *flags, guint n_bins)
-{
-  double bins_per_ns = n_bins / (double) MAX (to_ns - from_ns, 1);
-  guint64 n_lost = 0;
-
-  for (const EmberGap *gap = profile->gaps; gap != NULL && gap < profile->gaps + profile->n_gaps;
-       gap++) {
-    gint64 last_ns = gap->end_ns > gap->start_ns ? gap->end_ns - 1 : gap->start_ns;
-
-    if (gap->start_ns >= to_ns || last_ns < from_ns ||
-        (cpu != EMBER_NO_CPU && gap->cpu != EMBER_NO_CPU && gap->cpu != cpu))
-      continue;
-    n_lost += gap->n_lost;
-    if (flags != NULL) {
-      guint first = (guint) ((double) (MAX (gap->start_ns, from_ns) - from_ns) * bins_per_ns);
-      guint last = (guint) ((double) (MIN (last_ns, to_ns) - from_ns) * bins_per_ns);
-
-      for (guint i = first; i <= last && i < n_bins; i++)
-        flags[i] = TRUE;
-    }
-  }
-  return n_lost;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/layout/cover.h"
+#include "analysis/layout/gaps.h"
 #include "analysis/layout/plots.h"
 #include "analysis/layout/tally.h"
 
@@ -21,6 +22,7 @@ typedef struct {
   GPtrArray *rates;
   const GArray *mark_rows;
   const EmberCpuFacts *cpu_facts;
+  const EmberGaps *gaps;
 
   /* Private to the layouts. */
   struct _EmberActivityBase *base;
@@ -62,12 +64,6 @@ guint64 ember_activity_weigh (const EmberActivity *activity, EmberLaneKind kind,
 /* The threads of a group's or a thread's lane; none for any other. The result may be @id. */
 const EmberThreadId *ember_activity_get_threads (const EmberActivity *activity, EmberLaneKind kind,
                                                  const guint32 *id, guint32 *n);
-
-/* Sets the flag of each of @n_bins parts of a range in which records of @cpu were lost; with
- * EMBER_NO_CPU, of any CPU. Returns how many were lost in the gaps that touch the range. @flags may
- * be NULL. */
-guint64 ember_gaps_mark (const EmberProfile *profile, EmberCpu cpu, gint64 from_ns, gint64 to_ns,
-                         guint8 *flags, guint n_bins);
 
 /* The time that a bin of such a lane spent running, filtered out or not. */
 gint64 ember_bin_get_busy (const EmberBin *bin, EmberLaneKind kind);

@@ -1,6 +1,6 @@
 #include "analysis/layout/heat-grid.h"
 
-#include "analysis/layout/activity.h"
+#include "analysis/layout/gaps.h"
 #include "analysis/layout/sample-slices.h"
 #include "analysis/layout/ticks.h"
 #include "analysis/samples.h"
@@ -34,7 +34,9 @@ ember_heat_shape_choose (gint64 duration_ns, gint64 period_ns, guint most_column
 static EmberQuery *
 widen (const EmberCallTree *tree)
 {
-  return ember_query_with_range (tree->top_down->query, 0, G_MAXINT64);
+  g_autoptr (EmberQuery) upright = ember_query_with_inverted (tree->query, FALSE);
+
+  return ember_query_with_range (upright, 0, G_MAXINT64);
 }
 
 /* Adds a wait to the cells at its ends. Those between get it in the end, from the count in @n_more
@@ -113,7 +115,10 @@ ember_heat_grid_new (EmberCallTree *tree, const guint8 *marks, guint most_column
     self->total_marked = fill_cells (self, on_stack, self->marked);
   for (guint i = 0; i < n_cells; i++)
     self->heaviest = MAX (self->heaviest, self->weights[i]);
-  ember_gaps_mark (profile, EMBER_NO_CPU, 0, n_cells * self->shape.cell_ns, self->lost, n_cells);
+
+  g_autoptr (EmberGaps) gaps = ember_gaps_new (profile);
+  ember_gaps_mark (gaps, EMBER_NO_CPU, 0, n_cells * self->shape.cell_ns, self->lost, n_cells);
+  ember_call_tree_strip (&self->tree);
   return self;
 }
 

@@ -19,7 +19,7 @@ EmberHeatShape ember_heat_shape_choose (gint64 duration_ns, gint64 period_ns, gu
                                         guint most_rows);
 
 typedef struct {
-  EmberCallTree *tree;
+  EmberCallTree *tree; /* stripped */
   gint64 period_ns;
   EmberHeatShape shape;
   guint64 *weights; /* by cell; a wait is spread over those that it covers */

@@ -3,6 +3,7 @@ analysis_sources += files(
   'cover.c',
   'event-plots.c',
   'flame-layout.c',
+  'gaps.c',
   'groups.c',
   'heat-grid.c',
   'lane-choice.c',

@@ -21,26 +21,6 @@ ember_function_get_origin (const EmberProfile *profile, const EmberFunction *fun
                           : EMBER_ORIGIN_NONE;
 }
 
-EmberNodeId
-ember_node_find_to_show (const EmberCallTree *tree, EmberFunctionId function)
-{
-  EmberNodeId best = EMBER_NONE;
-  gboolean best_runs = FALSE;
-
-  for (EmberNodeId node = 0; node < tree->n_nodes && function != EMBER_NONE; node++) {
-    if (ember_node_get_function_id (tree, node) != function || tree->total[node] == 0)
-      continue;
-
-    gboolean runs = tree->query->inverted && tree->self[node] > 0;
-    if (best == EMBER_NONE || runs > best_runs ||
-        (runs == best_runs && tree->total[node] > tree->total[best])) {
-      best = node;
-      best_runs = runs;
-    }
-  }
-  return best;
-}
-
 static gboolean
 are_alike (const EmberCallTree *from, EmberNodeId a, const EmberCallTree *to, EmberNodeId b)
 {

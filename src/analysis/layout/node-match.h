@@ -10,10 +10,6 @@ const EmberFunction *ember_node_get_function (const EmberCallTree *tree, EmberNo
 EmberFunctionId ember_node_get_function_id (const EmberCallTree *tree, EmberNodeId node);
 EmberOrigin ember_function_get_origin (const EmberProfile *profile, const EmberFunction *function);
 
-/* The heaviest node of @function, or EMBER_NONE if none has weight. In an inverted tree, the
- * heaviest of those where it was running, if there are any. */
-EmberNodeId ember_node_find_to_show (const EmberCallTree *tree, EmberFunctionId function);
-
 /* The child of @parent in @to that is named as @node is in @from, or EMBER_NONE. */
 EmberNodeId ember_node_match_child (const EmberCallTree *from, EmberNodeId node,
                                     const EmberCallTree *to, EmberNodeId parent);

@@ -46,6 +46,7 @@ ember_occurrences_new (EmberActivity *activity, EmberCallTree *tree, EmberFuncti
 
   self->activity = ember_activity_ref (activity);
   self->tree = ember_call_tree_ref (tree);
+  ember_call_tree_strip (&self->tree);
   self->function = function;
   self->samples = ember_tally_new (profile, activity->groups, query, tree, on_stack);
   if (profile->waits != EMBER_NONE &&

@@ -7,7 +7,7 @@
 
 typedef struct {
   EmberActivity *activity;
-  EmberCallTree *tree;
+  EmberCallTree *tree; /* stripped */
   EmberFunctionId function;
   EmberTally *samples;
   EmberCovers *waits; /* private; or NULL */

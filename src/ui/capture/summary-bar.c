@@ -43,9 +43,9 @@ follow (EmberSummaryBar *self)
 }
 
 static void
-sum_up_on_worker (GTask *task, gpointer source, gpointer profile, GCancellable *cancellable)
+sum_up_on_worker (GTask *task, gpointer source, gpointer analyzer, GCancellable *cancellable)
 {
-  EmberOverview *overview = ember_overview_new (profile);
+  EmberOverview *overview = ember_overview_new_with (analyzer, EMBER_GROUP_PROCESSES);
 
   g_task_return_pointer (task, overview,
                          overview != NULL ? (GDestroyNotify) ember_overview_free : NULL);
@@ -80,7 +80,7 @@ on_summed_up (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 void
-ember_summary_bar_show (EmberSummaryBar *self, EmberProfile *profile)
+ember_summary_bar_show (EmberSummaryBar *self)
 {
   if (self->dismissed)
     return;
@@ -89,7 +89,8 @@ ember_summary_bar_show (EmberSummaryBar *self, EmberProfile *profile)
   self->in_flight = g_cancellable_new ();
 
   g_autoptr (GTask) task = g_task_new (self, self->in_flight, on_summed_up, NULL);
-  g_task_set_task_data (task, ember_profile_ref (profile), (GDestroyNotify) ember_profile_unref);
+  g_task_set_task_data (task, ember_analyzer_ref (ember_view_state_get_analyzer (self->state)),
+                        (GDestroyNotify) ember_analyzer_unref);
   g_task_run_in_thread (task, sum_up_on_worker);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
 }

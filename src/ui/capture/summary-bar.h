@@ -11,5 +11,6 @@ G_DECLARE_FINAL_TYPE (EmberSummaryBar, ember_summary_bar, EMBER, SUMMARY_BAR, Gt
 /* Starts hidden. */
 EmberSummaryBar *ember_summary_bar_new (EmberViewState *state);
 
-/* Sums @profile up on a worker. The bar takes its room at once, so that nothing moves later. */
-void ember_summary_bar_show (EmberSummaryBar *self, EmberProfile *profile);
+/* Sums the state's profile up on a worker. The bar takes its room at once, so that nothing moves
+ * later. */
+void ember_summary_bar_show (EmberSummaryBar *self);

@@ -312,8 +312,6 @@ ember_workspace_new (EmberViewState *state, GActionMap *actions)
 void
 ember_workspace_set_document (EmberWorkspace *self, EmberDocument *document)
 {
-  g_autoptr (EmberProfile) profile = ember_document_ref_profile (document);
-
   ember_source_pane_set_document (self->source_pane, document);
-  ember_summary_bar_show (self->summary_bar, profile);
+  ember_summary_bar_show (self->summary_bar);
 }

@@ -201,15 +201,16 @@ on_selection_changed (EmberFlameCanvas *self)
 
 /* Where a transform has rewritten the path to @node, another call of its function stands in. */
 static EmberNodeId
-follow_zoom (const EmberCallTree *old, EmberNodeId node, const EmberCallTree *tree)
+follow_zoom (const EmberCallTree *old, EmberNodeId node, const EmberFunctionCosts *costs)
 {
+  const EmberCallTree *tree = costs->tree;
   EmberNodeId match = ember_node_match_exactly (old, node, tree);
 
   if (match != EMBER_NONE)
     return match;
   if (old->profile != tree->profile || old->query->inverted != tree->query->inverted)
     return ember_node_match (old, node, tree);
-  match = ember_node_find_to_show (tree, ember_node_get_function_id (old, node));
+  match = ember_function_costs_get_node (costs, ember_node_get_function_id (old, node));
   return match != EMBER_NONE && tree->total[match] < tree->total[EMBER_ROOT_NODE] ? match
                                                                                   : EMBER_ROOT_NODE;
 }
@@ -222,7 +223,7 @@ on_tree_changed (EmberFlameCanvas *self)
 
   self->tree = tree != NULL ? ember_call_tree_ref (tree) : NULL;
   if (old != NULL && tree != NULL) {
-    self->zoom = follow_zoom (old, self->zoom, tree);
+    self->zoom = follow_zoom (old, self->zoom, ember_view_state_get_functions (self->state));
     self->cursor = ember_node_match_exactly (old, self->cursor, tree);
   }
   ember_canvas_set_from_bottom (EMBER_CANVAS (self), tree == NULL || !tree->query->inverted);

@@ -329,6 +329,13 @@ ember_mark_table_init (EmberMarkTable *self)
   ember_chore_attach (GTK_WIDGET (self), &chore);
 }
 
+static void
+on_tree_changed (EmberMarkTable *self)
+{
+  ember_call_tree_strip (&self->shown.tree);
+  ember_chore_check (GTK_WIDGET (self));
+}
+
 EmberMarkTable *
 ember_mark_table_new (EmberViewState *state, EmberMarkListing listing)
 {
@@ -346,7 +353,7 @@ ember_mark_table_new (EmberViewState *state, EmberMarkListing listing)
 
   g_signal_connect_object (gtk_column_view_get_sorter (self->view), "changed",
                            G_CALLBACK (on_sorter_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (state, "tree-changed", G_CALLBACK (ember_chore_check), self,
+  g_signal_connect_object (state, "tree-changed", G_CALLBACK (on_tree_changed), self,
                            G_CONNECT_SWAPPED);
   return self;
 }

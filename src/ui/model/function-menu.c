@@ -58,8 +58,11 @@ choose_call (Menu *self, const EmberMenuTarget *target)
 
   self->node = target->node;
   if (tree == NULL) {
-    tree = (EmberCallTree *) ember_view_state_get_tree (self->state)->top_down;
-    self->node = ember_node_find_to_show (tree, ember_view_state_get_selected (self->state));
+    const EmberFunctionCosts *costs = ember_view_state_get_functions (self->state);
+    EmberFunctionId selected = ember_view_state_get_selected (self->state);
+
+    tree = (EmberCallTree *) costs->tree->top_down;
+    self->node = selected != EMBER_NONE ? costs->heaviest[selected] : EMBER_NONE;
   }
   if (self->node != EMBER_NONE)
     self->tree = ember_call_tree_ref (tree);

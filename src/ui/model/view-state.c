@@ -23,6 +23,7 @@ struct _EmberViewState {
   GObject parent_instance;
 
   EmberProfile *newest;
+  EmberAnalyzer *analyzer; /* of that; NULL in a comparison */
   EmberQuery *query;
   EmberQuery *committed; /* differs from the query during a drag */
   GPtrArray *undo;
@@ -82,8 +83,6 @@ answer_on_worker (GTask *task, gpointer source, gpointer data, GCancellable *can
     if (answer->comparison != NULL)
       answer->tree = ember_call_tree_ref (answer->comparison->both);
   } else if (answer->tree == NULL) {
-    if (answer->analyzer == NULL)
-      answer->analyzer = ember_analyzer_new (answer->profile);
     answer->tree = ember_analyzer_build_tree (answer->analyzer, answer->query, cancellable);
   }
   if (g_task_return_error_if_cancelled (task))
@@ -123,7 +122,7 @@ static EmberFunctionId
 find_heir (const Answer *before, EmberFunctionId function, const Answer *after)
 {
   const EmberCallTree *tree = before->tree->top_down;
-  EmberNodeId node = ember_node_find_to_show (tree, function);
+  EmberNodeId node = before->functions->heaviest[function];
 
   if (after->tree->total[EMBER_ROOT_NODE] != tree->total[EMBER_ROOT_NODE])
     return EMBER_NONE;
@@ -224,8 +223,8 @@ ask (EmberViewState *self)
   answer->search_regex = self->search_regex;
   if (shown->comparer != NULL)
     answer->comparer = ember_comparer_ref (shown->comparer);
-  else if (same_profile)
-    answer->analyzer = ember_analyzer_ref (shown->analyzer);
+  else
+    answer->analyzer = ember_analyzer_ref (self->analyzer);
   if (same_tree && shown->comparison != NULL)
     answer->comparison = ember_comparison_ref (shown->comparison);
   if (same_tree) {
@@ -297,6 +296,7 @@ ember_view_state_finalize (GObject *object)
 
   answer_free (self->shown);
   ember_profile_unref (self->newest);
+  g_clear_pointer (&self->analyzer, ember_analyzer_unref);
   ember_query_unref (self->query);
   ember_query_unref (self->committed);
   g_ptr_array_unref (self->undo);
@@ -349,6 +349,7 @@ ember_view_state_new (EmberProfile *profile)
   EmberViewState *self = g_object_new (EMBER_TYPE_VIEW_STATE, NULL);
 
   self->newest = ember_profile_ref (profile);
+  self->analyzer = ember_analyzer_new (profile);
   self->shown->profile = ember_profile_ref (profile);
   ask (self);
   return self;
@@ -375,11 +376,19 @@ ember_view_state_get_comparison (EmberViewState *self)
 void
 ember_view_state_set_profile (EmberViewState *self, EmberProfile *profile)
 {
-  EmberProfile *old = self->newest;
-
+  if (profile == self->newest)
+    return;
+  ember_profile_unref (self->newest);
+  ember_analyzer_unref (self->analyzer);
   self->newest = ember_profile_ref (profile);
-  ember_profile_unref (old);
+  self->analyzer = ember_analyzer_new (profile);
   ask (self);
+}
+
+EmberAnalyzer *
+ember_view_state_get_analyzer (EmberViewState *self)
+{
+  return self->analyzer;
 }
 
 EmberProfile *

@@ -36,6 +36,8 @@ EmberComparison *ember_view_state_get_comparison (EmberViewState *self);
 
 /* A later state of the same recording. The query, selection and search carry over. */
 void ember_view_state_set_profile (EmberViewState *self, EmberProfile *profile);
+/* That of the profile that was set last, for those who need a tree of their own. */
+EmberAnalyzer *ember_view_state_get_analyzer (EmberViewState *self);
 /* That of the tree on screen. Never NULL. */
 EmberProfile *ember_view_state_get_profile (EmberViewState *self);
 

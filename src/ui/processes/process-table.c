@@ -369,13 +369,20 @@ ember_process_table_init (EmberProcessTable *self)
   adw_bin_set_child (ADW_BIN (self), box);
 }
 
+static void
+on_tree_changed (EmberProcessTable *self)
+{
+  ember_call_tree_strip (&self->shown.tree);
+  ember_chore_check (GTK_WIDGET (self));
+}
+
 GtkWidget *
 ember_process_table_new (EmberViewState *state)
 {
   EmberProcessTable *self = g_object_new (EMBER_TYPE_PROCESS_TABLE, NULL);
 
   self->state = g_object_ref (state);
-  g_signal_connect_swapped (state, "tree-changed", G_CALLBACK (ember_chore_check), self);
+  g_signal_connect_swapped (state, "tree-changed", G_CALLBACK (on_tree_changed), self);
   g_signal_connect_swapped (state, "query-changed", G_CALLBACK (show_selection), self);
   return GTK_WIDGET (self);
 }

@@ -34,6 +34,7 @@ typedef struct {
   EmberCallTree *tree;
   EmberThreadId wanted;
   GArray *ranks;
+  GStrv names; /* of those */
   guint place; /* of the thread in the ranks */
   EmberThreadCalls *calls;
 } Job;
@@ -63,9 +64,17 @@ do_job (gpointer data)
   Job *job = data;
 
   job->ranks = ember_threads_rank (job->tree);
-  for (guint i = 0; i < job->ranks->len; i++)
-    if (get_rank (job->ranks, i)->thread == job->wanted)
+  job->names = g_new0 (char *, job->ranks->len + 1);
+  for (guint i = 0; i < job->ranks->len; i++) {
+    const EmberThreadWeight *rank = get_rank (job->ranks, i);
+    g_autofree char *thread = ember_describe_thread (job->tree->profile, rank->thread);
+
+    job->names[i] =
+        g_strdup_printf ("%s · %s", thread,
+                         ember_format_weight (rank->weight, ember_tree_get_unit (job->tree)).text);
+    if (rank->thread == job->wanted)
       job->place = i;
+  }
   if (job->ranks->len > 0)
     job->calls = ember_thread_calls_new (job->tree, get_rank (job->ranks, job->place)->thread);
 }
@@ -77,6 +86,7 @@ free_job (gpointer data)
 
   g_clear_pointer (&job->calls, ember_thread_calls_free);
   g_array_unref (job->ranks);
+  g_strfreev (job->names);
   ember_call_tree_unref (job->tree);
   g_free (job);
 }
@@ -86,22 +96,14 @@ list_threads (EmberStackChart *self, const Job *job)
 {
   GtkStringList *list = GTK_STRING_LIST (gtk_drop_down_get_model (self->chooser));
   guint n_listed = g_list_model_get_n_items (G_LIST_MODEL (list));
-  g_auto (GStrv) names = g_new0 (char *, job->ranks->len + 1);
   gboolean same = n_listed == job->ranks->len;
 
-  for (guint i = 0; i < job->ranks->len; i++) {
-    const EmberThreadWeight *rank = get_rank (job->ranks, i);
-    g_autofree char *thread = ember_describe_thread (job->tree->profile, rank->thread);
-
-    names[i] =
-        g_strdup_printf ("%s · %s", thread,
-                         ember_format_weight (rank->weight, ember_tree_get_unit (job->tree)).text);
-    same = same && g_str_equal (names[i], gtk_string_list_get_string (list, i));
-  }
+  for (guint i = 0; same && i < n_listed; i++)
+    same = g_str_equal (job->names[i], gtk_string_list_get_string (list, i));
 
   self->listing = TRUE;
   if (!same)
-    gtk_string_list_splice (list, 0, n_listed, (const char *const *) names);
+    gtk_string_list_splice (list, 0, n_listed, (const char *const *) job->names);
   gtk_drop_down_set_selected (self->chooser, job->place);
   self->listing = FALSE;
   g_clear_pointer (&self->ranks, g_array_unref);
@@ -152,6 +154,15 @@ outdate (EmberStackChart *self)
 {
   self->outdated = TRUE;
   ember_chore_check (GTK_WIDGET (self));
+}
+
+/* Off screen, old calls would only keep their tree alive. */
+static void
+on_tree_changed (EmberStackChart *self)
+{
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    ember_stack_canvas_set_calls (self->canvas, NULL);
+  outdate (self);
 }
 
 static void
@@ -285,6 +296,7 @@ ember_stack_chart_new (EmberViewState *state)
   gtk_box_append (GTK_BOX (box), build_chart (self));
   adw_bin_set_child (ADW_BIN (self), box);
   ember_chore_attach (GTK_WIDGET (self), &chore);
-  g_signal_connect_object (state, "tree-changed", G_CALLBACK (outdate), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (state, "tree-changed", G_CALLBACK (on_tree_changed), self,
+                           G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

@@ -13,13 +13,14 @@ typedef struct {
   EmberCounters *counters; /* or NULL */
 } Counted;
 
-/* It follows the state only while it is on screen, so its tree may be an older one. */
+/* Its rows follow the state only while it is on screen. */
 struct _EmberCallTreeView {
   AdwBin parent_instance;
 
   EmberViewState *state;
   EmberOutline *outline;
   EmberNodeId cursor; /* of the selected row, or EMBER_NONE */
+  gboolean turned;    /* over, since its rows were shown */
   Counted counted;    /* may lag behind the outline */
   EmberCostTable *table;
   GtkWidget *top_down_button;
@@ -125,7 +126,8 @@ follow_selection (EmberCallTreeView *self, const EmberCallTree *tree)
   if (self->cursor != EMBER_NONE && ember_node_get_function_id (tree, self->cursor) == selected)
     return FALSE;
 
-  self->cursor = ember_node_find_to_show (tree, selected);
+  self->cursor =
+      ember_function_costs_get_node (ember_view_state_get_functions (self->state), selected);
   if (self->cursor != EMBER_NONE)
     ember_outline_reveal (self->outline, self->cursor);
   return self->cursor != EMBER_NONE;
@@ -136,19 +138,26 @@ follow_state (EmberCallTreeView *self)
 {
   EmberCallTree *tree = ember_view_state_get_tree (self->state);
   EmberCallTree *old = ember_outline_get_tree (self->outline);
-  gboolean turned = old != NULL && old->query->inverted != tree->query->inverted;
+  gboolean is_on_screen = gtk_widget_get_mapped (GTK_WIDGET (self));
 
-  if (tree == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (tree == NULL || (old == NULL && !is_on_screen))
     return;
   if (tree != old) {
+    self->turned |= old != NULL && old->query->inverted != tree->query->inverted;
     self->cursor = ember_node_match_exactly (old, self->cursor, tree);
     ember_outline_set_tree (self->outline, tree);
   }
+  /* No old tree is kept alive. */
+  if (!is_on_screen && self->counted.tree != tree)
+    counted_clear (&self->counted);
+  if (!is_on_screen)
+    return;
 
   gboolean moved = follow_selection (self, tree);
   show_rows (self, moved);
-  if (turned && !moved)
+  if (self->turned && !moved)
     ember_cost_table_scroll_to (self->table, 0);
+  self->turned = FALSE;
   ember_empty_notice_update (ember_cost_table_get_notice (self->table), tree);
   ember_chore_check (GTK_WIDGET (self));
 }

@@ -193,6 +193,15 @@ follow_state (EmberFunctionTable *self)
   g_task_run_in_thread (task, list_on_worker);
 }
 
+/* Off screen, old rows would only keep their tree alive. */
+static void
+on_tree_changed (EmberFunctionTable *self)
+{
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    g_clear_pointer (&self->shown, listing_free);
+  follow_state (self);
+}
+
 static void
 on_selection_changed (EmberFunctionTable *self)
 {
@@ -283,7 +292,7 @@ ember_function_table_new (EmberViewState *state)
   self->state = g_object_ref (state);
   add_table (self);
   ember_function_menu_attach (GTK_WIDGET (self), state, aim_menu);
-  g_signal_connect_object (state, "tree-changed", G_CALLBACK (follow_state), self,
+  g_signal_connect_object (state, "tree-changed", G_CALLBACK (on_tree_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (state, "search-changed", G_CALLBACK (follow_state), self,
                            G_CONNECT_SWAPPED);

@@ -196,7 +196,7 @@ ember_lane_paint_gaps (const EmberLanePainter *painter, const EmberLane *lane, E
       hatch_plot (painter, activity->cpu_facts[i].throttled, TRUE, rect, palette->disk,
                   _ ("Throttled"));
 
-  ember_gaps_mark (activity->profile, ember_lane_get_cpu (lane, activity), painter->from_ns,
+  ember_gaps_mark (activity->gaps, ember_lane_get_cpu (lane, activity), painter->from_ns,
                    painter->to_ns, lost, (guint) rect.width);
   hatch_runs (painter, lost, rect, ember_color_fade (palette->lost, of_cpus ? 1 : 0.4F),
               of_cpus ? _ ("Lost") : NULL);

@@ -140,8 +140,8 @@ static void
 describe_lane (GString *text, const EmberLaneSpot *spot)
 {
   const EmberActivity *activity = spot->activity;
-  guint64 n_lost = ember_gaps_mark (activity->profile, ember_lane_get_cpu (spot->lane, activity),
-                                    spot->from_ns, spot->to_ns, NULL, 1);
+  guint64 n_lost = ember_gaps_count_lost (activity->gaps, ember_lane_get_cpu (spot->lane, activity),
+                                          spot->from_ns, spot->to_ns);
 
   describe_activity (text, spot);
   if (spot->lane->kind == EMBER_LANE_CPU)

@@ -203,9 +203,17 @@ test_gaps (void)
   ember_profile_add_gap (profile, &(EmberGap){ 10, 30, 1, 7 });
   ember_profile_add_gap (profile, &(EmberGap){ 45, 45, 2, 1 });
   ember_profile_add_gap (profile, &(EmberGap){ 50, 90, 1, 100 });
-  g_assert_cmpuint (ember_gaps_mark (profile, 1, 0, 50, of_one, 5), ==, 7);
+  ember_profile_add_gap (profile, &(EmberGap){ 60, 70, EMBER_NO_CPU, 1000 });
+
+  g_autoptr (EmberGaps) gaps = ember_gaps_new (profile);
+  g_assert_cmpuint (ember_gaps_count_lost (gaps, 1, 0, 50), ==, 7);
+  g_assert_cmpuint (ember_gaps_count_lost (gaps, 1, 29, 61), ==, 1107);
+  g_assert_cmpuint (ember_gaps_count_lost (gaps, 1, 70, 80), ==, 100);
+  g_assert_cmpuint (ember_gaps_count_lost (gaps, 3, 0, 100), ==, 1000);
+  g_assert_cmpuint (ember_gaps_count_lost (gaps, EMBER_NO_CPU, 0, 50), ==, 8);
+  ember_gaps_mark (gaps, 1, 0, 50, of_one, 5);
   g_assert_cmpmem (of_one, 5, "\0\1\1\0\0", 5);
-  g_assert_cmpuint (ember_gaps_mark (profile, EMBER_NO_CPU, 0, 50, of_any, 5), ==, 8);
+  ember_gaps_mark (gaps, EMBER_NO_CPU, 0, 50, of_any, 5);
   g_assert_cmpmem (of_any, 5, "\0\1\1\0\1", 5);
 }
 
@@ -230,15 +238,15 @@ test_occurrences (void)
   static const char *const stacks[] = { "main;f;f;g", "main;h>f", "main;g" };
   guint32 by_cpu[10] = { 0 }, by_thread[10] = { 0 }, by_group[10] = { 0 }, counts[10];
 
-  for (int t = 0; t < 1000; t++) {
+  for (int t = 0; t < 13000; t++) {
     int stack = g_rand_int_range (rand, 0, 3), cpu = g_rand_boolean (rand),
-        b = g_rand_boolean (rand);
+        b = g_rand_boolean (rand) && t / 4000 != 1; /* so that its lane lacks whole blocks */
 
     g_string_append_printf (text, "%s 1 time=%d cpu=%d thread=p/%c\n", stacks[stack], t, cpu,
                             'a' + b);
-    by_cpu[t / 100] += stack < 2 && cpu == 1;
-    by_thread[t / 100] += stack < 2 && b;
-    by_group[t / 100] += stack < 2;
+    by_cpu[t / 1300] += stack < 2 && cpu == 1;
+    by_thread[t / 1300] += stack < 2 && b;
+    by_group[t / 1300] += stack < 2;
   }
 
   g_autoptr (EmberProfile) profile = profile_from_text (text->str);
@@ -249,13 +257,13 @@ test_occurrences (void)
   EmberFunctionId f = profile_function (profile, "f");
   g_autoptr (EmberOccurrences) occurrences = ember_occurrences_new (activity, tree, f);
 
-  count_samples (occurrences, EMBER_LANE_CPU, 1, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_CPU, 1, 0, 13000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_cpu, sizeof by_cpu);
-  count_samples (occurrences, EMBER_LANE_THREAD, 1, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_THREAD, 1, 0, 13000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_thread, sizeof by_thread);
-  count_samples (occurrences, EMBER_LANE_GROUP, 0, 0, 1000, counts, 10);
+  count_samples (occurrences, EMBER_LANE_GROUP, 0, 0, 13000, counts, 10);
   g_assert_cmpmem (counts, sizeof counts, by_group, sizeof by_group);
-  count_samples (occurrences, EMBER_LANE_ALL_CPUS, 0, 300, 400, counts, 1);
+  count_samples (occurrences, EMBER_LANE_ALL_CPUS, 0, 3900, 5200, counts, 1);
   g_assert_cmpuint (counts[0], ==, by_group[3]);
   g_assert_true (ember_occurrences_is_current (occurrences, activity, other, f));
 }

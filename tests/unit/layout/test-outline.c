@@ -1,3 +1,4 @@
+#include "analysis/functions.h"
 #include "analysis/layout/node-match.h"
 #include "analysis/layout/outline.h"
 #include "trees.h"
@@ -82,8 +83,10 @@ test_inverted (void)
   ember_outline_set_tree (outline, tree);
   assert_rows (outline, "lex parse");
   /* Not the heavier node, where it is only a caller. */
-  g_assert_cmpuint (ember_node_find_to_show (tree, profile_function (tree->profile, "parse")), ==,
-                    node_at (tree, "parse"));
+  g_autoptr (EmberFunctionCosts) costs = ember_function_costs_new (tree);
+  g_assert_cmpuint (
+      ember_function_costs_get_node (costs, profile_function (tree->profile, "parse")), ==,
+      node_at (tree, "parse"));
 
   g_autoptr (EmberAnalyzer) analyzer = ember_analyzer_new (tree->profile);
   g_autoptr (EmberQuery) query = ember_query_with_grouping (tree->query, EMBER_GROUP_PROCESSES);
