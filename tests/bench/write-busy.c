@@ -1,7 +1,7 @@
 /* write-busy OUT SAMPLES [SEED]: a whole-system capture of a busy machine, at 1 kHz on 64 CPUs.
  *
  * It has 2,000 threads in 300 processes of 12 programs. For every 100 samples there are 10 stack
- * nodes, 10 slices, about 15 waits and a mark; for every 5,000, a gap. Threads move between CPUs,
+ * nodes, 10 slices, about 15 waits and a mark; for every 5,000 a gap, all in one stretch. Threads move between CPUs,
  * a few of them do most of the work, and the load comes and goes. */
 #include <math.h>
 
@@ -179,7 +179,7 @@ take_sample (Machine *self, EmberCpu cpu, gint64 now_ns, gsize n_samples)
     ember_marks_append (&profile->marks, id % profile->n_mark_kinds, profile->threads[id].process,
                         now_ns - length_ns, length_ns, message);
   }
-  if (n % SAMPLES_PER_GAP == 0)
+  if (n % (SAMPLES_PER_GAP / 50) == 0 && n * 50 / n_samples == 20)
     ember_profile_add_gap (profile, &(EmberGap){ now_ns - MS / 10, now_ns, cpu, 1 });
 }
 
