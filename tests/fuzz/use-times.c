@@ -72,7 +72,7 @@ fuzz_use_timeline (const FuzzScene *scene)
   g_autoptr (GArray) lanes = ember_lanes_list (activity, folds);
   for (guint i = 0; i < MIN (lanes->len, MOST_LANES); i++)
     measure_lane (&g_array_index (lanes, EmberLane, i), activity, occurrences);
-  ember_gaps_mark (scene->profile, EMBER_NO_CPU, 0, scene->profile->duration_ns, lost, N_BINS);
+  ember_gaps_mark (activity->gaps, EMBER_NO_CPU, 0, scene->profile->duration_ns, lost, N_BINS);
 }
 
 void

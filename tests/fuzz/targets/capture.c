@@ -118,7 +118,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   ember_database_run (db, "COMMIT", NULL);
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (EmberProfile) profile = ember_store_load (db, NULL, &error);
+  g_autoptr (EmberProfile) profile = ember_store_load (db, NULL, NULL, &error);
 
   ember_database_run (db, "ROLLBACK", NULL);
   if (profile != NULL && ember_profile_check_limits (profile, &error))
