@@ -35,6 +35,13 @@ typedef struct {
   const char *message;
 } Marker;
 
+/* A thread as it is written. Its process is EMBER_NONE if it only hosts what belongs to none. */
+typedef struct {
+  EmberThread thread;
+  EmberThreadSamples samples;
+  const char *pid;
+} Lane;
+
 typedef struct {
   const EmberExport *export;
   const EmberProfile *profile; /* trimmed to one metric */
@@ -43,7 +50,7 @@ typedef struct {
   gint64 interval_ns;
   EmberThreadSamples *samples;
   guint32 *stack_rows;
-  GArray *threads;          /* the EmberThreadIds that are written */
+  GArray *threads;          /* of Lane */
   guint32 *host_of_process; /* the place there, plus 1, of the one that has its marks and tracks */
   GPtrArray *markers;       /* by place: a GArray of Markers */
   char **pids;              /* by process */
@@ -86,31 +93,62 @@ make_unique (Writer *self, char kind, gint32 id)
 }
 
 static void
+add_lane (Writer *self, Lane lane)
+{
+  g_array_append_val (self->threads, lane);
+  g_ptr_array_add (self->markers, g_array_new (FALSE, FALSE, sizeof (Marker)));
+}
+
+static void
+add_thread (Writer *self, EmberThread thread, EmberThreadSamples samples)
+{
+  gint32 pid = self->profile->processes[thread.process].pid;
+  guint32 *host = &self->host_of_process[thread.process];
+
+  if (*host == 0)
+    self->pids[thread.process] = make_unique (self, 'p', pid);
+  add_lane (self, (Lane){ thread, samples, self->pids[thread.process] });
+  if (*host == 0 || thread.tid == pid)
+    *host = self->threads->len;
+}
+
+/* Marks and tracks can only be a thread's, so a process that has none here gets an empty one. */
+static void
+provide_host (Writer *self, EmberProcessId id)
+{
+  if (id == EMBER_NONE || self->host_of_process[id] != 0)
+    return;
+
+  const EmberProcess *process = &self->profile->processes[id];
+  add_thread (self,
+              (EmberThread){ process->pid, id, process->name, process->start_ns, process->end_ns },
+              (EmberThreadSamples){ 0 });
+}
+
+static void
 choose_threads (Writer *self)
 {
   const EmberProfile *profile = self->profile;
 
   for (EmberThreadId id = 0; id < profile->n_threads; id++) {
-    EmberProcessId process = profile->threads[id].process;
-    guint32 *host = &self->host_of_process[process];
-    gboolean is_main = profile->threads[id].tid == profile->processes[process].pid;
+    const EmberThread *thread = &profile->threads[id];
 
-    if (self->samples[id].len == 0 && !is_main)
-      continue;
-    g_array_append_val (self->threads, id);
-    g_ptr_array_add (self->markers, g_array_new (FALSE, FALSE, sizeof (Marker)));
-    if (*host == 0)
-      self->pids[process] = make_unique (self, 'p', profile->processes[process].pid);
-    if (*host == 0 || is_main)
-      *host = self->threads->len;
+    if (self->samples[id].len > 0 || thread->tid == profile->processes[thread->process].pid)
+      add_thread (self, *thread, self->samples[id]);
   }
+  for (gsize i = 0; i < profile->marks.len; i++)
+    provide_host (self, profile->marks.process[i]);
+  for (EmberTrackId id = 0; id < profile->n_tracks; id++)
+    provide_host (self, profile->tracks[id].process);
+  if (self->threads->len == 0 && profile->marks.len + profile->n_tracks + profile->n_gaps > 0)
+    add_lane (self, (Lane){ { 0, EMBER_NONE, "", 0, EMBER_STILL_RUNNING }, .pid = "0" });
 }
 
-/* What belongs to no process that has a thread here goes to the first thread. */
+/* What belongs to no process goes to the first thread. */
 static guint32
 find_host (const Writer *self, EmberProcessId process)
 {
-  return process != EMBER_NONE ? MAX (self->host_of_process[process], 1) - 1 : 0;
+  return process != EMBER_NONE ? self->host_of_process[process] - 1 : 0;
 }
 
 static void
@@ -180,7 +218,8 @@ list_samples (const Writer *self, const EmberThreadSamples *thread)
   GArray *samples = g_array_new (FALSE, FALSE, sizeof (Sample));
   gint64 time_ns = 0;
 
-  for (const EmberThreadSample *old = thread->samples; old < thread->samples + thread->len; old++) {
+  for (gsize i = 0; i < thread->len; i++) {
+    const EmberThreadSample *old = &thread->samples[i];
     const EmberSeries *series = &profile->series[old->series];
     gboolean is_cut = series->holds_waits && profile->has_times;
     guint64 left = old->weight;
@@ -289,9 +328,11 @@ write_markers (Writer *self, const GArray *markers)
 static void
 write_thread (Writer *self, guint place)
 {
-  EmberThreadId id = g_array_index (self->threads, EmberThreadId, place);
-  const EmberThread *thread = &self->profile->threads[id];
-  const EmberProcess *process = &self->profile->processes[thread->process];
+  static const EmberProcess no_process = { .name = "", .end_ns = EMBER_STILL_RUNNING };
+  const Lane *lane = &g_array_index (self->threads, Lane, place);
+  const EmberThread *thread = &lane->thread;
+  const EmberProcess *process =
+      thread->process != EMBER_NONE ? &self->profile->processes[thread->process] : &no_process;
   const char *title = ember_export_get_title (self->profile);
   g_autofree char *tid = make_unique (self, 't', thread->tid);
 
@@ -299,13 +340,13 @@ write_thread (Writer *self, guint place)
            find_host (self, thread->process) == place ? "true" : "false");
   put_text (self, "name", *thread->name != '\0' ? thread->name : title);
   put_text (self, "processName", *process->name != '\0' ? process->name : title);
-  put_text (self, "pid", self->pids[thread->process]);
+  put_text (self, "pid", lane->pid);
   put_text (self, "tid", tid);
   put_time (self, "processStartupTime", process->start_ns);
   put_time (self, "processShutdownTime", process->end_ns);
   put_time (self, "registerTime", thread->start_ns);
   put_time (self, "unregisterTime", thread->end_ns);
-  write_samples (self, &self->samples[id]);
+  write_samples (self, &lane->samples);
   write_markers (self, self->markers->pdata[place]);
   fputc ('}', self->out);
 }
@@ -344,7 +385,6 @@ write_counter (Writer *self, EmberTrackId id)
   EmberTrackUnit unit = ember_track_kind_get_unit (track->kind);
   gboolean is_bytes = unit == EMBER_TRACK_UNIT_BYTES;
   guint32 host = find_host (self, track->process);
-  EmberThreadId thread = g_array_index (self->threads, EmberThreadId, host);
   g_autofree char *name = ember_track_dup_title (self->profile, id);
   g_autofree char *label =
       is_bytes || unit == EMBER_TRACK_UNIT_NONE
@@ -352,7 +392,7 @@ write_counter (Writer *self, EmberTrackId id)
           : g_strdup_printf ("%s (%s)", name, ember_track_unit_get_name (unit));
 
   fprintf (self->out, "\n{\"mainThreadIndex\":%u", host);
-  put_text (self, "pid", self->pids[self->profile->threads[thread].process]);
+  put_text (self, "pid", g_array_index (self->threads, Lane, host).pid);
   put_text (self, "name", name);
   put_text (self, "description", label);
   put_text (self, "category", ember_track_kind_get_name (track->kind));
@@ -394,8 +434,7 @@ write_profile (Writer *self)
   FILE *out = self->out;
 
   choose_threads (self);
-  if (self->threads->len > 0)
-    place_markers (self);
+  place_markers (self);
 
   fputc ('{', out);
   write_meta (self);
@@ -407,7 +446,7 @@ write_profile (Writer *self)
     write_thread (self, i);
   }
   fputs ("],\n\"counters\":[", out);
-  for (EmberTrackId id = 0; self->threads->len > 0 && id < self->profile->n_tracks; id++) {
+  for (EmberTrackId id = 0; id < self->profile->n_tracks; id++) {
     ember_json_separate (out, id);
     write_counter (self, id);
   }
@@ -432,7 +471,7 @@ ember_export_write_firefox (const EmberExport *export, FILE *out)
     .unit = profile->n_metrics > 0 ? profile->metrics[0].unit : EMBER_UNIT_COUNT,
     .interval_ns = interval_ns > 0 ? interval_ns : DEFAULT_INTERVAL_NS,
     .samples = ember_list_thread_samples (profile, everything),
-    .threads = g_array_new (FALSE, FALSE, sizeof (EmberThreadId)),
+    .threads = g_array_new (FALSE, FALSE, sizeof (Lane)),
     .host_of_process = g_new0 (guint32, profile->n_processes),
     .markers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
     .pids = g_new0 (char *, profile->n_processes),

@@ -1,11 +1,12 @@
 """Captures of the real libsysprof-capture, and ones as later versions write them."""
 
 import gzip
+import json
 import subprocess
 
 import pytest
 
-from support.emberline import build, info
+from support.emberline import build, info, run
 from support.imported import is_cut, metrics, sql, stacks
 from support.syscap import KERNEL, USER, Capture
 
@@ -53,3 +54,11 @@ def test_bad_ends_and_bad_frames(write, refusal):
     assert "ignored" in info(write(data + b"Profiler stopped.\n"))["warnings"][0]
     assert "Sysprof capture, but at byte 256" in refusal(data[:280] + b"\xff" + data[281:])
     assert "header" in refusal(data[:100])
+
+
+@pytest.mark.parametrize("options, expected", [([], {"5": [], "9": ["paint"]}), (["--from", "0.00001"], {"9": ["paint"]})])
+def test_a_mark_stays_with_its_process_in_firefox_though_that_has_no_samples(write, options, expected):
+    capture = Capture().add(4, 5, 0, b"app\0").add(4, 9, 0, b"shell\0").sample(5, 10, USER, 0x10)
+    capture.add(10, 9, 20_000, capture.pack("q24s40s", 500, b"ui", b"frame") + b"paint\0")
+    threads = json.loads(run("export", write(capture.data), "--format", "firefox", *options).stdout)["threads"]
+    assert {thread["pid"]: [data["message"] for data in thread["markers"]["data"]] for thread in threads} == expected
