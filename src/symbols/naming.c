@@ -162,18 +162,33 @@ get_size (const EmberBinary *file)
   return file != NULL ? ember_binary_get_size (file) : 0;
 }
 
+/* With no file there would be only stand-ins, and every frame has at least that. */
+static gboolean
+has_nothing_to_add (const Job *job, const EmberNamedModule *module)
+{
+  const EmberNames *old = job->profile->names;
+
+  return module->found.binary == NULL && module->found.debug_file == NULL &&
+         module->namer == NULL && module->resolved.n_used == 0 && old != NULL &&
+         old->n_frames >= job->profile->n_frames;
+}
+
 /* The finder and the servers are for one thread, so this part is not parallel. */
 static void
 add_task (Job *job, EmberModuleId id)
 {
   const EmberModule *recorded = &job->profile->modules[id];
-  EmberNamedModule *module = ember_symbolizer_describe_module (job->symbolizer, job->profile, id);
+  EmberNamedModule *module = ember_symbolizer_get_module (job->symbolizer, id);
   Task task = { id, module, 0 };
 
   if (job->symbolizer->servers != NULL)
     report_progress (job, id);
   if (ember_module_has_file (recorded)) {
     ember_symbolizer_find_files (job->symbolizer, module, recorded, job->cancellable);
+    if (has_nothing_to_add (job, module)) {
+      job->total -= job->symbolizer->servers == NULL;
+      return;
+    }
     task.effort = get_size (module->found.debug_file) + get_size (module->found.shared_debug_file) +
                   get_size (module->found.binary) / (module->found.debug_file != NULL ? 8 : 1);
   } else if (recorded->kind == EMBER_MODULE_KERNEL && !job->symbolizer->kallsyms_read) {
@@ -182,6 +197,7 @@ add_task (Job *job, EmberModuleId id)
              !ember_jit_has_files (ember_named_module_get_jit (module))) {
     find_jit_files (job, module->jit, recorded->pid);
   }
+  ember_symbolizer_describe_module (job->symbolizer, job->profile, id);
   g_array_append_val (job->tasks, task);
 }
 

@@ -4,7 +4,7 @@ Two made-up programs are each written at two sizes, as a Sysprof capture and as 
 
 - Long: 100,000 and a million samples, on 16 threads. There is a new stack for every 5 samples, some 15 frames deep, a
   new function for every 100 and a mark for every 10. The text has only a fifth of the samples, being so large.
-- Wide: 10,000 and 100,000 samples, each with a process, a thread, a module, a function and a mark of its own.
+- Wide: 5,000 and 50,000 samples, each with a process, a thread, a module, a function and a mark of its own.
 
 The pprof and folded inputs are exports of the Sysprof capture. An import is timed as `report`. The other commands read
 an `.ember`, and write to /dev/null where the format allows. Each time is that of the whole process, the median of three.
@@ -74,10 +74,12 @@ def write_syscap(program: Program, path: Path) -> None:
     facts = subprocess.check_output(["readelf", "-nW", "--dyn-syms", LIBC], text=True)
     build_id = re.search(r"Build ID: (\w+)", facts)[1]
     root = LIBC_START + int(re.search(rf": (\w+) .* {ROOT_FUNCTION}@", facts)[1], 16)
-    addresses = [
-        struct.pack(f"<{len(stack) + 2}Q", IN_USER, *(start_of(n % program.n_modules) + 16 * (1 + n // program.n_modules) for n in stack), root + 9)
-        for stack in program.stacks
-    ]
+
+    def pack(stack: tuple[int, ...]) -> bytes:
+        calls = [start_of(n % program.n_modules) + 16 * (1 + n // program.n_modules) for n in stack]
+        return struct.pack(f"<{len(stack) + 2}Q", IN_USER, *calls, root + 9)
+
+    addresses = list(map(pack, program.stacks))
     mapped = {}
     with path.open("wb") as out:
         out.write(b"\x5e\x97\xca\xfd\1\1" + struct.pack("<2x64sqq168x", b"", 1000, 0))
@@ -151,12 +153,13 @@ def compare(work: str, small: Command, large: Command) -> Figure:
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    for shape, n_samples in [("long", 100_000), ("wide", 10_000)]:
+    for shape, n_samples in [("long", 100_000), ("wide", 5_000)]:
         small, large = (list_work(shape, n, folder) for n in (n_samples, 10 * n_samples))
         for work in small:
             yield compare(f"{work}; {shape}", small[work], large[work])
 
     write_syscap(make_long(2000), folder / "part.syscap")
     part = export(folder / "part.syscap", folder / "part.ember")
-    few, many = ([EMBERLINE, "export", "--force", *[part] * n, "-o", folder / "out.ember"] for n in (MERGED_FILES, 10 * MERGED_FILES))
+    writing = [EMBERLINE, "export", "--force", "-o", folder / "out.ember"]
+    few, many = ([*writing, *[part] * n] for n in (MERGED_FILES, 10 * MERGED_FILES))
     yield compare(f"Merge {MERGED_FILES} and {10 * MERGED_FILES} files", few, many)
