@@ -32,7 +32,8 @@ def figures(folder: Path) -> Iterator[Figure]:
     need_root()
     churn = emberline.build(folder / "churn", "churn.c")
     capture = folder / "capture.ember"
-    command = [emberline.EMBERLINE, "record", "-a", "-o", capture, "--", churn, str(60 * MINUTES), folder]
+    command = [emberline.EMBERLINE, "record", "-a", "-o", capture, "--duration", str(60 * MINUTES)]
+    command += ["--", churn, str(2 * 60 * MINUTES), folder]
     readings: list[tuple[float, int]] = []
     start_s = time.monotonic()
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as recorder:

@@ -51,7 +51,8 @@ def family_cpu_s(pid: int) -> float:
 def cost(program: Command, script: str, folder: Path, *options: str) -> Cost:
     capture = folder / "capture.ember"
     capture.unlink(missing_ok=True)
-    gated = f"echo; read go; cd {shlex.quote(str(folder))} && {{ {script}; }} >/dev/null; status=$?; echo; read go; exit $status"
+    work = f"cd {shlex.quote(str(folder))} && {{ {script}; }} >/dev/null"
+    gated = f"echo; read go; {work}; status=$?; echo; read go; exit $status"
     command = [*program, "record", "-o", capture, *options, "--", "sh", "-c", gated]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **pipes) as recorder:
