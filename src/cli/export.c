@@ -1,7 +1,6 @@
 /* emberline export */
 #include "export/export.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -265,9 +264,6 @@ ember_command_export (char **argv, GError **error)
   g_autoptr (EmberProfile) profile = open_inputs (&options, error);
   if (profile == NULL || !check_inputs_survive (&options, profile, error))
     return EMBER_EXIT_FAILURE;
-
-  /* A limit on file sizes is then a write error like any other. */
-  signal (SIGXFSZ, SIG_IGN);
 
   g_autoptr (EmberQuery) query = ember_query_options_resolve (&options.query, profile, error);
   if (query == NULL || !export_query (&options, profile, query, error))

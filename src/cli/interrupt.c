@@ -2,6 +2,8 @@
 
 #include <glib-unix.h>
 
+#include "document/signals.h"
+
 static gboolean
 on_signal (gpointer cancellable)
 {
@@ -23,13 +25,12 @@ watch (gpointer data)
 EmberInterrupt *
 ember_interrupt_new (void)
 {
-  static const int signals[] = { SIGINT, SIGTERM };
   EmberInterrupt *interrupt = g_new0 (EmberInterrupt, 1);
 
   interrupt->cancellable = g_cancellable_new ();
   interrupt->context = g_main_context_new ();
-  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++) {
-    g_autoptr (GSource) source = g_unix_signal_source_new (signals[i]);
+  for (const int *number = ember_signals_get_stops (); *number != 0; number++) {
+    g_autoptr (GSource) source = g_unix_signal_source_new (*number);
     g_source_set_callback (source, on_signal, interrupt->cancellable, NULL);
     g_source_attach (source, interrupt->context);
   }

@@ -1,4 +1,4 @@
-/* Turns Ctrl+C, and a request to terminate, into cancellation for as long as it exists. A second
+/* Turns Ctrl+C, SIGTERM and SIGHUP into cancellation for as long as it exists. A second
  * Ctrl+C ends the program as usual. */
 #pragma once
 

@@ -1,4 +1,5 @@
 #include "config.h"
+#include "document/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -194,6 +195,7 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   occupy_closed_streams ();
+  ember_signals_init ();
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, EMBER_LOCALE_DIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/summary.h"
 #include "document/recording.h"
+#include "document/signals.h"
 #include "perf/catalog/events.h"
 
 #define N_TOP_FUNCTIONS 5
@@ -196,22 +197,15 @@ static EmberRecording *recording;
 static void
 on_signal (int number)
 {
-  /* Past a limit on file size the write fails too, and that names the cause. */
-  if (number != SIGXFSZ)
-    ember_recording_stop (recording); /* NOLINT(bugprone-signal-handler): only writes an eventfd */
+  ember_recording_stop (recording); /* NOLINT(bugprone-signal-handler): only writes an eventfd */
 }
 
 static void
 stop_on_signals (void)
 {
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGXFSZ };
-  struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
-  struct sigaction before;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    if (sigaction (numbers[i], &action, &before) == 0 && numbers[i] == SIGHUP &&
-        before.sa_handler == SIG_IGN)
-      sigaction (SIGHUP, &before, NULL); /* nohup */
+  for (const int *number = ember_signals_get_stops (); *number != 0; number++)
+    sigaction (*number, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_RESTART },
+               NULL);
 }
 
 typedef struct {
@@ -225,6 +219,12 @@ narrate (gpointer data)
   const Narrator *narrator = data;
   EmberRecordPhase told = EMBER_PHASE_AUTHORISING;
   EmberRecordPhase before = told;
+  sigset_t broken_pipe;
+
+  /* That nobody listens any more must not end the recording. */
+  sigemptyset (&broken_pipe);
+  sigaddset (&broken_pipe, SIGPIPE);
+  pthread_sigmask (SIG_BLOCK, &broken_pipe, NULL);
 
   /* Only of a phase that lasts: children often end a moment after their parent. */
   while (g_async_queue_timeout_pop (narrator->done, STATUS_INTERVAL_US) == NULL) {

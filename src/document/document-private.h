@@ -20,3 +20,11 @@ EmberSymbolizer *ember_document_new_symbolizer (EmberDocument *document);
 
 /* Turns @cause into the sentence "Cannot write “@path”: cause." and frees it. Returns FALSE. */
 gboolean ember_fail_to_write (const char *path, GError *cause, GError **error);
+
+/* A new name for a working file. */
+char *ember_unsaved_make_path (void);
+
+/* Keeps the working file @path, which need not exist yet, from counting as abandoned. The result
+ * may be -1, which holds nothing. */
+int ember_unsaved_hold (const char *path);
+void ember_unsaved_let_go (int *hold);

@@ -11,6 +11,7 @@ struct _EmberDocument {
   EmberProfile *saved; /* what the user's file holds, or NULL */
   char *path;
   char *working_path;
+  int hold;               /* on that */
   char *imported_path;    /* of another tool's file, which a capture could not give back */
   GPtrArray *symbol_dirs; /* that symbols were added from; ends in NULL */
   char *sysroot;
@@ -24,6 +25,7 @@ ember_document_new (EmberProfile *profile, const char *path, gboolean is_working
   g_mutex_init (&document->lock);
   document->profile = ember_profile_ref (profile);
   document->symbol_dirs = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  document->hold = is_working_file ? ember_unsaved_hold (path) : -1;
   if (is_working_file) {
     document->working_path = g_strdup (path);
   } else {
@@ -50,6 +52,7 @@ document_clear (gpointer data)
   g_clear_pointer (&document->saved, ember_profile_unref);
   g_free (document->path);
   g_free (document->working_path);
+  ember_unsaved_let_go (&document->hold);
   g_free (document->imported_path);
   g_ptr_array_unref (document->symbol_dirs);
   g_free (document->sysroot);
@@ -143,6 +146,7 @@ ember_document_discard (EmberDocument *document)
   if (document->working_path != NULL)
     g_unlink (document->working_path);
   g_clear_pointer (&document->working_path, g_free);
+  ember_unsaved_let_go (&document->hold);
 }
 
 EmberProfile *

@@ -6,6 +6,8 @@ document_sources = files(
   'export.c',
   'open.c',
   'recording.c',
+  'signals.c',
+  'unsaved.c',
 )
 
 document_uses = [record_dep, import_dep, export_dep, symbols_dep]

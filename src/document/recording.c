@@ -18,26 +18,13 @@ struct _EmberRecording {
   EmberSymbolizer *symbolizer;
 };
 
-static char *
-make_working_path (void)
-{
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
-  g_autofree char *name = g_date_time_format (now, "%F-%H%M%S-%f.ember");
-  g_autofree char *folder =
-      g_build_filename (g_get_user_state_dir (), "emberline", "unsaved", NULL);
-
-  /* A failure shows when the file is created. */
-  g_mkdir_with_parents (folder, 0700);
-  return g_build_filename (folder, name, NULL);
-}
-
 EmberRecording *
 ember_recording_new (const EmberRecordOptions *options, const char *path, gboolean overwrite)
 {
   EmberRecording *recording = g_atomic_rc_box_new0 (EmberRecording);
 
   recording->recorder = ember_recorder_new (options);
-  recording->path = path != NULL ? g_strdup (path) : make_working_path ();
+  recording->path = path != NULL ? g_strdup (path) : ember_unsaved_make_path ();
   recording->overwrite = overwrite;
   recording->is_working_file = path == NULL;
   recording->no_source = options->no_source;
@@ -200,10 +187,12 @@ ember_recording_run (EmberRecording *recording, GError **error)
   recording->symbolizer = symbolizer;
   g_mutex_unlock (&recording->lock);
 
+  int hold = recording->is_working_file ? ember_unsaved_hold (recording->path) : -1;
   ember_recorder_run (recording->recorder, writer, &fault);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recording->lock);
   EmberDocument *document = finish (recording, fault, error);
+  ember_unsaved_let_go (&hold);
   recording->writer = NULL;
   recording->symbolizer = NULL;
   ember_recorder_wait (recording->recorder);

@@ -78,7 +78,23 @@ ember_store_load (sqlite3 *db, const EmberCommit *left_out, GCancellable *cancel
 }
 
 static EmberProfile *
-read_pages (EmberPages *pages, GCancellable *cancellable, GError **error)
+load_whole (sqlite3 *db, GCancellable *cancellable, GError **error)
+{
+  return ember_store_load (db, NULL, cancellable, error);
+}
+
+static EmberProfile *
+load_summary (sqlite3 *db, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (EmberProfile) profile = ember_profile_new ();
+
+  return ember_rows_load (db, profile, error) ? g_steal_pointer (&profile) : NULL;
+}
+
+typedef EmberProfile *Load (sqlite3 *db, GCancellable *cancellable, GError **error);
+
+static EmberProfile *
+read_pages (EmberPages *pages, Load *load, GCancellable *cancellable, GError **error)
 {
   EmberGuard guard;
   g_autoptr (sqlite3) db = ember_database_open (pages, error);
@@ -87,13 +103,13 @@ read_pages (EmberPages *pages, GCancellable *cancellable, GError **error)
   if (db == NULL || !check_version (db, error) || !ember_guard_database (&guard, db, error))
     return NULL;
 
-  g_autoptr (EmberProfile) profile = ember_store_load (db, NULL, cancellable, error);
+  g_autoptr (EmberProfile) profile = load (db, cancellable, error);
   return profile != NULL && ember_profile_check_limits (profile, error) ? g_steal_pointer (&profile)
                                                                         : NULL;
 }
 
-EmberProfile *
-ember_store_read (const char *path, GCancellable *cancellable, GError **error)
+static EmberProfile *
+read_file (const char *path, Load *load, GCancellable *cancellable, GError **error)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   EmberPages *pages = fd >= 0 ? ember_pages_new_to_read (fd) : NULL;
@@ -102,7 +118,7 @@ ember_store_read (const char *path, GCancellable *cancellable, GError **error)
   if (pages == NULL) {
     ember_database_fail_in_pages (errno, error);
   } else {
-    profile = read_pages (pages, cancellable, error);
+    profile = read_pages (pages, load, cancellable, error);
     ember_pages_free (pages);
   }
   if (fd >= 0)
@@ -111,9 +127,21 @@ ember_store_read (const char *path, GCancellable *cancellable, GError **error)
 }
 
 EmberProfile *
+ember_store_read (const char *path, GCancellable *cancellable, GError **error)
+{
+  return read_file (path, load_whole, cancellable, error);
+}
+
+EmberProfile *
+ember_store_read_summary (const char *path, GError **error)
+{
+  return read_file (path, load_summary, NULL, error);
+}
+
+EmberProfile *
 ember_store_read_bytes (GBytes *bytes, GCancellable *cancellable, GError **error)
 {
   g_autoptr (EmberPages) pages = ember_pages_new_from_bytes (bytes);
 
-  return read_pages (pages, cancellable, error);
+  return read_pages (pages, load_whole, cancellable, error);
 }

@@ -17,6 +17,9 @@ gboolean ember_store_recognise (const guint8 *head, gsize size);
 EmberProfile *ember_store_read (const char *path, GCancellable *cancellable, GError **error);
 EmberProfile *ember_store_read_bytes (GBytes *bytes, GCancellable *cancellable, GError **error);
 
+/* Quickly, only the small tables: the duration, properties, processes and so on. Not frozen. */
+EmberProfile *ember_store_read_summary (const char *path, GError **error);
+
 /* Writes all of a profile. @path is replaced only once the new file is on disk. */
 gboolean ember_store_write (const EmberProfile *profile, const char *path, GError **error);
 /* Likewise, into the empty file @fd. */

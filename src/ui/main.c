@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "config.h"
+#include "document/signals.h"
 #include "ui/app/application.h"
 
 int
@@ -14,6 +15,7 @@ main (int argc, char **argv)
    */
   mallopt (M_MMAP_THRESHOLD, 1024 * 1024);
 
+  ember_signals_init ();
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, EMBER_LOCALE_DIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");

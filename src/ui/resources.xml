@@ -13,6 +13,7 @@
     <file preprocess="xml-stripblanks">recorder/process-picker.ui</file>
     <file preprocess="xml-stripblanks">recorder/recent-list.ui</file>
     <file preprocess="xml-stripblanks">recorder/start-page.ui</file>
+    <file preprocess="xml-stripblanks">recorder/unsaved-list.ui</file>
     <file>source/emberline-listing.lang</file>
     <file preprocess="xml-stripblanks">source/source-pane.ui</file>
     <file preprocess="xml-stripblanks">status/quality-button.ui</file>

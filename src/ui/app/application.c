@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
+#include "document/signals.h"
 #include "ui/app/compat.h"
 #include "ui/app/window.h"
 
@@ -98,9 +99,8 @@ ember_application_startup (GApplication *application)
     gtk_application_set_accels_for_action (GTK_APPLICATION (application), accelerators[i][0],
                                            &accelerators[i][1]);
 
-  g_unix_signal_add (SIGINT, on_termination, application);
-  g_unix_signal_add (SIGTERM, on_termination, application);
-  g_unix_signal_add (SIGHUP, on_termination, application);
+  for (const int *number = ember_signals_get_stops (); *number != 0; number++)
+    g_unix_signal_add (*number, on_termination, application);
 }
 
 static int

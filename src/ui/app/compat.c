@@ -119,10 +119,13 @@ ember_ask_to_save (GtkWidget *owner, const char *heading, const char *body,
       ADW_MESSAGE_DIALOG (adw_message_dialog_new (window_of (owner), heading, body));
 
   adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "discard", discard_label,
-                                    "save", save_label, NULL);
+                                    NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response (dialog, "save");
+  if (save_label != NULL) {
+    adw_message_dialog_add_response (dialog, "save", save_label);
+    adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  }
+  adw_message_dialog_set_default_response (dialog, save_label != NULL ? "save" : "cancel");
   adw_message_dialog_set_close_response (dialog, "cancel");
   g_signal_connect_data (dialog, "response", G_CALLBACK (on_question_response),
                          reply_new (owner, NULL, answered), reply_free, 0);

@@ -28,7 +28,8 @@ typedef enum {
 
 typedef void (*EmberAnswered) (gpointer owner, EmberAnswer answer);
 
-/* Offers Cancel, and the two other answers under the given labels, which have mnemonics. */
+/* Offers Cancel, and the two other answers under the given labels, which have mnemonics.
+ * @save_label may be NULL. */
 void ember_ask_to_save (GtkWidget *owner, const char *heading, const char *body,
                         const char *discard_label, const char *save_label, EmberAnswered answered);
 

@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "document/unsaved.h"
 #include "ui/app/settings.h"
 #include "ui/app/widgets.h"
 #include "ui/export/export-dialog.h"
@@ -27,7 +28,7 @@ remember (const char *path)
 {
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
 
-  if (can_reopen (path))
+  if (can_reopen (path) && !ember_unsaved_is_working_file (absolute))
     ember_settings_add_recent (absolute);
 }
 
@@ -245,7 +246,9 @@ static void
 open_on_worker (GTask *task, gpointer source, gpointer path, GCancellable *cancellable)
 {
   GError *error = NULL;
-  EmberDocument *document = ember_document_open (path, cancellable, &error);
+  EmberDocument *document = ember_unsaved_is_working_file (path)
+                                ? ember_unsaved_recover (path, cancellable, &error)
+                                : ember_document_open (path, cancellable, &error);
 
   if (document != NULL)
     g_task_return_pointer (task, document, (GDestroyNotify) ember_document_unref);

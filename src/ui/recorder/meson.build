@@ -7,4 +7,5 @@ ui_sources += files(
   'recent-list.c',
   'request.c',
   'start-page.c',
+  'unsaved-list.c',
 )

@@ -77,6 +77,25 @@ add_line (GtkGrid *grid, int line, GtkWidget *start, const char *end_text)
   gtk_grid_attach (grid, end, 1, line, 1, 1);
 }
 
+GtkWidget *
+ember_recent_row_new (const char *path, const char *name, gint64 modified_s, const char *detail,
+                      const char *figure)
+{
+  g_autofree char *date = describe_date (modified_s);
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 2, "margin-top",
+                                8, "margin-bottom", 8, NULL);
+  GtkWidget *row =
+      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, "action-target",
+                    g_variant_new_bytestring (path), "action-name", "win.open-path", NULL);
+  GtkWidget *label = ember_label_new (name, PANGO_ELLIPSIZE_MIDDLE, NULL);
+
+  gtk_label_set_max_width_chars (GTK_LABEL (label), 1);
+  add_line (grid, 0, label, date);
+  add_line (grid, 1, ember_label_new (detail, PANGO_ELLIPSIZE_START, "detail"), figure);
+  ember_widget_set_accessible_name (row, name);
+  return row;
+}
+
 static GtkWidget *
 make_row (const Recent *recent)
 {
@@ -84,17 +103,10 @@ make_row (const Recent *recent)
   g_autofree char *parent = g_path_get_dirname (recent->path);
   g_autofree char *folder = ember_path_for_display (parent);
   g_autofree char *whole = ember_path_for_display (recent->path);
-  g_autofree char *date = describe_date (recent->modified_s);
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 2, "margin-top",
-                                8, "margin-bottom", 8, NULL);
-  GtkWidget *row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, "tooltip-text", whole, "action-target",
-                    g_variant_new_bytestring (recent->path), "action-name", "win.open-path", NULL);
+  GtkWidget *row = ember_recent_row_new (recent->path, name, recent->modified_s, folder,
+                                         ember_format_weight (recent->size, EMBER_UNIT_BYTES).text);
 
-  add_line (grid, 0, ember_label_new (name, PANGO_ELLIPSIZE_MIDDLE, NULL), date);
-  add_line (grid, 1, ember_label_new (folder, PANGO_ELLIPSIZE_START, "detail"),
-            ember_format_weight (recent->size, EMBER_UNIT_BYTES).text);
-  ember_widget_set_accessible_name (row, name);
+  gtk_widget_set_tooltip_text (row, whole);
   return row;
 }
 

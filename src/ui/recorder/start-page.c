@@ -11,6 +11,7 @@
 #include "ui/recorder/event-picker.h"
 #include "ui/recorder/process-picker.h"
 #include "ui/recorder/recent-list.h"
+#include "ui/recorder/unsaved-list.h"
 
 struct _EmberStartPage {
   GtkBox parent_instance;
@@ -323,6 +324,7 @@ ember_start_page_class_init (EmberStartPageClass *klass)
 
   g_type_ensure (EMBER_TYPE_PROCESS_PICKER);
   g_type_ensure (EMBER_TYPE_RECENT_LIST);
+  g_type_ensure (EMBER_TYPE_UNSAVED_LIST);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                EMBER_RESOURCE ("recorder/start-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, EmberStartPage, scroller);
