@@ -31,6 +31,7 @@ if get_option('gui')
 endif
 python_tests += 'slow/test_arm64.py'
 python_tests += 'slow/test_export_readers.py'
+python_tests += 'slow/test_kills_and_crowds.py'
 python_tests += 'slow/test_perf_tools.py'
 python_tests += 'slow/test_import_limits.py'
 python_tests += 'slow/test_deep_input.py'

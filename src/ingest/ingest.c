@@ -250,7 +250,7 @@ add_loss (EmberIngest *ingest, const EmberPerfRecord *record)
   ingest->last_seen[record->cpu] = NULL;
   if (ingest->lost_only_samples)
     return;
-  ember_tasks_distrust (ingest->tasks);
+  ember_tasks_distrust (ingest->tasks, ingest->now_ns);
   if (ingest->waits != NULL)
     ember_waits_lose (ingest->waits, profile->gaps[profile->n_gaps - 1].start_ns, ingest->now_ns);
 }

@@ -26,6 +26,7 @@ struct _EmberTasks {
   GQueue described;          /* oldest first */
   GHashTable *command_lines; /* of execs that are still to come */
   guint epoch;
+  gint64 distrusted_ns; /* when that began */
 };
 
 static void
@@ -416,16 +417,50 @@ ember_tasks_catch_up (EmberTasks *tasks, gint64 time_ns)
   }
 }
 
+static gboolean
+is_exec_foreseen (const EmberTasks *tasks, gint32 pid)
+{
+  g_autofree char *prefix = g_strdup_printf ("%d ", pid);
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, tasks->command_lines);
+  for (gpointer key; g_hash_table_iter_next (&iter, &key, NULL);)
+    if (g_str_has_prefix (key, prefix))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether an exec was among lost records. A program that only renames itself keeps its command
+ * line, which a copy does not have of its own. */
+static gboolean
+has_become_another (const EmberTasks *tasks, const EmberTaskGroup *group, const char *name)
+{
+  const EmberProcess *process = process_of (tasks, group);
+  const EmberTask *leader = find_task (tasks, group, group->pid);
+
+  if (g_str_equal (process->name, name))
+    return FALSE;
+  if (group->is_copy)
+    return TRUE;
+  if ((leader != NULL && g_str_equal (thread_of (tasks, leader)->name, name)) ||
+      is_exec_foreseen (tasks, group->pid))
+    return FALSE;
+
+  g_autofree char *command_line = read_command_line (tasks, group->pid, name);
+  return command_line != NULL && g_strcmp0 (command_line, process->command_line) != 0;
+}
+
 void
 ember_tasks_describe_process (EmberTasks *tasks, gint32 pid, const char *name)
 {
   const EmberTaskGroup *group = find_group (tasks, pid);
 
-  /* A copy under another name has had its exec among the lost records. */
-  if (group == NULL || (group->is_copy && !g_str_equal (process_of (tasks, group)->name, name))) {
+  if (group == NULL || has_become_another (tasks, group, name)) {
     g_autofree char *command_line = read_command_line (tasks, pid, name);
     gint64 start_ns = group != NULL ? process_of (tasks, group)->start_ns : 0;
 
+    if (group != NULL && !group->is_copy)
+      start_ns = MAX (start_ns, tasks->distrusted_ns);
     start_group (tasks, &(EmberProcess){ pid, name, command_line, start_ns, EMBER_STILL_RUNNING });
   }
 }
@@ -447,8 +482,9 @@ ember_tasks_describe_thread (EmberTasks *tasks, gint32 pid, gint32 tid, const ch
 }
 
 void
-ember_tasks_distrust (EmberTasks *tasks)
+ember_tasks_distrust (EmberTasks *tasks, gint64 time_ns)
 {
+  tasks->distrusted_ns = time_ns;
   tasks->epoch++;
 }
 

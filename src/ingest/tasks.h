@@ -61,7 +61,7 @@ void ember_tasks_catch_up (EmberTasks *tasks, gint64 time_ns);
 void ember_tasks_foresee_exec (EmberTasks *tasks, const EmberPerfRecord *record);
 
 /* Records were lost: each process is described again when it is next used. */
-void ember_tasks_distrust (EmberTasks *tasks);
+void ember_tasks_distrust (EmberTasks *tasks, gint64 time_ns);
 
 /* For an import: frees the mappings of processes that are long gone at @time_ns. */
 void ember_tasks_sweep (EmberTasks *tasks, gint64 time_ns);

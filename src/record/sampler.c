@@ -22,6 +22,14 @@
 /* Unwind tables that have been freed leave large holes among what stays. */
 #define TRIM_NS (15 * EMBER_NS_PER_S)
 
+#define MAX_RECORD_BYTES G_MAXUINT16
+
+/* Of one ring. */
+typedef struct {
+  guint64 n_reported; /* by its records */
+  guint64 n_known;    /* by those, or by its events */
+} Losses;
+
 struct _EmberSampler {
   const EmberPlan *plan;
   EmberProfile *profile;
@@ -46,6 +54,8 @@ struct _EmberSampler {
   guint64 due_ns;       /* the next */
   guint64 forked_ns;    /* when a fork was last met */
   guint32 n_gaps_counted;
+  Losses *losses;  /* by ring */
+  guint64 full_ns; /* when a ring was last found full; 0 once that has been looked into */
 };
 
 static char *
@@ -190,6 +200,7 @@ ember_sampler_free (EmberSampler *sampler)
   ember_perf_order_free (sampler->order);
   g_ptr_array_unref (sampler->rings);
   g_array_unref (sampler->followers);
+  g_free (sampler->losses);
   g_free (sampler);
 }
 
@@ -250,6 +261,7 @@ prepare_reading (EmberSampler *sampler, gboolean has_attached, GError **error)
     sampler->echoes =
         ember_echoes_new (EMBER_SLOT_FIRST_CHOSEN + ember_slot_map_get_n_slots (sampler->slots));
 
+  sampler->losses = g_new0 (Losses, sampler->profile->n_cpus);
   sampler->options.start_ns = ember_now_ns ();
   sampler->ingest = ember_ingest_new (sampler->profile, &sampler->options, &ember_machine_host,
                                       &sampler->machine);
@@ -365,10 +377,60 @@ lost_only_samples (const EmberSampler *sampler)
   return TRUE;
 }
 
+/* Returns how many of @n_in_all are news. */
+static guint64
+learn_of_losses (Losses *losses, guint64 n_in_all)
+{
+  guint64 n_new = n_in_all - MIN (losses->n_known, n_in_all);
+
+  losses->n_known += n_new;
+  return n_new;
+}
+
+/* Leaves in a record of loss only what was not known. Returns whether that is anything. */
+static gboolean
+is_news (EmberSampler *sampler, EmberPerfRecord *record)
+{
+  for (guint32 i = 0; record->kind == EMBER_PERF_LOST && i < sampler->profile->n_cpus; i++) {
+    if (sampler->profile->cpus[i] == record->cpu) {
+      sampler->losses[i].n_reported += record->n_lost;
+      record->n_lost = learn_of_losses (&sampler->losses[i], sampler->losses[i].n_reported);
+      return record->n_lost > 0;
+    }
+  }
+  return TRUE;
+}
+
+/* A ring reports a loss only with its next record, and there is none if the threads have moved to
+ * other CPUs. The events know at once. */
+static void
+ingest_unreported_losses (EmberSampler *sampler, guint64 time_ns)
+{
+  for (guint32 i = 0; i < sampler->profile->n_cpus; i++) {
+    EmberReply reply = ember_access_call (
+        sampler->plan->access, (EmberRequest){ .op = EMBER_OP_COUNT_LOST, .ring = i }, NULL);
+    guint64 n_lost = learn_of_losses (
+        &sampler->losses[i], reply.error == 0 ? reply.lost_samples + reply.lost_others : 0);
+
+    if (n_lost == 0)
+      continue;
+    if (reply.lost_others > 0)
+      ember_ingest_set_lost_only_samples (sampler->ingest, FALSE);
+    ember_ingest_add (sampler->ingest, &(EmberPerfRecord){ .kind = EMBER_PERF_LOST,
+                                                           .cpu = sampler->profile->cpus[i],
+                                                           .time_ns = time_ns,
+                                                           .n_lost = n_lost });
+  }
+}
+
 static void
 take_haul (EmberSampler *sampler, const EmberHaul *haul)
 {
+  if (haul->peak_bytes + MAX_RECORD_BYTES >= sampler->ring_bytes)
+    sampler->full_ns = ember_now_ns ();
   for (guint i = 0; i < haul->records->len; i++) {
+    if (haul->has_loss && !is_news (sampler, haul->records->pdata[i]))
+      continue;
     if (haul->has_news)
       ember_ingest_foresee (sampler->ingest, haul->records->pdata[i]);
     ember_perf_order_add (sampler->order, haul->records->pdata[i]);
@@ -388,6 +450,11 @@ run_round (EmberSampler *sampler, guint64 watermark_ns)
   if (sampler->waiting != NULL)
     ember_waiting_advance (sampler->waiting, sampler->order);
   sampler->watermark_ns = watermark_ns;
+  if (sampler->full_ns != 0 && sampler->full_ns <= watermark_ns && watermark_ns != G_MAXUINT64) {
+    ember_perf_order_release (sampler->order, sampler->full_ns, ingest_record, sampler);
+    ingest_unreported_losses (sampler, sampler->full_ns);
+    sampler->full_ns = 0;
+  }
   ember_perf_order_release (sampler->order, watermark_ns, ingest_record, sampler);
   ember_drain_give_back (sampler->drain, watermark_ns);
   if (sampler->waiting != NULL)
@@ -426,20 +493,9 @@ ember_sampler_catch_up (EmberSampler *sampler)
     g_usleep (CATCH_UP_STEP_US);
 }
 
-static guint64
-sum_gaps (const EmberProfile *profile, EmberCpu cpu)
-{
-  guint64 n_lost = 0;
-
-  for (guint32 i = 0; i < profile->n_gaps; i++)
-    n_lost += profile->gaps[i].cpu == cpu ? profile->gaps[i].n_lost : 0;
-  return n_lost;
-}
-
-/* A ring reports a loss only with its next record, and does not say how much of it was samples.
- * The events know both at once. @end_ns is 0 until the end, when the last losses become gaps. */
+/* A ring does not say how much of a loss was samples, but the events do. */
 static void
-count_losses (EmberSampler *sampler, guint64 end_ns)
+count_losses (EmberSampler *sampler)
 {
   EmberProfile *profile = sampler->profile;
   guint64 n_samples = 0;
@@ -447,17 +503,8 @@ count_losses (EmberSampler *sampler, guint64 end_ns)
   for (guint32 i = 0; i < profile->n_cpus; i++) {
     EmberReply reply = ember_access_call (
         sampler->plan->access, (EmberRequest){ .op = EMBER_OP_COUNT_LOST, .ring = i }, NULL);
-    guint64 reported = sum_gaps (profile, profile->cpus[i]);
-    guint64 counted = reply.lost_samples + reply.lost_others;
-
-    n_samples += reply.error == 0 ? reply.lost_samples : reported;
-    if (end_ns != 0 && reply.error == 0 && counted > reported)
-      ember_ingest_add (sampler->ingest, &(EmberPerfRecord){ .kind = EMBER_PERF_LOST,
-                                                             .cpu = profile->cpus[i],
-                                                             .time_ns = end_ns,
-                                                             .n_lost = counted - reported });
+    n_samples += reply.error == 0 ? reply.lost_samples : sampler->losses[i].n_known;
   }
-
   ember_profile_raise (profile, EMBER_DIAGNOSTIC_LOST, n_samples);
   sampler->n_gaps_counted = profile->n_gaps;
 }
@@ -496,7 +543,7 @@ void
 ember_sampler_flush (EmberSampler *sampler)
 {
   if (sampler->profile->n_gaps > sampler->n_gaps_counted)
-    count_losses (sampler, 0);
+    count_losses (sampler);
   flush_until (sampler, sampler->watermark_ns, FALSE);
   if (sampler->flushed_ns - sampler->trimmed_ns >= TRIM_NS) {
     malloc_trim (0);
@@ -512,7 +559,8 @@ ember_sampler_finish (EmberSampler *sampler)
   call (sampler, (EmberRequest){ .op = EMBER_OP_DISABLE }, NULL);
   ember_drain_finish (sampler->drain);
   advance (sampler, TRUE);
-  count_losses (sampler, end_ns);
+  ingest_unreported_losses (sampler, end_ns);
+  count_losses (sampler);
   flush_until (sampler, end_ns, TRUE);
   ember_choices_review (sampler->choices, sampler->ingest);
 }

@@ -1,6 +1,8 @@
 """Programs that a test starts, and conditions that it waits for."""
 
 import contextlib
+import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -58,3 +60,25 @@ def is_running(pid):
 def children(pid):
     tasks = Path(f"/proc/{pid}/task").iterdir()
     return [int(child) for task in tasks for child in (task / "children").read_text().split()]
+
+
+def cpu_seconds(pid):
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def stop(pid):
+    """Returns once all of its threads stand still."""
+    os.kill(pid, signal.SIGSTOP)
+    wait_until(lambda: all("\nState:\tT" in path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/status")))
+
+
+@contextlib.contextmanager
+def keeper_held(recorder):
+    """Keeps the command from being ended, as if it were out of the keeper's reach."""
+    (keeper,) = children(recorder.pid)
+    stop(keeper)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(keeper, signal.SIGCONT)

@@ -64,7 +64,7 @@ def insist(act, is_done, what):
     wait_for(attempt, what)
 
 
-def choose_path(window, title, path):
+def choose_path(window, title, path, replaces=False):
     """Answers the file chooser with that title."""
     window.excuse_gtk_leak()
     window.used_chooser = True
@@ -84,6 +84,8 @@ def choose_path(window, title, path):
 
     window.wait(is_typed, f"{path} to be typed")
     # The chooser ignores Return until it has read the folder, and nothing tells when that is.
+    if replaces:
+        insist(lambda: window.key("Return"), lambda: window.find_all(re.compile("A file named .*")), "the question")
     insist(lambda: window.key("Return"), lambda: window.geometry(title) is None, f"{title!r} to close")
 
 

@@ -8,6 +8,7 @@ python_tests += [
   'ui/test_window_events.py',
   'ui/test_window_export.py',
   'ui/test_window_counters.py',
+  'ui/test_window_faults.py',
   'ui/test_window_files.py',
   'ui/test_window_marks.py',
   'ui/test_window_recording.py',
@@ -18,3 +19,4 @@ python_tests += [
   'ui/test_window_views.py',
   'ui/test_window_waits.py',
 ]
+python_tests += 'slow/test_window_kills.py'

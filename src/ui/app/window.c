@@ -47,11 +47,11 @@ set_capture_title (EmberWindow *self)
   }
   if (self->saving || ember_document_is_unsaved (document))
     g_string_append_printf (subtitle, "%s · ", self->saving ? _ ("Saving…") : _ ("Unsaved"));
-  g_string_append (subtitle, figures);
   if (!profile->complete)
-    g_string_append_printf (subtitle, " · %s",
+    g_string_append_printf (subtitle, "%s · ",
                             ember_profile_is_second_hand (profile) ? _ ("Cut Short")
                                                                    : _ ("Interrupted"));
+  g_string_append (subtitle, figures);
 
   if (title == NULL)
     title = g_strdup (name != NULL ? name : _ ("Capture"));

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from support.emberline import BUILD, EMBERLINE, SANITIZED, WORKLOADS, X86_32, build, folded, info, query, run
+from support.processes import keeper_held
 
 METRICS = ["allocated", "allocations", "leaked", "peak"]
 START = ["_start", "__libc_start_main", "__libc_start_call_main", "main"]
@@ -236,11 +237,11 @@ def test_program_waits_for_a_stopped_recorder(heap, tmp_path):
     assert by_leaf(tmp_path / "capture.ember", "allocations")["churn"] == 200000
 
 
-def test_program_outlives_a_killed_recorder(heap, tmp_path):
-    with waiting_for_cue(heap, tmp_path / "capture.ember") as (recorder, pid):
+def test_program_does_not_wait_for_a_killed_recorder(heap, tmp_path):
+    with waiting_for_cue(heap, tmp_path / "capture.ember") as (recorder, pid), keeper_held(recorder):
         fill_ring(recorder, pid)
         recorder.kill()
-        assert recorder.stdout.read() == b"done\n"
+        assert recorder.stdout.readline() == b"done\n"
 
 
 def test_an_interrupted_capture_claims_no_leaks(heap, tmp_path):
@@ -250,8 +251,6 @@ def test_an_interrupted_capture_claims_no_leaks(heap, tmp_path):
             time.sleep(0.1)
         recorder.kill()
         recorder.wait()
-        recorder.stdin.write(b"\n")
-        assert recorder.stdout.read() == b"done\n"
     assert {"allocated", "leaked", "peak"} & set(totals(capture)) == {"allocated"}
     assert "known only when a recording has finished" in run("info", capture).stdout
 

@@ -12,7 +12,7 @@ import pytest
 
 from support.emberline import folded, info, query, record, report, run, share
 from support.marks import build_marks
-from support.processes import finish, go_on, recording, wait_until
+from support.processes import finish, go_on, keeper_held, recording, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -136,13 +136,14 @@ def test_a_program_that_closes_the_descriptor_cannot_get_its_number_again(progra
            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, hard)))
 
 
-def test_a_killed_recorder_leaves_the_program_running(program, tmp_path):
+def test_a_program_that_outlasts_a_killed_recorder_is_not_held_up(program, tmp_path):
     with recording(tmp_path / "capture", "--", program, "pause", "and ask again") as recorder:
         assert recorder.stdout.readline() == "active\n"
-        recorder.kill()
-        recorder.wait()
-        go_on(recorder)
-        assert recorder.stdout.readline() == "done\n"
+        with keeper_held(recorder):
+            recorder.kill()
+            recorder.wait()
+            go_on(recorder)
+            assert recorder.stdout.readline() == "done\n"
 
 
 def test_a_ring_that_fills_is_reported(program, tmp_path):

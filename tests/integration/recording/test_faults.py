@@ -6,12 +6,11 @@ import resource
 import shutil
 import signal
 import sqlite3
-import subprocess
 import time
 
 import pytest
-from support.emberline import EMBERLINE, folded, info, record, rows, run, share
-from support.processes import finish, recording, started, wait_until
+from support.emberline import folded, info, record, rows, run, share
+from support.processes import cpu_seconds, finish, recording, started, wait_until
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
@@ -133,24 +132,7 @@ def test_few_descriptors_cost_stacks_but_not_the_recording(tmp_path, capture, sp
     assert info(capture)["complete"] and "outer" in rows(capture)
 
 
-def has_sampled(capture, samples):
-    return info(capture)["metrics"][0]["samples"] >= samples
-
-
-def test_a_killed_recorder_leaves_a_capture_with_names(capture, split):
-    with started(split, 1e6) as target, recording(capture, "-p", target.pid) as recorder:
-        wait_until(lambda: has_sampled(capture, 300))
-        recorder.kill()
-        recorder.wait()
-    assert not info(capture)["complete"]
-    assert share(folded(capture), lambda frames: "outer" in frames) > 0.9
-
-
 def test_lost_samples_are_counted_and_later_stacks_are_right(capture, split):
-    def cpu_seconds(pid):
-        with open(f"/proc/{pid}/schedstat") as figures:
-            return int(figures.read().split()[0]) / 1e9
-
     with started(split, 1e6) as target, recording(capture, "-p", target.pid) as recorder:
         recorder.send_signal(signal.SIGSTOP)
         stopped_at = cpu_seconds(target.pid)
@@ -167,15 +149,3 @@ def test_lost_samples_are_counted_and_later_stacks_are_right(capture, split):
     assert any("lost" in warning for warning in facts["warnings"])
     resumed = (resumed_ns - int(facts["properties"]["clock_start_ns"])) / 1e9
     assert share(folded(capture, "--from", resumed), lambda frames: "outer" in frames) > 0.9
-
-
-@needs_root
-def test_a_full_disk_stops_the_recording_and_keeps_what_was_written(tmp_path, split):
-    script = f"""mount -t tmpfs -o size=256k tmpfs {tmp_path}; cd {tmp_path}
-        {EMBERLINE} record -- sh -c 'until {EMBERLINE} report capture.ember | grep -q half; do {split} 200; done
-                                     cat /dev/zero > filler; exec {split} 1000000' 2>&1
-        echo "status $?"; ls -A; {EMBERLINE} report capture.ember --csv"""
-    output = subprocess.run(["unshare", "--mount", "sh", "-c", script], capture_output=True, text=True, timeout=120).stdout
-    summary, rest = output.split("status 1\ncapture.ember\nfiller\n")
-    assert "could not be written: No space left" in summary
-    assert "half" in rest

@@ -1,20 +1,18 @@
 """An ordinary user, with a real pkexec and polkitd that allow or deny."""
 
-import ctypes
 import errno
 import json
 import os
-import platform
 import re
 import resource
 import signal
-import struct
 from pathlib import Path
 
 import pytest
 from support.emberline import assert_split, folded, info, report, rows, share, run
 from support.polkit import OTHER_USER, USER, as_user, polkit, started_as, user_runs
 from support.processes import children, finish, is_running, recording, started, wait_until
+from support.seccomp import forbidding_perf_events
 
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
 pytestmark = [
@@ -103,20 +101,11 @@ def test_the_own_action_is_not_enough_for_another_users_process(public, capture,
     assert not capture.exists()
 
 
-def forbid_perf_events():
-    """As a container does, by seccomp."""
-    number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
-    steps = [(0x20, 0, 0, 0), (0x15, 0, 1, number), (0x06, 0, 0, 0x50000 | errno.EPERM), (0x06, 0, 0, 0x7FFF0000)]
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-    program = struct.pack("HP", len(steps), ctypes.addressof(code))
-    assert ctypes.CDLL(None).prctl(22, ctypes.c_ulong(2), program, 0, 0) == 0
-
-
 def test_where_nothing_is_allowed_it_fails_with_the_remedy(public, capture):
-    _, errors = user_runs(public, {}, "record", "-o", capture, "true", status=1, preexec_fn=forbid_perf_events)
+    _, errors = user_runs(public, {}, "record", "-o", capture, "true", status=1, preexec_fn=forbidding_perf_events(errno.EPERM))
     assert "Nothing can be recorded" in errors and "perf_event_open" in errors
     assert not capture.exists()
-    user_runs(public, {}, "doctor", status=1, preexec_fn=forbid_perf_events)
+    user_runs(public, {}, "doctor", status=1, preexec_fn=forbidding_perf_events(errno.EPERM))
 
 
 def test_doctor_tells_each_answer_of_polkit(public):

@@ -246,6 +246,30 @@ test_throttling_and_strange_cpus_are_counted (void)
 }
 
 static void
+test_throttling_is_a_track_until_it_ends_or_its_thread_leaves (void)
+{
+  g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
+  const EmberPoints *points = &scene.profile->points;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  ADD (scene, UNTHROTTLE, 5, 0, 10, .id = 0);
+  ADD (scene, THROTTLE, 10, 2, 10, .id = 0);
+  ADD (scene, THROTTLE, 15, 2, 10, .id = 0);
+  ADD (scene, THROTTLE, 18, 0, 11, .id = 0);
+  ADD (scene, UNTHROTTLE, 20, 2, 10, .id = 0);
+  ADD (scene, SWITCH, 30, 0, 11, .switched = { .out = TRUE });
+  for (gsize i = 0; i < points->len; i++) {
+    const EmberTrack *track = &scene.profile->tracks[points->track[i]];
+
+    g_assert_cmpint (track->kind, ==, EMBER_TRACK_THROTTLED);
+    g_string_append_printf (text, "%d@%d=%g ", (int) points->time_ns[i], track->cpu,
+                            points->value[i]);
+  }
+  g_assert_cmpstr (text->str, ==, "10@2=1 18@0=1 20@2=0 30@0=0 ");
+  g_assert_cmpuint (scene.profile->n_tracks, ==, 2);
+}
+
+static void
 test_a_full_kernel_chain_is_cut (void)
 {
   g_auto (Scene) scene = scene_new ((EmberIngestOptions){ 0 });
@@ -381,6 +405,8 @@ main (int argc, char **argv)
                    test_a_loss_is_a_gap_and_not_running_time);
   g_test_add_func ("/ingest/throttling-and-strange-cpus-are-counted",
                    test_throttling_and_strange_cpus_are_counted);
+  g_test_add_func ("/ingest/throttling-is-a-track-until-it-ends-or-its-thread-leaves",
+                   test_throttling_is_a_track_until_it_ends_or_its_thread_leaves);
   g_test_add_func ("/ingest/a-full-kernel-chain-is-cut", test_a_full_kernel_chain_is_cut);
   g_test_add_func ("/ingest/mappings-replace-what-they-overlap",
                    test_mappings_replace_what_they_overlap);
