@@ -89,7 +89,7 @@ ember_wire_begin_list (void)
 int
 ember_wire_end_list (FILE *list, int *fd)
 {
-  int error = fflush (list) != 0 || ferror (list) ? ENOSPC : 0;
+  int error = fflush (list) != 0 || ferror (list) ? (errno == EFBIG ? EFBIG : ENOMEM) : 0;
 
   if (error == 0 && (*fd = fcntl (fileno (list), F_DUPFD_CLOEXEC, 0)) < 0)
     error = errno;

@@ -67,6 +67,8 @@ explain (const EmberReply *reply)
     return g_strdup (
         _ ("Too many open files: each thread needs seven on each CPU, or two without waits. Raise "
            "the hard limit (ulimit -Hn), leave out waiting time, or record the whole system."));
+  if (reply->error == EFBIG)
+    return g_strdup (_ ("The limit on the size of files is too low. Raise it (ulimit -f)."));
   if (reply->error == ESRCH)
     return g_strdup (_ ("It has ended."));
   if (reply->step == EMBER_STEP_RING)

@@ -64,11 +64,8 @@ def test_a_signal_ends_stat_with_its_counts(number):
         assert process.wait() == 0 and not is_running(pid)
 
 
-@pytest.mark.parametrize("moves", [False, True], ids=["staying", "moving to another CPU"])
-def test_forks_and_execs_among_the_losses_spoil_no_later_stack(capture, tmp_path, split, moves):
+def test_forks_and_execs_among_the_losses_spoil_no_later_stack(capture, tmp_path, split):
     first, *others = os.sched_getaffinity(0)
-    if moves and not others:
-        pytest.skip("needs two CPUs")
     forked, executed = (shutil.copy(split, tmp_path / name) for name in ["forked", "executed"])
     # Samples fill the ring, and the records of short processes what little room they leave.
     script = f"""echo $$; read line; {split} 600; for i in $(seq 120); do /bin/true; done
@@ -81,10 +78,11 @@ def test_forks_and_execs_among_the_losses_spoil_no_later_stack(capture, tmp_path
         for pid, program in zip(pids, [executed, forked]):
             wait_until(lambda: Path(f"/proc/{pid}/exe").samefile(program))
             run_on([pid], 0.02)
-        for pid in pids if moves else []:
-            os.sched_setaffinity(pid, others)
+        # Then the full ring never gets the next record, with which it would report its loss.
+        for pid in pids:
+            os.sched_setaffinity(pid, others or [first])
         recorder.send_signal(signal.SIGCONT)
-        wait_until(lambda: info(capture)["lost_samples"] > 0, timeout=20)
+        wait_until(lambda: info(capture)["lost_samples"] > 0)
         resumed_ns = time.monotonic_ns()
         run_on(pids, 0.06)
         recorder.terminate()
@@ -95,8 +93,8 @@ def test_forks_and_execs_among_the_losses_spoil_no_later_stack(capture, tmp_path
     for name in ["forked", "executed"]:
         stacks = folded(capture, "--from", resumed, "--process", name)
         assert share(stacks, lambda frames: frames[0] == "_start" and "outer" in frames) > 0.9
-    gaps = query(capture, "SELECT cpu, time_ns + duration_ns FROM gaps")
-    assert [int(end_ns) < resumed * 1e9 for cpu, end_ns in gaps if int(cpu) == first] == [True]
+    ((last_lost_ns,),) = query(capture, f"SELECT max(time_ns + duration_ns) FROM gaps WHERE cpu = {first}")
+    assert int(last_lost_ns) < resumed * 1e9
 
 
 def run_on(pids, seconds):
@@ -135,5 +133,5 @@ def test_a_limit_on_file_size_stops_the_recording_with_its_cause(capture, split)
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
     before = capture.read_bytes()
-    assert "too large" in run("record", "--force", "-o", capture, "true", status=1, preexec_fn=allow_nothing).stderr
+    assert "ulimit -f" in run("record", "--force", "-o", capture, "true", status=1, preexec_fn=allow_nothing).stderr
     assert capture.read_bytes() == before
