@@ -1,21 +1,37 @@
 #include "unwind/code.h"
 
+/* Hot code lies close together, and a system call for each address would cost more than its rule.
+ */
+#define BLOCK_SIZE 4096
+#define MAX_BLOCKS 2048
+
 void
 ember_code_clear (EmberCode *code)
 {
   g_clear_pointer (&code->decoder, code->arch->free_decoder);
+  g_clear_pointer (&code->blocks, g_hash_table_unref);
 }
 
-static void
-fill_window (EmberCode *code, guint64 offset)
+/* With EMBER_CODE_REACH bytes before and after it. */
+static const guint8 *
+get_block (EmberCode *code, guint64 number)
 {
-  gsize missing = offset < EMBER_CODE_REACH ? EMBER_CODE_REACH - offset : 0;
+  if (code->blocks == NULL)
+    code->blocks = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 
-  memset (code->window, 0, sizeof code->window);
-  ember_binary_read (code->binary, offset + missing - EMBER_CODE_REACH, code->window + missing,
-                     sizeof code->window - missing);
-  code->offset = offset;
-  code->filled = TRUE;
+  guint8 *block = g_hash_table_lookup (code->blocks, GSIZE_TO_POINTER (number));
+  if (block == NULL) {
+    const gsize size = BLOCK_SIZE + 2 * EMBER_CODE_REACH;
+    gsize missing = number == 0 ? EMBER_CODE_REACH : 0;
+
+    if (g_hash_table_size (code->blocks) == MAX_BLOCKS)
+      g_hash_table_remove_all (code->blocks);
+    block = g_malloc0 (size);
+    ember_binary_read (code->binary, number * BLOCK_SIZE + missing - EMBER_CODE_REACH,
+                       block + missing, size - missing);
+    g_hash_table_insert (code->blocks, GSIZE_TO_POINTER (number), block);
+  }
+  return block + EMBER_CODE_REACH;
 }
 
 EmberCodeView
@@ -30,10 +46,7 @@ ember_code_view (EmberCode *code, guint64 address)
       return (EmberCodeView){ address, nothing + EMBER_CODE_REACH };
     offset++;
   }
-  if (!code->filled || offset < code->offset ||
-      offset - code->offset > sizeof code->window - sizeof nothing)
-    fill_window (code, offset);
-  return (EmberCodeView){ address, code->window + EMBER_CODE_REACH + (offset - code->offset) };
+  return (EmberCodeView){ address, get_block (code, offset / BLOCK_SIZE) + offset % BLOCK_SIZE };
 }
 
 void

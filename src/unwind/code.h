@@ -8,9 +8,7 @@ typedef struct {
   const EmberBinary *binary;
 
   gpointer decoder;
-  gboolean filled;
-  guint64 offset; /* in the file, of window[EMBER_CODE_REACH] */
-  guint8 window[512];
+  GHashTable *blocks; /* by their number in the file; NULL until one is read */
 } EmberCode;
 
 void ember_code_clear (EmberCode *code);

@@ -47,6 +47,9 @@ typedef enum {
   /* These describe a return address itself. */
   EMBER_RULE_NO_CALL = 1 << 4, /* nothing can return here: the word was something else */
   EMBER_RULE_PLANTED = 1 << 5, /* put on the stack by hand; the code starts here */
+
+  /* Of a 64-bit caller: the CFA is a register plus an offset, and all else lies just below it. */
+  EMBER_RULE_PLAIN = 1 << 6,
 } EmberRuleFlags;
 
 /* Zeroed before it is filled, so that equal rules are equal bytes. A table stores only
@@ -55,7 +58,8 @@ typedef struct {
   guint8 kind;  /* EmberRuleKind */
   guint8 flags; /* EmberRuleFlags */
   guint8 n_saved;
-  guint8 padding[5];
+  guint8 padding;
+  guint32 reach;     /* if it is PLAIN, how far below the CFA its lowest slot is */
   EmberRecovery cfa; /* by REGISTER or EXPRESSION */
   /* The pc is always here. Unless they are too, the caller's stack pointer is the CFA, and its
    * callee-saved registers are unchanged. */

@@ -265,6 +265,25 @@ look_for_entry_helper (EmberUnwindTable *table, guint64 address, EmberRule *rule
 }
 
 static void
+mark_if_plain (const EmberArchInfo *arch, EmberRule *rule)
+{
+  gint64 reach = 0;
+
+  if (rule->kind != EMBER_RULE_STEP || (rule->flags & EMBER_RULE_INTERRUPTS) ||
+      arch->word_size != sizeof (guint64) || rule->cfa.how != EMBER_RECOVER_REGISTER ||
+      rule->n_saved == 0 || rule->saved[0].reg != arch->pc)
+    return;
+  for (const EmberRecovery *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
+    if (saved->how != EMBER_RECOVER_AT_CFA || saved->reg == arch->sp ||
+        saved->offset > -(gint32) sizeof (guint64))
+      return;
+    reach = MAX (reach, -(gint64) saved->offset);
+  }
+  rule->flags |= EMBER_RULE_PLAIN;
+  rule->reach = (guint32) reach;
+}
+
+static void
 derive_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, EmberRule *rule)
 {
   guint64 inside = is_return ? address - 1 : address;
@@ -285,6 +304,8 @@ derive_rule (EmberUnwindTable *table, guint64 address, gboolean is_return, Ember
   if (!(rule->flags & EMBER_RULE_INTERRUPTS) && is_framed (table->arch, rule) &&
       (is_return || !is_between_frames (table, address, rule)))
     rule->flags |= EMBER_RULE_FRAMED;
+  if (is_return)
+    mark_if_plain (table->arch, rule);
 }
 
 /* A word that no call has pushed is a return address only if a signal trampoline or the root of a

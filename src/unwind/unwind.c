@@ -202,6 +202,41 @@ step_by_rule (Walk *walk)
   return TRUE;
 }
 
+/* What step_by_rule() comes to for nearly every frame, without its questions. On FALSE nothing has
+ * changed, and that may still find a way. */
+static inline gboolean
+step_plainly (Walk *walk)
+{
+  const EmberRule *rule = walk->frame.rule;
+  EmberState *state = &walk->state;
+  guint64 cfa;
+  Frame caller;
+
+  if (!(rule->flags & EMBER_RULE_PLAIN) || walk->sp_assumed ||
+      !ember_state_get (state, rule->cfa.base, &cfa))
+    return FALSE;
+  cfa += (guint64) (gint64) rule->cfa.offset;
+
+  guint64 height = cfa - state->stack_start;
+  if (height > state->stack_size || height < rule->reach || cfa <= state->registers[walk->arch->sp])
+    return FALSE;
+
+  const guint8 *top = state->stack + height;
+  if (!locate_caller (walk, ember_read_word (top + rule->saved[0].offset, sizeof cfa), &caller))
+    return FALSE;
+
+  guint64 known = state->known & ~EMBER_REGISTER_BIT (walk->arch->return_column);
+  for (const EmberRecovery *saved = rule->saved + 1; saved < rule->saved + rule->n_saved; saved++) {
+    state->registers[saved->reg] = ember_read_word (top + saved->offset, sizeof cfa);
+    known |= EMBER_REGISTER_BIT (saved->reg);
+  }
+  state->registers[walk->arch->sp] = cfa;
+  state->registers[walk->arch->pc] = caller.pc;
+  state->known = known | EMBER_REGISTER_BIT (walk->arch->sp) | EMBER_REGISTER_BIT (walk->arch->pc);
+  walk->frame = caller;
+  return TRUE;
+}
+
 /* Code without a rule may not have set up a frame of its own. The frame pointer is then that of a
  * function further up, and following it would silently leave out those in between. */
 static gboolean
@@ -367,7 +402,8 @@ step (Walk *walk)
   }
   if (!walk->on_chain) {
     walk->state.missed = FALSE;
-    if (rule->kind == EMBER_RULE_STEP && (step_by_rule (walk) || step_by_second_opinion (walk)))
+    if (rule->kind == EMBER_RULE_STEP &&
+        (step_plainly (walk) || step_by_rule (walk) || step_by_second_opinion (walk)))
       return TRUE;
     if (rule->kind == EMBER_RULE_NONE && step_by_frame_pointer (walk))
       return TRUE;
