@@ -32,6 +32,7 @@ struct _Input {
   GBytes *bytes;
   gboolean is_seekable;
   guint64 size;
+  EmberFileMapping *mapping;
 
   Input *source;
   EmberConvert convert;
@@ -116,6 +117,7 @@ ember_input_free (EmberInput *input)
       self->free_state (self->state);
     if (self->fd >= 0)
       close (self->fd);
+    g_clear_pointer (&self->mapping, ember_file_mapping_free);
     if (self->bytes != NULL)
       g_bytes_unref (self->bytes);
     else
@@ -309,8 +311,14 @@ ember_input_get_offset (const EmberInput *input)
 gboolean
 ember_input_check (const EmberInput *input, GError **error)
 {
+  const EmberFileMapping *mapping = ((const Input *) input)->mapping;
   const GError *first = NULL;
 
+  if (mapping != NULL && ember_file_mapping_has_failed (mapping)) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                         _ ("It became shorter while it was being read, or its disk failed"));
+    return FALSE;
+  }
   for (const Input *self = (const Input *) input; self != NULL; self = self->source)
     if (self->error != NULL)
       first = self->error;
@@ -444,4 +452,14 @@ ember_input_read_at (EmberInput *input, guint64 offset, gpointer buffer, gsize s
       return FALSE;
   }
   return TRUE;
+}
+
+const EmberFileMapping *
+ember_input_map (EmberInput *input)
+{
+  Input *self = (Input *) input;
+
+  if (self->mapping == NULL && self->is_seekable && self->fd >= 0)
+    self->mapping = ember_file_mapping_new (self->fd, self->size);
+  return self->mapping;
 }

@@ -7,6 +7,8 @@
 
 #include <gio/gio.h>
 
+#include "import/mapping.h"
+
 typedef struct {
   const guint8 *next; /* what is buffered and not yet taken; for the inline functions */
   const guint8 *end;
@@ -81,6 +83,8 @@ guint64 ember_input_get_size (const EmberInput *input);
 void ember_input_seek (EmberInput *input, guint64 offset);
 /* Copies exactly @size bytes or returns FALSE, and disturbs neither the offset nor the buffer. */
 gboolean ember_input_read_at (EmberInput *input, guint64 offset, gpointer buffer, gsize size);
+/* All of it in memory, for as long as @input lasts; or NULL if it must be read. */
+const EmberFileMapping *ember_input_map (EmberInput *input);
 
 /* Makes what is left of @input come through @convert, as decompression does. It takes from @source
  * and returns how many of @size bytes it wrote: 0 at the end, or when it sets @error. */

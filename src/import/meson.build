@@ -4,6 +4,8 @@ import_sources = files(
   'frames.c',
   'import.c',
   'input.c',
+  'mapping.c',
+  'perf-data/chunks.c',
   'perf-data/command.c',
   'perf-data/event-name.c',
   'perf-data/feed.c',

@@ -18,6 +18,9 @@ struct _EmberPerfOrder {
 
 /* So that a run which is released as fast as it grows does not grow for ever. */
 #define MAX_RUN_LENGTH 65536
+#define PREFETCH_AHEAD 4
+#define PREFETCH_STACK 512
+#define CACHE_LINE_SIZE 64
 
 EmberPerfOrder *
 ember_perf_order_new_full (GDestroyNotify free_record)
@@ -95,6 +98,24 @@ sink_first (Run *heap, guint n)
   heap[at] = run;
 }
 
+static inline void
+prefetch (const EmberPerfRecord *soon, const EmberPerfRecord *later)
+{
+  for (gsize at = 0; at < sizeof *later; at += CACHE_LINE_SIZE)
+    __builtin_prefetch ((const guint8 *) later + at);
+  if (soon->kind != EMBER_PERF_SAMPLE)
+    return;
+
+  const EmberPerfSample *sample = &soon->sample;
+  for (gsize i = 0; i < sample->user_length; i += CACHE_LINE_SIZE / sizeof (guint64))
+    __builtin_prefetch (sample->user_chain + i);
+  if (sample->stack_size > 0) {
+    __builtin_prefetch (sample->registers);
+    for (gsize at = 0; at < MIN (sample->stack_size, PREFETCH_STACK); at += CACHE_LINE_SIZE)
+      __builtin_prefetch (sample->stack + at);
+  }
+}
+
 gboolean
 ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func, gpointer data)
 {
@@ -106,6 +127,10 @@ ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func, g
   Run *heap = &g_array_index (order->heap, Run, 0);
   EmberPerfRecord *record = heap->records->pdata[heap->next++];
   if (heap->next < heap->records->len) {
+    /* They have waited long enough to have left the cache. */
+    if (heap->records->len - heap->next > PREFETCH_AHEAD)
+      prefetch (heap->records->pdata[heap->next + PREFETCH_AHEAD / 2],
+                heap->records->pdata[heap->next + PREFETCH_AHEAD]);
     heap->time_ns = ((const EmberPerfRecord *) heap->records->pdata[heap->next])->time_ns;
   } else {
     if (order->open == heap->records)
@@ -121,6 +146,12 @@ ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func, g
   if (order->free_record != NULL)
     order->free_record (record);
   return TRUE;
+}
+
+guint64
+ember_perf_order_get_earliest_ns (const EmberPerfOrder *order)
+{
+  return order->heap->len > 0 ? g_array_index (order->heap, Run, 0).time_ns : G_MAXUINT64;
 }
 
 void

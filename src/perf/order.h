@@ -24,4 +24,7 @@ void ember_perf_order_release (EmberPerfOrder *order, guint64 watermark_ns,
 gboolean ember_perf_order_release_one (EmberPerfOrder *order, EmberPerfRecordFunc func,
                                        gpointer data);
 
+/* The time of the record whose turn is next, or G_MAXUINT64 if there is none. */
+guint64 ember_perf_order_get_earliest_ns (const EmberPerfOrder *order);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberPerfOrder, ember_perf_order_free)

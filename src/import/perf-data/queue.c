@@ -17,6 +17,7 @@
 #define MAX_FOLDER_FILES 4096
 /* Records between two looks at the limits. */
 #define BATCH 64
+#define HELD_PER_SLAB 1024
 
 typedef struct _Queue Queue;
 
@@ -46,12 +47,14 @@ struct _Queue {
 
   GArray *sources;
   EmberPerfOrder *order;
+  GPtrArray *slabs;
   Held *spare;
   gsize n_held;
   GHashTable *deferred; /* the held records of user chains that came after their samples */
   guint64 start_ns;     /* G_MAXUINT64 until a record has a time */
   guint64 latest_ns;    /* of all so far */
-  guint64 watermark_ns; /* of all before the last round */
+  guint64 watermark_ns; /* of all up to the last round's end */
+  guint64 due_ns;       /* likewise for the round before, so none earlier can come; or 0 */
   gboolean has_started;
 
   guint64 n_samples;
@@ -203,13 +206,22 @@ sort_out (Queue *queue, const struct perf_event_header *bytes, EmberPerfRecord *
 }
 
 static void
+add_spares (Queue *queue)
+{
+  queue->spare = g_new0 (Held, HELD_PER_SLAB);
+  g_ptr_array_add (queue->slabs, queue->spare);
+  for (gsize i = 0; i + 1 < HELD_PER_SLAB; i++)
+    queue->spare[i].next_spare = &queue->spare[i + 1];
+}
+
+static void
 add_kernel_record (Queue *queue, Source *source, const struct perf_event_header *bytes)
 {
   gint32 cpu;
   const EmberPerfEvent *event = ember_perf_header_find_event (queue->header, bytes, &cpu);
 
   if (queue->spare == NULL)
-    queue->spare = g_new0 (Held, 1);
+    add_spares (queue);
 
   Held *held = queue->spare;
   EmberPerfRecord *record = &held->record;
@@ -241,8 +253,11 @@ end_round (Queue *queue)
                                            PERF_SAMPLE_TIME) != 0;
 
   /* A folder's other files have no part in the rounds. */
-  if (queue->sources->len == 1 && (queue->watermark_ns != 0 || !has_times))
-    ember_perf_order_release (queue->order, queue->watermark_ns, deliver, queue);
+  if (queue->sources->len > 1)
+    return;
+  if (queue->due_ns != 0 || !has_times)
+    ember_perf_order_release (queue->order, queue->due_ns, deliver, queue);
+  queue->due_ns = queue->watermark_ns;
   queue->watermark_ns = queue->latest_ns;
 }
 
@@ -278,6 +293,12 @@ choose_source (Queue *queue, gsize *held_bytes)
   return chosen;
 }
 
+static gboolean
+is_due (const Queue *queue)
+{
+  return queue->due_ns != 0 && ember_perf_order_get_earliest_ns (queue->order) <= queue->due_ns;
+}
+
 static void
 read_all (Queue *queue)
 {
@@ -301,6 +322,9 @@ read_all (Queue *queue)
         add_record (queue, source, bytes);
       source->has_ended = bytes == NULL;
     }
+    /* Bit by bit, so that the next round is fetched while this one is unwound. */
+    for (guint i = 0; i < BATCH + BATCH / 4 && is_due (queue); i++)
+      ember_perf_order_release_one (queue->order, deliver, queue);
   }
   ember_perf_order_release (queue->order, G_MAXUINT64, deliver, queue);
 }
@@ -402,6 +426,7 @@ ember_perf_queue_run (EmberImport *import, EmberPerfHeader *header, EmberKernel 
                                                     header->data_end, header) };
 
   queue.deferred = g_hash_table_new (g_int64_hash, g_int64_equal);
+  queue.slabs = g_ptr_array_new_with_free_func (g_free);
   queue.order = ember_perf_order_new_full (held_free);
   queue.sources = g_array_new (FALSE, FALSE, sizeof (Source));
   g_array_set_clear_func (queue.sources, source_clear);
@@ -417,9 +442,6 @@ ember_perf_queue_run (EmberImport *import, EmberPerfHeader *header, EmberKernel 
   ember_perf_order_free (queue.order);
   g_hash_table_unref (queue.deferred);
   g_array_unref (queue.sources);
-  while (queue.spare != NULL) {
-    g_autofree Held *held = queue.spare;
-    queue.spare = held->next_spare;
-  }
+  g_ptr_array_unref (queue.slabs);
   return is_good;
 }

@@ -1,11 +1,9 @@
-/* Splits a perf.data's data into records, and unpacks those that are compressed.
- *
- * Records stay where they were read to, in chunks that are used again when nothing holds them. */
+/* Splits a perf.data's data into records, and unpacks those that are compressed. */
 #pragma once
 
+#include "import/perf-data/chunks.h"
 #include "import/perf-data/header.h"
 
-typedef struct _EmberChunk EmberChunk;
 typedef struct _EmberPerfStream EmberPerfStream;
 
 typedef enum {
@@ -26,7 +24,6 @@ const struct perf_event_header *ember_perf_stream_next (EmberPerfStream *stream)
 
 /* Makes the last record last until ember_chunk_release(). Its size must be a multiple of 8. */
 EmberChunk *ember_perf_stream_hold (EmberPerfStream *stream);
-void ember_chunk_release (EmberChunk *chunk);
 /* The bytes of all chunks that are in use. */
 gsize ember_perf_stream_get_held (const EmberPerfStream *stream);
 

@@ -79,10 +79,34 @@ def test_records_straddle_compressed_ones(write, kind, mode):
     assert stacks(write(getattr(of_app(*pieces), mode)())) == expected
 
 
+@pytest.mark.parametrize("odd", [b"", record(200, b"odd")])
+def test_a_large_file_is_mapped_and_reads_as_a_pipe_does(write, odd):
+    # Several blocks of it, with mappings that change on the way, and records put out of line.
+    records = []
+    for turn in range(70):
+        records.append(CYCLES.map(f"/opt/app{turn}", APP, time=10 + 1000 * turn))
+        chain = [APP + turn, *[APP + 0x101] * (5 + turn % 9)]
+        records += [CYCLES.sample(chain, time=11 + 1000 * turn + i, period=turn + 1) for i in range(999)]
+        records += [odd, ROUND]
+    path = write(of_app(*records).as_pipe())
+    piped = subprocess.run([EMBERLINE, "report", "-", "--view=modules", "--csv"], input=path.read_bytes(), capture_output=True)
+
+    assert path.stat().st_size > 8 << 20
+    assert run("report", path, "--view=modules", "--csv").stdout == piped.stdout.decode()
+    costs = {row["name"]: row["self"] for row in report(path, "--view=modules")["rows"] if row["self"]}
+    assert costs == {f"app{turn}": 999 * (turn + 1) for turn in range(70)}
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_file_keeps_its_features_through_a_pipe(pack):
     result = subprocess.run([EMBERLINE, "info", "-"], input=pack(of_app(*busy()).as_file()), capture_output=True)
     assert re.search(rb"Kernel +5.0\n", result.stdout), result.stderr
+
+
+def test_a_thread_is_found_without_the_space_that_ends_its_name(write):
+    path = write(Recording([CYCLES], [CYCLES.name("pool-emberline "), *busy(1)]))
+    assert report(path, "--thread", "pool-emberline")["total"] == 1
+    assert "There is no thread" in run("report", path, "--thread", "pool-ember", status=1).stderr
 
 
 def test_a_mapping_may_come_a_round_after_its_samples(write):

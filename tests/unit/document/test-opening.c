@@ -114,6 +114,28 @@ test_saving_spares_the_import (void)
   g_assert_no_errno (g_rmdir (folder));
 }
 
+static void
+test_a_mapped_file_may_shrink (void)
+{
+  g_autoptr (GBytes) bytes = make_pattern ();
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = NULL;
+  int fd = g_file_open_tmp (NULL, &path, NULL);
+
+  g_assert_cmpint (write (fd, g_bytes_get_data (bytes, NULL), SIZE), ==, SIZE);
+  g_autoptr (EmberInput) input = ember_input_new (path, NULL, NULL);
+  const volatile guint8 *mapped = ember_file_mapping_get_bytes (ember_input_map (input));
+  g_unlink (path);
+  g_assert_cmpuint (mapped[SIZE - 1], ==, (SIZE - 1) % 251);
+  g_assert_true (ember_input_check (input, NULL));
+
+  g_assert_no_errno (ftruncate (fd, 1));
+  g_assert_cmpuint (mapped[SIZE - 1], ==, 0);
+  g_assert_false (ember_input_check (input, &error));
+  g_assert_nonnull (strstr (error->message, "became shorter"));
+  close (fd);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -121,6 +143,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/input/file", NULL, test_taking_and_skipping);
   g_test_add_data_func ("/input/stream", "", test_taking_and_skipping);
   g_test_add_func ("/input/made-seekable", test_a_stream_can_be_made_seekable);
+  g_test_add_func ("/input/shrinking", test_a_mapped_file_may_shrink);
   g_test_add_func ("/open/cancel", test_waiting_for_a_pipe_can_be_cancelled);
   g_test_add_func ("/save/spares-import", test_saving_spares_the_import);
   return g_test_run ();
