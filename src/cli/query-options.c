@@ -252,6 +252,15 @@ list_tasks (EmberProfile *profile, EmberQuery *query, EmberBreakdownKey key)
   return finish_listing (&listing);
 }
 
+/* The kernel cuts a name short, and so can leave a space at its end that nobody sees. */
+static gboolean
+is_named (const char *name, const char *word)
+{
+  const char *rest = g_str_has_prefix (name, word) ? name + strlen (word) : NULL;
+
+  return rest != NULL && rest[strspn (rest, " ")] == '\0';
+}
+
 static gboolean
 resolve_tasks (char **words, EmberProfile *profile, EmberQuery *query, EmberBreakdownKey key,
                GArray *ids, GError **error)
@@ -264,7 +273,7 @@ resolve_tasks (char **words, EmberProfile *profile, EmberQuery *query, EmberBrea
 
     for (guint32 id = 0; id < n_tasks; id++) {
       Task task = get_task (profile, key, id);
-      if ((number >= 0 && task.number == number) || g_str_equal (task.name, *word))
+      if ((number >= 0 && task.number == number) || is_named (task.name, *word))
         g_array_append_val (ids, id);
     }
     if (ids->len > n_before)
