@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "store/bulk.h"
+#include "store/revision.h"
 
 #define NAMES_PREFIX "code_"
 
@@ -138,8 +139,7 @@ unflatten_sources (const Flat *flat, EmberEmbedded *embedded)
     const SourceRow *row = &g_array_index (flat->rows[SOURCES], SourceRow, i);
     guint64 size = (guint64) row->path_size + row->size;
 
-    if (EMBER_DIGEST_SIZE + size > bytes->len - at ||
-        (row->flags & ~(guint32) EMBER_SOURCE_ALL_FLAGS) != 0)
+    if (EMBER_DIGEST_SIZE + size > bytes->len - at)
       return FALSE;
 
     const char *digest = bytes->data + at, *text = digest + EMBER_DIGEST_SIZE;
@@ -147,8 +147,9 @@ unflatten_sources (const Flat *flat, EmberEmbedded *embedded)
       return FALSE;
 
     g_autofree char *path = g_strndup (text, row->path_size);
-    g_autoptr (EmberSource) source = ember_source_new (path, text + row->path_size, row->size,
-                                                       row->flags, (const guint8 *) digest);
+    g_autoptr (EmberSource) source =
+        ember_source_new (path, text + row->path_size, row->size,
+                          row->flags & EMBER_SOURCE_ALL_FLAGS, (const guint8 *) digest);
     ember_embedded_add_source (embedded, source);
     at += EMBER_DIGEST_SIZE + size;
   }
@@ -218,7 +219,8 @@ ember_bulk_load_embedded (EmberChunks *chunks, EmberProfile *profile, GError **e
     return TRUE;
   if (flat.rows[EMBEDDING]->len != 1)
     return ember_database_damaged (tables[EMBEDDING].name, error);
-  if (!ember_bulk_load_names (chunks, NAMES_PREFIX, &names, error))
+  if (!ember_bulk_load_names (chunks, NAMES_PREFIX, ember_revision_is_later (profile), &names,
+                              error))
     return FALSE;
   if (names != NULL && names->n_modules != profile->n_modules)
     return ember_database_damaged (NAMES_PREFIX "naming", error);

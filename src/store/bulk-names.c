@@ -171,6 +171,7 @@ unflatten (const Flat *flat, EmberNames *names)
   }
   for (EmberFunctionId i = 0; i < flat->n_functions; i++) {
     EmberFunction function = flat->functions[i];
+    function.flags &= EMBER_FUNCTION_UNNAMED;
     function.name = next_string (flat, &position);
     function.module_name = next_string (flat, &position);
     if (function.module_name == NULL || function.module >= flat->n_modules ||
@@ -194,7 +195,8 @@ unflatten (const Flat *flat, EmberNames *names)
 }
 
 gboolean
-ember_bulk_load_names (EmberChunks *chunks, const char *prefix, EmberNames **names, GError **error)
+ember_bulk_load_names (EmberChunks *chunks, const char *prefix, gboolean is_later_revision,
+                       EmberNames **names, GError **error)
 {
   g_auto (Flat) flat = { 0 };
 
@@ -211,6 +213,9 @@ ember_bulk_load_names (EmberChunks *chunks, const char *prefix, EmberNames **nam
   if (flat.n_frames == 0)
     return TRUE;
 
+  for (EmberModuleId i = 0; is_later_revision && i < flat.n_modules; i++)
+    if (flat.naming[i] >= EMBER_N_NAMINGS)
+      flat.naming[i] = EMBER_NAMING_SYMBOLS;
   *names = ember_names_new (flat.n_modules);
   const char *unsound = unflatten (&flat, *names);
   g_autofree char *table = g_strconcat (prefix, unsound, NULL);

@@ -1,5 +1,7 @@
 #include "store/bulk.h"
 
+#include "store/revision.h"
+
 typedef struct {
   char name[24];
   gsize n;
@@ -112,6 +114,7 @@ load_frames (EmberChunks *chunks, EmberProfile *profile, GError **error)
   if (!load (chunks, frames_table (profile), n, error))
     return FALSE;
 
+  ember_revision_adapt_frames (profile);
   for (guint32 i = 0; i < n; i++) {
     const EmberFrame *frame = &profile->frames[i];
     if (frame->module >= profile->n_modules ||
@@ -171,6 +174,7 @@ load_samples (EmberChunks *chunks, EmberProfile *profile, EmberSeriesId id, cons
   if (!load (chunks, samples_table (profile, id), n, error))
     return FALSE;
 
+  ember_revision_adapt_waits (profile, series);
   for (gsize i = 0; i < n; i++)
     sound &= (guint64) series->time_ns[i] <= (guint64) profile->duration_ns &&
              series->thread[i] < profile->n_threads && series->stack[i] < profile->n_stacks &&
@@ -197,6 +201,7 @@ load_slices (EmberChunks *chunks, EmberProfile *profile, const guint8 *is_cpu, G
   if (!load (chunks, slices_table (profile), n, error))
     return FALSE;
 
+  ember_revision_adapt_slices (profile);
   for (gsize i = 0; i < n; i++)
     if (slices->start_ns[i] < 0 || slices->duration_ns[i] < 0 ||
         slices->duration_ns[i] > profile->duration_ns - slices->start_ns[i] ||

@@ -20,8 +20,8 @@ gboolean ember_bulk_load_tracks (EmberChunks *chunks, EmberProfile *profile, GEr
  * failure. */
 gboolean ember_bulk_save_names (EmberChunks *chunks, const char *prefix, const EmberNames *names,
                                 GError **error);
-gboolean ember_bulk_load_names (EmberChunks *chunks, const char *prefix, EmberNames **names,
-                                GError **error);
+gboolean ember_bulk_load_names (EmberChunks *chunks, const char *prefix, gboolean is_later_revision,
+                                EmberNames **names, GError **error);
 
 gboolean ember_bulk_save_embedded (EmberChunks *chunks, const EmberEmbedded *embedded,
                                    GError **error);

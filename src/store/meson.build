@@ -10,6 +10,7 @@ store_sources = files(
   'guard.c',
   'pages.c',
   'reader.c',
+  'revision.c',
   'rows.c',
   'sql.c',
   'vfs.c',

@@ -10,6 +10,7 @@
 #include "profile/recent.h"
 #include "store/bulk.h"
 #include "store/guard.h"
+#include "store/revision.h"
 #include "store/rows.h"
 #include "store/store.h"
 
@@ -38,17 +39,19 @@ check_version (sqlite3 *db, GError **error)
   if (version > EMBER_STORE_VERSION) {
     g_set_error (
         error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-        _ ("It was written by a newer Emberline, in format %d; this one reads up to format %d"),
+        _ ("It was written by a newer Emberline, in format %d; this one reads up to format %d. "
+           "Update Emberline to open it"),
         version, EMBER_STORE_VERSION);
     return FALSE;
   }
-  return TRUE;
+  return version >= 1 || ember_database_damaged ("user_version", error);
 }
 
 static gboolean
 load_names (EmberChunks *chunks, EmberProfile *profile, GError **error)
 {
-  if (!ember_bulk_load_names (chunks, "", &profile->names, error))
+  if (!ember_bulk_load_names (chunks, "", ember_revision_is_later (profile), &profile->names,
+                              error))
     return FALSE;
   return profile->names == NULL ||
          (profile->names->n_frames == profile->n_frames &&
@@ -73,6 +76,7 @@ ember_store_load (sqlite3 *db, const EmberCommit *left_out, GCancellable *cancel
   if (left_out != NULL)
     ember_profile_raise (profile, EMBER_DIAGNOSTIC_RECENT_FROM, (guint64) left_out->time_ns);
   ember_profile_set_property (profile, EMBER_PROPERTY_FORMAT, "ember");
+  ember_revision_finish (profile);
   ember_profile_freeze (profile);
   return g_steal_pointer (&profile);
 }

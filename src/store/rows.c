@@ -6,6 +6,7 @@
 #include "store/guard.h"
 
 #include "profile/afterlife.h"
+#include "store/revision.h"
 
 typedef enum {
   FIELD_SIGNED,
@@ -502,6 +503,20 @@ pay (Allowance *allowance, const Table *table, sqlite3_stmt *select, GError **er
   return cause == NULL || ember_limit_fail (cause, error);
 }
 
+/* See revision.h. */
+static void
+adapt (const Table *table, Row *row)
+{
+  if (table->add == add_module && row->module.kind >= EMBER_N_MODULE_KINDS)
+    row->module.kind = EMBER_MODULE_UNKNOWN;
+  if (table->add == add_metric && row->metric.unit >= EMBER_N_UNITS)
+    row->metric.unit = EMBER_UNIT_COUNT;
+  if (table->add == add_track && row->track.kind >= EMBER_N_TRACK_KINDS)
+    row->track.kind = EMBER_TRACK_PROGRAM;
+  if (table->add == add_mark_kind && row->mark_kind.level >= EMBER_N_LEVELS)
+    row->mark_kind.level = EMBER_LEVEL_MESSAGE;
+}
+
 static gboolean
 load_table (sqlite3 *db, const Table *table, EmberProfile *profile, Allowance *allowance,
             GError **error)
@@ -515,6 +530,7 @@ load_table (sqlite3 *db, const Table *table, EmberProfile *profile, Allowance *a
   if (select == NULL)
     return FALSE;
 
+  gboolean is_later = ember_revision_is_later (profile);
   int status;
   guint32 id = 0;
   for (; (status = sqlite3_step (select)) == SQLITE_ROW; id++) {
@@ -528,6 +544,8 @@ load_table (sqlite3 *db, const Table *table, EmberProfile *profile, Allowance *a
     memset (&row, 0, sizeof row);
     for (int i = 0; sound && table->fields[i].name != NULL; i++)
       sound = read_field (select, i + 1, &table->fields[i], &row);
+    if (is_later)
+      adapt (table, &row);
     if (!sound || !table->add (profile, &row))
       return ember_database_damaged (table->name, error);
   }

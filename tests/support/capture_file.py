@@ -36,7 +36,7 @@ ORDINARY = {table.strip("`"): {name: bool(text) for name, text in re.findall(r"`
 # {table: {column: (width, whether it holds differences)}}
 CHUNKED = {table.strip("`"): {name: (int(width), bool(delta))
                               for name, width, delta in re.findall(r"`(\w+)` (\d)( Δ)?", columns)}
-           for table, columns in table_rows("Chunks")}
+           for table, columns in table_rows("Chunks") if table != "`tbl`"}
 NAME_TABLES = ["naming", "text", "files", "functions", "locations", "chains"]
 CHUNKED |= {f"code_{table}": CHUNKED[table] for table in NAME_TABLES}
 # {"table.column": values}

@@ -1,0 +1,1 @@
+python_tests += ['integration/format/test_format.py']
