@@ -34,7 +34,7 @@ def find_harm(log, program):
         else:
             calls.append(begun.pop(thread, "") + text)
     calls += begun.values()
-    start = next(i for i, call in enumerate(calls) if call.startswith(f'execve("{program}"'))
+    start = next(i for i, call in enumerate(calls) if re.match(f'execve\\("[^"]*{re.escape(str(program))}"', call))
     return [call for call in calls[start + 1 :] if is_harmful(*call.partition("(")[::2])]
 
 

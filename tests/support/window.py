@@ -182,7 +182,7 @@ class Element:
 class Window(Element):
     """A running emberline-gui, whose settings and caches are under `home`."""
 
-    def __init__(self, desktop, home, *args, env=None, cwd=None):
+    def __init__(self, desktop, home, *args, env=None, cwd=None, prefix=()):
         self.desktop = desktop
         self.home = Path(home)
         self.home.mkdir(exist_ok=True)
@@ -208,7 +208,7 @@ class Window(Element):
         settings.write_text("[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\ngtk-font-name=Cantarell 11\n")
 
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([GUI, *map(str, args)], env=environment, cwd=cwd or self.home,
+            self.process = subprocess.Popen([*prefix, GUI, *map(str, args)], env=environment, cwd=cwd or self.home,
                                             stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         super().__init__(self, None)
 

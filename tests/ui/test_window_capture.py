@@ -126,6 +126,12 @@ def test_the_status_line_names_a_stripped_module_and_adds_its_symbols(launch, st
     # Opening a file told no server what it holds.
     assert server.requests == []
 
+    # The capture chose which of this machine's files it now carries, so they are named before it can be shared.
+    source = str(emberline.WORKLOADS / "split.c")
+    window.key("ctrl+s")
+    window.find(re.compile(f"(.*\n)*{re.escape(source)}(\n.*)*"))
+    answer(window, "Save with Code from This Machine?", "Cancel")
+
     window.key("ctrl+w")
     answer(window, "Save the Symbols?", "Discard", closes_window=True)
     window.wait_for_exit()

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/text.h"
 #include "profile/imported.h"
 #include "ui/app/settings.h"
 #include "ui/app/widgets.h"
@@ -19,7 +20,9 @@ ember_window_get_document (EmberWindow *self)
 static void
 set_title (EmberWindow *self, const char *title, const char *subtitle)
 {
-  g_autofree char *one_line = g_strdelimit (g_strdup (title), "\r\n", ' ');
+  g_autofree char *joined = g_strdelimit (g_strdup (title), "\r\n\t", ' ');
+  /* Other programs show it too. */
+  g_autofree char *one_line = ember_text_printable (joined);
 
   adw_window_title_set_title (self->title, one_line);
   adw_window_title_set_subtitle (self->title, subtitle);
