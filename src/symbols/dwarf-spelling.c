@@ -176,6 +176,7 @@ spell_unnamed_type (EmberSpeller *self, Dwarf_Die *type)
     g_string_append_printf (self->text, "{%s}", kind);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): each cycle passes enter(), which allows MAX_NESTING levels */
 static void
 spell_qualified (EmberSpeller *self, Dwarf_Die *die)
 {
@@ -353,6 +354,7 @@ spell_function (EmberSpeller *self, Dwarf_Die *function, gboolean overloadable)
     self->nesting--;
   }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 char *
 ember_speller_spell (EmberSpeller *self, Dwarf_Die *function, gboolean overloadable)
