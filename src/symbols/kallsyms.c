@@ -13,14 +13,14 @@
 
 typedef struct {
   const char *name;   /* NULL if it only ends the function before it */
-  const char *module; /* "[ext4]", or NULL; interned */
+  const char *module; /* "[ext4]", or NULL */
   gboolean global;
 } Symbol;
 
+/* Few of the symbols are ever asked for, so only their addresses are parsed up front. */
 struct _EmberKallsyms {
-  GStringChunk *strings;
-  GArray *symbols;
-  EmberRanges starts;
+  GString *texts;     /* "t ext4_read", and then its module or nothing; each ends in NUL */
+  EmberRanges starts; /* values are offsets in texts */
 };
 
 static gboolean
@@ -41,24 +41,22 @@ static void
 read_line (char *line, gpointer data)
 {
   EmberKallsyms *kallsyms = data;
-  Symbol symbol = { 0 };
+  GString *texts = kallsyms->texts;
+  gsize start = texts->len;
   guint64 address;
 
-  if (!ember_take_hex (&line, &address) || address == 0 || line[0] == '\0' || line[1] != ' ')
+  if (!ember_take_hex (&line, &address) || address == 0 || line[0] == '\0' || line[1] != ' ' ||
+      start > G_MAXINT32)
     return;
 
-  char *name = line + 2;
-  char *module = strchr (name, '\t');
-  if (module != NULL) {
-    *module = '\0';
-    symbol.module = g_string_chunk_insert_const (kallsyms->strings, module + 1);
-  }
-  if (strchr ("tTwW", line[0]) != NULL && name[0] != '\0' && !is_marker (name))
-    symbol.name = g_string_chunk_insert (kallsyms->strings, name);
-  symbol.global = g_ascii_isupper (line[0]);
+  gsize length = strlen (line);
+  char *copy = memcpy (g_string_set_size (texts, start + length + 2)->str + start, line, length);
+  char *tab = memchr (line + 2, '\t', length - 2);
 
-  ember_ranges_add (&kallsyms->starts, address, address + 1, kallsyms->symbols->len);
-  g_array_append_val (kallsyms->symbols, symbol);
+  copy[length] = copy[length + 1] = '\0';
+  if (tab != NULL)
+    copy[tab - line] = '\0';
+  ember_ranges_add (&kallsyms->starts, address, address + 1, (guint32) start);
 }
 
 EmberKallsyms *
@@ -67,8 +65,7 @@ ember_kallsyms_read (int fd)
   EmberKallsyms *kallsyms = g_new0 (EmberKallsyms, 1);
   guint64 offset = 0;
 
-  kallsyms->strings = g_string_chunk_new (1 << 20);
-  kallsyms->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
+  kallsyms->texts = g_string_sized_new (1 << 20);
   ember_read_lines (fd, &offset, read_line, kallsyms);
   ember_ranges_sort (&kallsyms->starts);
   if (kallsyms->starts.len == 0)
@@ -79,16 +76,20 @@ ember_kallsyms_read (int fd)
 void
 ember_kallsyms_free (EmberKallsyms *kallsyms)
 {
-  g_string_chunk_free (kallsyms->strings);
-  g_array_unref (kallsyms->symbols);
+  g_string_free (kallsyms->texts, TRUE);
   ember_ranges_clear (&kallsyms->starts);
   g_free (kallsyms);
 }
 
-static const Symbol *
+static Symbol
 symbol_of (const EmberKallsyms *kallsyms, const EmberRange *range)
 {
-  return &g_array_index (kallsyms->symbols, Symbol, range->value);
+  const char *text = kallsyms->texts->str + range->value;
+  const char *name = text + 2, *module = name + strlen (name) + 1;
+  gboolean is_function = strchr ("tTwW", text[0]) != NULL && name[0] != '\0' && !is_marker (name);
+
+  return (Symbol){ is_function ? name : NULL, module[0] != '\0' ? module : NULL,
+                   g_ascii_isupper (text[0]) };
 }
 
 static gboolean
@@ -113,20 +114,23 @@ ember_kallsyms_find (const EmberKallsyms *kallsyms, guint64 address, const Ember
   if (last == NULL)
     return EMBER_NONE;
 
-  const Symbol *best = symbol_of (kallsyms, last);
+  Symbol best = symbol_of (kallsyms, last);
   for (const EmberRange *alias = last;
-       (alias = ember_ranges_find_next (starts, last->start, alias));)
-    if (is_better (symbol_of (kallsyms, alias), best))
-      best = symbol_of (kallsyms, alias);
+       (alias = ember_ranges_find_next (starts, last->start, alias));) {
+    Symbol other = symbol_of (kallsyms, alias);
+
+    if (is_better (&other, &best))
+      best = other;
+  }
 
   gboolean bounded = last + 1 < starts->items + starts->len &&
-                     symbol_of (kallsyms, last + 1)->module == best->module;
-  if (best->name == NULL ||
+                     g_strcmp0 (symbol_of (kallsyms, last + 1).module, best.module) == 0;
+  if (best.name == NULL ||
       address - last->start >= (bounded ? MAX_FUNCTION_SIZE : MAX_LAST_FUNCTION_SIZE))
     return EMBER_NONE;
 
-  g_autofree char *name = ember_demangle (best->name);
+  g_autofree char *name = ember_demangle (best.name);
   EmberSink in_module = { sink->names, sink->module,
-                          best->module != NULL ? best->module : sink->module_name };
+                          best.module != NULL ? best.module : sink->module_name };
   return ember_sink_add_function (&in_module, name, EMBER_NONE, 0);
 }

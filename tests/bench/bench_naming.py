@@ -1,7 +1,7 @@
 """Naming a large C++ program: OpenJDK's virtual machine, whose compressed debug file is `openjdk-17-dbg`'s.
 
 `perf record` samples `javac` at work, and the whole of `emberline report` is timed on that, with inlined functions and
-lines, beside samply's import. Then 20,000 addresses taken at random hit nearly every unit of `libjvm.so`.
+lines. Then 20,000 addresses taken at random hit nearly every unit of `libjvm.so`.
 """
 
 import random
@@ -64,17 +64,10 @@ def figures(folder: Path) -> Iterator[Figure]:
     scattered = folder / "scattered.data"
     write_random_samples(library, build_id, scattered)
 
-    walls_s = []
     for work, data in [("`javac`'s samples", real), (f"{N_RANDOM_ADDRESSES:,} addresses at random", scattered)]:
         run = in_turn({"ours": [EMBERLINE, "report", data]}, rounds=3)["ours"]
         detail = (
             f"{seconds(run.cpu_s)} of CPU, {size(run.peak_bytes)}; {count_inlined(data):,} inlined functions "
             f"from a debug file of {size(debug_file.stat().st_size)}"
         )
-        walls_s.append(run.wall_s)
         yield Figure(f"Name `libjvm.so`: {work}", run.wall_s, " s", detail, at_most=10)
-
-    command = [peer("samply"), "import", "-s", "--unstable-presymbolicate", "-o", folder / "samply.json", real]
-    theirs = in_turn({"samply": command}, rounds=3)["samply"]
-    detail = f"samply: {seconds(theirs.wall_s)}, {size(theirs.peak_bytes)}"
-    yield Figure("`javac`'s samples, beside samply", theirs.wall_s / walls_s[0], "× as fast", detail)

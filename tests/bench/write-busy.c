@@ -1,8 +1,8 @@
 /* write-busy OUT SAMPLES [SEED]: a whole-system capture of a busy machine, at 1 kHz on 64 CPUs.
  *
  * It has 2,000 threads in 300 processes of 12 programs. For every 100 samples there are 10 stack
- * nodes, 10 slices, about 15 waits and a mark; for every 5,000 a gap, all in one stretch. Threads move between CPUs,
- * a few of them do most of the work, and the load comes and goes. */
+ * nodes, 10 slices, about 15 waits and a mark; for every 5,000 a gap, all in one stretch. Threads
+ * move between CPUs, a few of them do most of the work, and the load comes and goes. */
 #include <math.h>
 
 #include "busy-stacks.h"

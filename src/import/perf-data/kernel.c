@@ -246,8 +246,11 @@ take_line (const char **text, Line *line)
   line->end = strchr (at, '\n');
   if (line->end == NULL)
     return FALSE;
-  for (line->address = 0; g_ascii_isxdigit (*at); at++)
-    line->address = line->address << 4 | (guint) (*at <= '9' ? *at - '0' : (*at | 0x20) - 'a' + 10);
+
+  guint64 address = 0;
+  for (; g_ascii_isxdigit (*at); at++)
+    address = address << 4 | (guint) ((*at & 15) + (*at >> 6) * 9);
+  line->address = address;
   line->rest = at;
   line->module = memchr (at, '\t', (gsize) (line->end - at));
   *text = line->end + 1;
@@ -307,16 +310,23 @@ relocate (EmberKernel *kernel, const char *list)
     return NULL;
 
   GString *text = g_string_sized_new (strlen (list));
-  while (take_line (&list, &line)) {
+  const char *unchanged = list; /* lines that are still to be copied as they are */
+  for (const char *start = list; take_line (&list, &line); start = list) {
     const Module *module = line.module != NULL ? find_module_of (kernel, &line) : NULL;
+    gboolean is_kept = line.module == NULL ? line.address >= listed - MIN (listed, MAX_LEAD)
+                                           : module != NULL && shift == 0 &&
+                                                 module->lowest_listed - module->start < PAGE_BYTES;
 
-    if (line.module == NULL
-            ? line.address >= listed - MIN (listed, MAX_LEAD)
-            : module != NULL && shift == 0 && module->lowest_listed - module->start < PAGE_BYTES) {
+    if (is_kept && shift == 0)
+      continue;
+    g_string_append_len (text, unchanged, start - unchanged);
+    unchanged = list;
+    if (is_kept) {
       append_address (text, line.address + shift);
       g_string_append_len (text, line.rest, line.end + 1 - line.rest);
     }
   }
+  g_string_append_len (text, unchanged, list - unchanged);
   return text;
 }
 
