@@ -49,6 +49,8 @@ keep_record (const struct perf_event_header *header, gpointer data)
 
   if (!ember_slot_map_decode (drain->map, header, &record)) {
     haul->n_malformed++;
+  } else if (header->type == PERF_RECORD_LOST_SAMPLES) {
+    haul->n_dropped += *(const guint64 *) (header + 1);
   } else if (!drain->in_main_ring && record.kind != EMBER_PERF_SAMPLE) {
     haul->n_lost_switches += record.kind == EMBER_PERF_LOST ? record.n_lost : 0;
     haul->is_pressing = TRUE;

@@ -12,6 +12,7 @@ typedef struct {
   gboolean has_news;    /* some of them are for ember_ingest_foresee() */
   guint64 watermark_ns; /* no earlier record is still to come */
   guint64 n_malformed;
+  guint64 n_dropped;       /* samples that the hardware lost before they reached a ring */
   guint64 n_switches;      /* away from a thread */
   guint64 n_lost_switches; /* of their samples, which leaves no gap */
   gsize peak_bytes;        /* in any of the main rings */

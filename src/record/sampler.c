@@ -37,6 +37,7 @@ struct _EmberSampler {
   EmberWaiting *waiting; /* NULL without waits */
   EmberSlotMap *slots;
   guint32 ring_bytes;
+  guint64 n_dropped;
   gsize peak_bytes; /* since the last commit */
   EmberTrackId fill_track;
   gint64 flushed_ns;
@@ -442,6 +443,7 @@ take_haul (EmberSampler *sampler, const EmberHaul *haul)
   sampler->peak_bytes = MAX (sampler->peak_bytes, haul->peak_bytes);
   if (haul->has_loss)
     ember_ingest_set_lost_only_samples (sampler->ingest, lost_only_samples (sampler));
+  sampler->n_dropped += haul->n_dropped;
   if (haul->n_malformed > 0)
     ember_profile_count (sampler->profile, EMBER_DIAGNOSTIC_SKIPPED, haul->n_malformed);
 }
@@ -500,7 +502,7 @@ static void
 count_losses (EmberSampler *sampler)
 {
   EmberProfile *profile = sampler->profile;
-  guint64 n_samples = 0;
+  guint64 n_samples = sampler->n_dropped;
 
   for (guint32 i = 0; i < profile->n_cpus; i++) {
     EmberReply reply = ember_access_call (
