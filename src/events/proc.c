@@ -125,6 +125,24 @@ ember_proc_read_start (int task, uint64_t *start_ns)
   return 0;
 }
 
+/* The file starts like "monotonic  -100  500", in seconds and nanoseconds. */
+int64_t
+ember_proc_read_clock_lead_ns (void)
+{
+  char text[128] = "", *rest;
+  int fd = open_in (AT_FDCWD, "/proc/self/timens_offsets", O_RDONLY);
+
+  if (fd < 0)
+    return 0;
+  bool known = read (fd, text, sizeof text - 1) > 0;
+  close (fd);
+  if (!known)
+    return 0;
+
+  int64_t seconds = strtoll (text + strcspn (text, " "), &rest, 10);
+  return seconds * (int64_t) NS_PER_S + strtoll (rest, NULL, 10);
+}
+
 bool
 ember_proc_is_in_pid_namespace (void)
 {

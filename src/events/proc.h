@@ -17,5 +17,8 @@ int ember_proc_open_code (int process, uint64_t address);
  * the machine has since been suspended. Returns 0 or an errno. */
 int ember_proc_read_start (int task, uint64_t *start_ns);
 
+/* What to add to an event's time to get our CLOCK_MONOTONIC: events know of no time namespace. */
+int64_t ember_proc_read_clock_lead_ns (void);
+
 /* Whether our pids are not those that tracepoints give. */
 bool ember_proc_is_in_pid_namespace (void);

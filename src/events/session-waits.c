@@ -62,6 +62,7 @@ add_wakings (EmberSession *session, EmberReply *reply)
   if (error != 0)
     ember_rings_close (rings);
   session->wakeups.check = session->grant == EMBER_GRANT_OWN ? session->check : NULL;
+  session->wakeups.clock_lead_ns = ember_proc_read_clock_lead_ns ();
   session->wakeups.wakee_offset = reply->wakee_offset;
   return error;
 }

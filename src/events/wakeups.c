@@ -84,6 +84,7 @@ is_own (EmberWakeups *wakeups, int32_t tid, uint64_t time_ns, uint64_t now_ns)
 {
   if (wakeups->check == NULL || tid <= 0)
     return wakeups->check == NULL;
+  time_ns += (uint64_t) wakeups->clock_lead_ns;
   if (covers (&wakeups->heirs[tid % EMBER_N_KNOWN_OWNERS], tid, time_ns))
     return true;
 
@@ -105,7 +106,7 @@ is_own (EmberWakeups *wakeups, int32_t tid, uint64_t time_ns, uint64_t now_ns)
 static void
 note_heir (EmberWakeups *wakeups, const Record *record)
 {
-  uint64_t time_ns = word (record, TASK_TIME_AT);
+  uint64_t time_ns = word (record, TASK_TIME_AT) + (uint64_t) wakeups->clock_lead_ns;
   uint32_t tid;
 
   copy (record, TASK_TIDS_AT * sizeof (uint64_t), &tid, sizeof tid);

@@ -21,6 +21,7 @@ typedef struct {
   EmberOwnerCheck check; /* NULL if the client may know of every process */
   bool whole_system;
   uint32_t wakee_offset;
+  int64_t clock_lead_ns;
   EmberTenure checked[EMBER_N_KNOWN_OWNERS]; /* through /proc; empty for a stranger */
   EmberTenure heirs[EMBER_N_KNOWN_OWNERS];   /* around a fork or an exit: /proc forgets the dead */
 } EmberWakeups;

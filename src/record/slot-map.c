@@ -1,5 +1,6 @@
 #include "record/slot-map.h"
 
+#include "events/proc.h"
 #include "profile/pair-index.h"
 
 struct _EmberSlotMap {
@@ -7,6 +8,7 @@ struct _EmberSlotMap {
   guint32 n_slots;
   gboolean uses_cycles;
   guint32 stack_bytes;
+  gint64 clock_lead_ns;
   struct {
     EmberPerfLayout layout;
     guint64 period;
@@ -25,6 +27,8 @@ ember_slot_map_new (EmberAccess *access, EmberReply *failure)
   EmberSlotMap *map = g_new0 (EmberSlotMap, 1);
   gsize size;
   const EmberWireId *rows = g_bytes_get_data (list, &size);
+
+  map->clock_lead_ns = ember_proc_read_clock_lead_ns ();
   for (gsize i = 0; i < size / sizeof *rows; i++) {
     ember_pair_index_intern (&map->by_id, 0, rows[i].id, (guint32) rows[i].slot);
     map->n_slots = MAX (map->n_slots, (guint32) rows[i].slot + 1);
@@ -100,6 +104,7 @@ ember_slot_map_decode (const EmberSlotMap *map, const struct perf_event_header *
   }
   if (slot >= map->n_slots || !ember_perf_decode (header, &map->slots[slot].layout, record))
     return FALSE;
+  record->time_ns += (guint64) map->clock_lead_ns;
   record->event = map->slots[slot].event;
   return TRUE;
 }

@@ -19,8 +19,8 @@ guint32 ember_slot_map_get_n_slots (const EmberSlotMap *map);
 guint32 ember_slot_map_declare (EmberSlotMap *map, guint32 slot, EmberIngest *ingest,
                                 EmberIngestEvent event);
 
-/* As ember_perf_decode(), and gives a sample its event. Any thread may call it once all are
- * declared.
+/* As ember_perf_decode(), on our own clock, and gives a sample its event. Any thread may call it
+ * once all are declared.
  */
 gboolean ember_slot_map_decode (const EmberSlotMap *map, const struct perf_event_header *header,
                                 EmberPerfRecord *record);

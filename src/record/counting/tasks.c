@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "events/proc.h"
 #include "perf/record.h"
 #include "perf/ring.h"
 #include "record/system.h"
@@ -21,6 +22,7 @@ typedef struct {
 
 struct _EmberTaskFeed {
   EmberAccess *access;
+  gint64 clock_lead_ns;
   GArray *task_rings; /* by the CPU's place in the list */
   GArray *count_rings;
   GArray *news;
@@ -47,6 +49,7 @@ ember_task_feed_new (EmberAccess *access)
   EmberTaskFeed *feed = g_new (EmberTaskFeed, 1);
 
   feed->access = access;
+  feed->clock_lead_ns = ember_proc_read_clock_lead_ns ();
   feed->task_rings = g_array_new (FALSE, FALSE, sizeof (Ring));
   feed->count_rings = g_array_new (FALSE, FALSE, sizeof (Ring));
   feed->news = g_array_new (FALSE, FALSE, sizeof (EmberTaskNews));
@@ -171,6 +174,7 @@ on_record (const struct perf_event_header *header, gpointer data)
 
   if (decode (header, &news)) {
     news.source = ring->source;
+    news.time_ns += (guint64) ring->feed->clock_lead_ns;
     g_array_append_val (ring->feed->news, news);
   }
 }

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import subprocess
 
 import pytest
 from pytest import approx
-from support.emberline import EMBERLINE, assert_split, build, folded, info, record, report, rows, run, share
+from support.emberline import EMBERLINE, assert_split, build, folded, info, query, record, report, rows, run, share
 from support.processes import finish, go_on, is_running, recording, started
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -129,3 +130,11 @@ def test_kernel_frames_stand_on_their_callers(capture):
         return "vfs_read_[k]" in frames and in_kernel == sorted(in_kernel) and frames[in_kernel.index(True) - 1] == "read"
 
     assert share(folded(capture), through_read) > 0.3
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not os.path.exists("/proc/self/ns/time"), reason="needs a time namespace")
+def test_in_a_time_namespace_samples_have_their_true_times(tmp_path, split):
+    capture = tmp_path / "capture.ember"
+    shifted = ["unshare", "--time", "--monotonic=100000", "--fork", EMBERLINE]
+    subprocess.run([*shifted, "record", "-o", capture, "--", split, "50"], check=True, capture_output=True)
+    assert query(capture, "SELECT min(time_ns) > 0 FROM samples WHERE metric = 'cpu'") == [["1"]]
