@@ -37,6 +37,8 @@ enum {
 typedef struct {
   _Atomic State state;
   EmberHeapCursors *cursors;
+  _Atomic uint32_t *taker; /* of the ring */
+  uint32_t pid;
   _Alignas(64) _Atomic uint32_t lock;
   _Atomic uint32_t pulse; /* changes while whoever holds the lock is getting on */
   uint32_t head;
@@ -213,8 +215,11 @@ take_ring (void)
   }
 
   uint32_t index = 0;
-  while (index < EMBER_HEAP_N_RINGS &&
-         (header->is_taken[index] != 0 || atomic_exchange (&header->is_taken[index], 1) != 0))
+  process->pid = (uint32_t) getpid ();
+  while (
+      index < EMBER_HEAP_N_RINGS &&
+      (header->is_taken[index] != 0 ||
+       !atomic_compare_exchange_strong (&header->is_taken[index], &(uint32_t){ 0 }, process->pid)))
     index++;
   if (index == EMBER_HEAP_N_RINGS || (ring = map_ring (index)) == NULL) {
     if (index < EMBER_HEAP_N_RINGS)
@@ -223,9 +228,10 @@ take_ring (void)
     return;
   }
   process->cursors = &header->cursors[index];
+  process->taker = &header->is_taken[index];
   process->head = process->tail = process->cursors->tail;
   process->state = RECORDING;
-  ember_channel_publish ((EmberHeapTag){ .kind = EMBER_HEAP_HELLO }, (uint64_t) getpid (), 0);
+  ember_channel_publish ((EmberHeapTag){ .kind = EMBER_HEAP_HELLO }, process->pid, 0);
 }
 
 static bool
@@ -310,6 +316,9 @@ ember_channel_reserve (uint32_t n_more)
     process->tail = cursors->tail;
     if (has_room (n_words))
       break;
+    /* After lost records the recorder can take us for ended, and nobody would ever make room. */
+    if (process->taker != NULL && *process->taker != process->pid)
+      give_up ();
     if (!ember_channel_is_open ())
       return (EmberRoom){ NULL, 0 };
     cursors->is_waiting = 1;

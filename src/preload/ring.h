@@ -39,7 +39,7 @@ typedef struct {
   _Atomic uint32_t n_missed;          /* calls that could not be recorded */
   _Atomic uint32_t n_left_out;        /* processes that got no ring, or gave theirs up */
 
-  /* Set by a process, and cleared by the recorder when that has ended. */
+  /* Set by a process to its pid, and cleared by the recorder when that has ended. */
   _Alignas(64) _Atomic uint32_t is_taken[EMBER_HEAP_N_RINGS];
   EmberHeapCursors cursors[EMBER_HEAP_N_RINGS];
 } EmberHeapHeader;

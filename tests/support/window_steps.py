@@ -8,6 +8,7 @@ from support.desktop import wait_for
 
 DURATION = r"[\d.]+ [nµm]?s"
 SHARE = r"[<>]?[\d.]+%"
+FOR_EVER_MS = 600_000
 UNITS_NS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -44,6 +45,12 @@ def entry(window, title):
 def start_command(window, *argv, line=None):
     entry(window, "Command Line").fill(line or shlex.join(map(str, argv)))
     button(window, "Record").click()
+
+
+def record_for_ever(window, split):
+    """Returns the pid of split.c, once the live view shows it."""
+    start_command(window, split, FOR_EVER_MS)
+    return int(read(window.find("Inspector"), r"split \((\d+)\), .*")[0])
 
 
 def wait_for_unsaved(window):

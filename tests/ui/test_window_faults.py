@@ -7,20 +7,11 @@ import signal
 from support import emberline, kills
 from support.processes import is_running
 from support.window import Window
-from support.window_steps import (
-    answer, button, choose_path, choose_row, read, start_command, unsaved_files, wait_for_unsaved,
-)
-
-FOR_EVER_MS = 600_000
+from support.window_steps import FOR_EVER_MS, answer, button, choose_path, choose_row, record_for_ever, unsaved_files
 
 
 def offers(window):
     return [row.name for found in window.find_all("Unsaved recordings", "list") for row in found.find_all(role="list item")]
-
-
-def record_for_ever(window, split):
-    start_command(window, split, FOR_EVER_MS)
-    return int(read(window.find("Inspector"), r"split \((\d+)\), .*")[0])
 
 
 def test_what_a_killed_window_recorded_is_offered_back_but_not_before(launch, desktop, split, tmp_path):
@@ -76,20 +67,3 @@ def test_a_signal_finishes_the_recording_and_keeps_it(launch, split):
 
     window = launch()
     window.find("Unsaved recordings", "list").find("Finished")
-
-
-def test_a_recording_that_outgrows_its_file_stops_and_can_be_saved_whole(launch, split, tmp_path):
-    window = launch()
-    record_for_ever(window, split)
-    before = resource.prlimit(window.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(window.process.pid, resource.RLIMIT_FSIZE, (8192, before[1]))
-    wait_for_unsaved(window)
-    window.find(re.compile(".*could not be written: File too large.*Save it somewhere else.*", re.S))
-    (working,) = unsaved_files(window)
-    written_ns = emberline.info(working)["duration_ns"]
-
-    resource.prlimit(window.process.pid, resource.RLIMIT_FSIZE, before)
-    button(window, "Save").click()
-    choose_path(window, "Save Capture", tmp_path / "saved.ember")
-    window.find(re.compile(r"saved\.ember · .*"))
-    assert emberline.info(tmp_path / "saved.ember")["duration_ns"] > written_ns

@@ -150,8 +150,8 @@ ember_mark_source_finish (EmberMarkSource *source)
         profile, _ ("Marks are missing, because they came faster than they could be stored."));
   if (note (profile, "mark_rings_refused", losses->n_refused))
     ember_warn (profile,
-                _ ("The marks of some threads are missing: more than %u wrote marks at once, or "
-                   "too many files were open."),
+                _ ("The marks of some threads are missing: more than %u wrote marks at once, too "
+                   "many files were open, or ulimit -f is too low."),
                 EMBER_MAX_MARK_RINGS);
   if (note (profile, "damaged_marks", losses->n_damaged + reader->n_damaged))
     ember_profile_add_warning (profile,

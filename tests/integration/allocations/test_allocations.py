@@ -244,6 +244,17 @@ def test_program_does_not_wait_for_a_killed_recorder(heap, tmp_path):
         assert recorder.stdout.readline() == b"done\n"
 
 
+def test_program_does_not_wait_on_a_ring_that_was_taken_from_it(heap, tmp_path):
+    with waiting_for_cue(heap, tmp_path / "capture.ember") as (recorder, pid):
+        memory = next(path for path in Path(f"/proc/{pid}/fd").iterdir() if "emberline-heap" in os.readlink(path))
+        with open(memory, "r+b", buffering=0) as header:
+            first_taker = 128
+            assert os.pread(header.fileno(), 4, first_taker) == pid.to_bytes(4, "little")
+            os.pwrite(header.fileno(), bytes(4), first_taker)
+        assert recorder.communicate(b"\n", timeout=120)[0] == b"done\n"
+    assert "missing in part or whole" in warnings(tmp_path / "capture.ember")
+
+
 def test_an_interrupted_capture_claims_no_leaks(heap, tmp_path):
     capture = tmp_path / "capture.ember"
     with waiting_for_cue(heap, capture) as (recorder, _):
