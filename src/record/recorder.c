@@ -177,6 +177,18 @@ watch_process (Run *run, gint32 pid, GError **error)
   return FALSE;
 }
 
+static gboolean
+check_descriptors (GError **error)
+{
+  ember_autofd int fd = ember_keep_if_spare (eventfd (0, EFD_CLOEXEC));
+
+  if (fd < 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES,
+                         _ ("The recording cannot start, because too few files may be open. Raise "
+                            "the hard limit (ulimit -Hn)."));
+  return fd >= 0;
+}
+
 /* All that can be found wrong before anyone is asked for a password. */
 static gboolean
 check_target (Run *run, GError **error)
@@ -227,7 +239,7 @@ begin (Run *run, GError **error)
   const EmberRecordOptions *options = &recorder->options;
   gint32 command_pid = 0;
 
-  if (!check_target (run, error) ||
+  if (!check_descriptors (error) || !check_target (run, error) ||
       !ember_plan_make (&run->plan, options, recorder->stop_fd, run->profile, error))
     return FALSE;
   ember_describe_recording (run->profile, options, &run->plan);

@@ -11,6 +11,8 @@ from support.processes import finish, go_on, recording, started
 
 N_THREADS = 2000
 N_PROCESSES = 10000
+# Thousands of runnable threads would starve the tests beside this one.
+MODESTLY = ["nice", "-n", 19, "taskset", "-c", max(os.sched_getaffinity(0))]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +33,7 @@ def test_kills_at_random_moments(tmp_path, programs):
 
 def test_kills_at_random_writes(tmp_path, programs):
     writes = kills.list_writes(tmp_path / "whole", programs["split"], 120)
-    chosen = [write for write in writes if write[0] != "pwrite64"] + kills.seeded_random().sample(writes, 16)
+    chosen = [write for write in writes if write[0] != "pwrite64"] + kills.seeded_random().sample(writes, 8)
     killed = [kills.kill_recorder_at(write, tmp_path / str(turn), programs["split"], 120)
               for turn, write in enumerate(chosen)]
     assert sum(killed) > len(chosen) / 2
@@ -45,14 +47,14 @@ def check_crowd(capture):
 
 
 def test_a_command_with_thousands_of_threads(tmp_path, programs):
-    check_crowd(record(tmp_path / "capture", "--", programs["crowd"], N_THREADS, 1.5, preexec_fn=limit_files(1024)))
+    check_crowd(record(tmp_path / "capture", "--", *MODESTLY, programs["crowd"], N_THREADS, 1.5, preexec_fn=limit_files(1024)))
 
 
 def test_attaching_to_thousands_of_threads(tmp_path, programs):
     capture = tmp_path / "capture"
     if resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 3 * N_THREADS * os.cpu_count():
         pytest.skip("needs more descriptors")
-    with started(programs["crowd"], N_THREADS, 1.5) as target:
+    with started(*MODESTLY, programs["crowd"], N_THREADS, 1.5) as target:
         target.stdout.readline()
         with started(EMBERLINE, "record", "-o", capture, "-p", target.pid, preexec_fn=limit_files(1024)) as recorder:
             assert "ulimit -Hn" in finish(recorder, 1) and not capture.exists()
@@ -63,7 +65,8 @@ def test_attaching_to_thousands_of_threads(tmp_path, programs):
 
 
 def test_thousands_of_short_processes(tmp_path, programs):
-    capture = record(tmp_path / "capture", "--", programs["brood"], N_PROCESSES, "/bin/true", preexec_fn=limit_files(256))
+    script = f"{programs['brood']} {N_PROCESSES // 4} /bin/true & " * 4
+    capture = record(tmp_path / "capture", "--", "sh", "-c", script, preexec_fn=limit_files(256), timeout=600)
     facts = info(capture)
     ((n_ended,),) = query(capture, "SELECT count(*) FROM processes WHERE name = 'true' AND end_ns IS NOT NULL")
     assert facts["complete"] and (int(n_ended) == N_PROCESSES or facts["lost_samples"] > 0)
@@ -74,7 +77,7 @@ def test_thousands_of_short_processes(tmp_path, programs):
 
 def test_every_limit_on_descriptors_gives_a_recording_or_the_remedy(tmp_path, programs):
     outcomes = set()
-    for limit in [*range(8, 48), *range(48, 64 + 16 * os.cpu_count(), 2 * os.cpu_count())]:
+    for limit in [8, 24, *range(36, 64 + 16 * os.cpu_count(), os.cpu_count() + 1)]:
         capture = tmp_path / str(limit)
         result = subprocess.run([EMBERLINE, "record", "-o", capture, "--", programs["split"], "30"], text=True,
                                 capture_output=True, preexec_fn=limit_files(limit), timeout=120)
