@@ -197,8 +197,9 @@ ember_drain_take (EmberDrain *drain)
 void
 ember_drain_give_back (EmberDrain *drain, guint64 time_ns)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&drain->lock);
-
+  g_mutex_lock (&drain->lock);
   drain->n_held_bytes = drain->n_held_switches = 0;
   ember_shelf_clear (drain->shelf, time_ns);
+  g_mutex_unlock (&drain->lock);
+  ember_shelf_trim (drain->shelf);
 }

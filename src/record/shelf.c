@@ -20,6 +20,7 @@ struct _EmberShelf {
   GQueue boxes;      /* oldest first; the last is being filled */
   guint n_handed_on; /* of those, the first that hold nothing else, and never will */
   GQueue spare;      /* the warmest first */
+  GQueue surplus;
   gsize n_new_bytes;
 };
 
@@ -30,17 +31,18 @@ ember_shelf_new (void)
 }
 
 static void
-shrink (GQueue *boxes, guint length)
+unmap_all (GQueue *boxes)
 {
-  while (boxes->length > length)
+  while (boxes->length > 0)
     munmap (g_queue_pop_tail_link (boxes)->data, BOX_BYTES);
 }
 
 void
 ember_shelf_free (EmberShelf *shelf)
 {
-  shrink (&shelf->boxes, 0);
-  shrink (&shelf->spare, 0);
+  unmap_all (&shelf->boxes);
+  unmap_all (&shelf->spare);
+  unmap_all (&shelf->surplus);
   g_free (shelf);
 }
 
@@ -101,5 +103,12 @@ ember_shelf_clear (EmberShelf *shelf, guint64 time_ns)
   for (; shelf->n_handed_on > 0 && ((Box *) shelf->boxes.head->data)->latest_ns <= time_ns;
        shelf->n_handed_on--)
     g_queue_push_head_link (&shelf->spare, g_queue_pop_head_link (&shelf->boxes));
-  shrink (&shelf->spare, MAX_SPARE_BOXES);
+  while (shelf->spare.length > MAX_SPARE_BOXES)
+    g_queue_push_tail_link (&shelf->surplus, g_queue_pop_tail_link (&shelf->spare));
+}
+
+void
+ember_shelf_trim (EmberShelf *shelf)
+{
+  unmap_all (&shelf->surplus);
 }

@@ -19,4 +19,8 @@ void ember_shelf_hand_on (EmberShelf *shelf);
 /* Of those, the ones up to @time_ns are no longer needed. */
 void ember_shelf_clear (EmberShelf *shelf, guint64 time_ns);
 
+/* Gives the system what clearing has left over. That takes a while, and the thread that clears may
+ * do it while another puts. */
+void ember_shelf_trim (EmberShelf *shelf);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (EmberShelf, ember_shelf_free)

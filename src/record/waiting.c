@@ -214,6 +214,7 @@ ember_waiting_follow (EmberWaiting *waiting, guint64 time_ns)
 {
   ember_shelf_hand_on (waiting->shelf);
   ember_shelf_clear (waiting->shelf, time_ns);
+  ember_shelf_trim (waiting->shelf);
   if (waiting->watch != NULL)
     ember_waker_watch_advance (waiting->watch, ember_now_ns () - waiting->start_ns);
 }

@@ -158,6 +158,7 @@ test_a_shelf_keeps_what_is_still_needed (void)
     if (i == 99)
       ember_shelf_hand_on (shelf);
     ember_shelf_clear (shelf, 999);
+    ember_shelf_trim (shelf);
   }
 
   g_assert_cmpuint (copies[50]->sample.stack[sizeof stack - 1], ==, 50);
