@@ -1,7 +1,6 @@
 #include "analysis/call-tree.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
 
 #include "analysis/large.h"
 #include "analysis/rows.h"
@@ -153,11 +152,47 @@ tree_new (EmberProfile *profile, EmberWaitKinds *wait_kinds, EmberQuery *query, 
   return &tree->public;
 }
 
+/* One of two, which may be summed at the same time. */
+typedef struct {
+  const EmberCallTree *tree;
+  GCancellable *cancellable;
+  gboolean is_second;
+  guint64 *weights; /* by node */
+  guint64 n_samples;
+  guint64 n_waits;
+  EmberCharger charger;
+} Part;
+
+static gpointer
+sum_part (gpointer data)
+{
+  Part *part = data;
+  guint64 *weights = part->weights;
+  g_auto (EmberSampleWalk) walk;
+
+  ember_sample_walk_init_for_tree (&walk, part->tree, part->tree->query);
+  ember_sample_walk_take_part (&walk, part->is_second);
+  while (ember_sample_walk_next (&walk) && !g_cancellable_is_cancelled (part->cancellable)) {
+    const EmberNodeId *nodes = ember_sample_walk_find_nodes (&walk);
+    const guint64 *own = walk.weights;
+
+    for (guint i = 0, len = walk.len; i < len; i++)
+      weights[nodes[i]] += own[i];
+    part->n_samples += walk.len;
+    if (walk.series->holds_waits) {
+      ember_charger_add (&part->charger, part->tree, &walk, nodes);
+      part->n_waits += walk.len;
+    }
+  }
+  return NULL;
+}
+
+/* Takes tree->total as more of the self. */
 static void
 add_up (EmberCallTree *tree)
 {
-  tree->total = ember_large_new (guint64, tree->n_nodes);
-  memcpy (tree->total, tree->self, tree->n_nodes * sizeof *tree->self);
+  for (EmberNodeId id = 0; id < tree->n_nodes; id++)
+    tree->total[id] = tree->self[id] += tree->total[id];
   ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->total);
 }
 
@@ -169,27 +204,22 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
   if (shape == NULL || g_cancellable_is_cancelled (cancellable))
     return NULL;
 
+  const EmberProfile *profile = analyzer->profile;
   g_autoptr (EmberCallTree) tree =
       tree_new (analyzer->profile, ember_analyzer_get_wait_kinds (analyzer), query, shape,
                 get_metric_weight (analyzer, query->metric));
-  guint64 *self = tree->self;
-  g_auto (EmberCharger) charger = { 0 };
-  g_auto (EmberSampleWalk) walk;
+  tree->total = ember_large_new0 (guint64, tree->n_nodes);
 
-  ember_sample_walk_init_for_tree (&walk, tree, query);
-  while (ember_sample_walk_next (&walk)) {
-    const EmberNodeId *nodes = ember_sample_walk_find_nodes (&walk);
+  Part first = { tree, cancellable, FALSE, .weights = tree->self };
+  Part second = { tree, cancellable, TRUE, .weights = tree->total };
+  ember_run_twice (sum_part, &first, &second,
+                   query->metric < profile->n_metrics ? profile->series[profile->metrics[query->metric].series].len : 0);
 
-    if (g_cancellable_is_cancelled (cancellable))
-      return NULL;
-    for (guint i = 0; i < walk.len; i++)
-      self[nodes[i]] += walk.weights[i];
-    tree->n_samples += walk.len;
-    if (walk.series->holds_waits) {
-      ember_charger_add (&charger, tree, &walk, nodes);
-      tree->n_waits += walk.len;
-    }
-  }
+  g_auto (EmberCharger) charger = second.charger;
+  if (g_cancellable_is_cancelled (cancellable))
+    return NULL;
+  tree->n_samples = first.n_samples + second.n_samples;
+  tree->n_waits = second.n_waits;
   add_up (tree);
   ember_charger_finish (&charger, tree);
   return g_steal_pointer (&tree);
@@ -262,6 +292,7 @@ ember_call_tree_new_envelope (const EmberCallTree *a, const EmberCallTree *b)
   tree->n_samples = a->n_samples + b->n_samples;
   for (EmberNodeId id = 0; id < tree->n_nodes; id++)
     tree->self[id] = MAX (a->top_down->self[id], b->top_down->self[id]);
+  tree->total = ember_large_new0 (guint64, tree->n_nodes);
   add_up (tree);
   return b->query->inverted ? turn_over (tree, b->query, ((const Tree *) b)->shape)
                             : g_steal_pointer (&tree);

@@ -188,6 +188,5 @@ void
 ember_nodes_add_up (const EmberNode *nodes, guint32 n_nodes, guint64 *values)
 {
   for (EmberNodeId id = n_nodes - 1; id > EMBER_ROOT_NODE; id--)
-    if (values[id] != 0)
-      values[nodes[id].parent] += values[id];
+    values[nodes[id].parent] += values[id];
 }

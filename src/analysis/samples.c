@@ -104,6 +104,20 @@ ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tre
   walk->shape = ember_call_tree_get_shape (tree);
 }
 
+void
+ember_sample_walk_take_part (EmberSampleWalk *walk, gboolean second)
+{
+  gsize n = walk->end_row > walk->next_row && !walk->series->holds_waits ? walk->end_row - walk->next_row : 0;
+  gsize middle = walk->next_row + (walk->waits_of != NULL ? n - n / 4 : n / 2);
+
+  if (second) {
+    walk->next_row = middle;
+  } else {
+    walk->end_row = middle;
+    walk->waits_of = NULL;
+  }
+}
+
 static void
 take_all (EmberSampleWalk *walk, gsize first, guint n)
 {

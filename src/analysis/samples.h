@@ -49,6 +49,9 @@ void ember_sample_walk_init (EmberSampleWalk *walk, const EmberProfile *profile,
  * @tree, which must outlive the walk; its metric and filters may differ. */
 void ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tree,
                                       const EmberQuery *query);
+/* Of a walk that has not begun, leaves only one of two parts, which together are all of it. Waits
+ * are in the second. */
+void ember_sample_walk_take_part (EmberSampleWalk *walk, gboolean second);
 gboolean ember_sample_walk_next (EmberSampleWalk *walk);
 void ember_sample_walk_clear (EmberSampleWalk *walk);
 

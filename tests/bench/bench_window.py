@@ -24,6 +24,7 @@ from support.window import Window
 from support.window_views import GUTTER, LANE, RULER
 
 SMALL, LARGE = 100_000, 10_000_000
+N_WAITS = 1_500_000
 SCREEN = (1440, 900)
 STEPS = 7
 IDLE_S = 0.025
@@ -177,7 +178,8 @@ def figures(folder: Path) -> Iterator[Figure]:
         large_s, small_s = statistics.median(frames_s), statistics.median(visits[SMALL].frames_s[name])
         detail = f"{seconds(large_s)} against {seconds(small_s)}; the longest {seconds(max(frames_s))}"
         yield Figure(name, large_s / small_s, "× the frame at 100,000 samples", detail, at_most=2)
-    empty = memory[0][0]
-    for name, used, bound in zip(["Memory after every view", "Memory at its peak"], memory[LARGE], [50, None]):
-        yield Figure(name, (used - empty) / LARGE, " bytes a sample", f"{size(used)}; empty {size(empty)}",
-                     at_most=bound)
+    empty, (used, peak) = memory[0][0], memory[LARGE]
+    detail = f"{size(used)}; {size(memory[SMALL][0])} at 100,000 samples; {size(empty)} empty"
+    yield Figure("Memory after every view", (used - empty) / LARGE, " bytes a sample", detail, at_most=50)
+    yield Figure("The same, if waits count as samples", (used - empty) / (LARGE + N_WAITS), " bytes a sample")
+    yield Figure("Memory at its peak", (peak - empty) / LARGE, " bytes a sample", size(peak))

@@ -8,7 +8,6 @@
 #include "analysis/layout/occurrences.h"
 #include "analysis/layout/thread-calls.h"
 #include "analysis/marks.h"
-#include "analysis/overview.h"
 #include "analysis/processes.h"
 #include "analysis/quality.h"
 #include "analysis/search.h"
@@ -17,6 +16,7 @@
 
 #define LEAST_RUNS 3
 #define LEAST_TIME_US 300000
+#define MOST_TIME_US 2000000
 #define WIDTH 1200
 
 typedef struct {
@@ -191,7 +191,7 @@ list_processes (const Subject *self)
 static void
 list_marks (const Subject *self)
 {
-  g_array_unref (ember_marks_list (self->profile, self->query, &(EmberMarkRequest){ 0 }));
+  g_array_unref (ember_marks_list (self->profile, self->query, &(EmberMarkRequest){ .kind = EMBER_NONE }));
 }
 
 static void
@@ -231,7 +231,7 @@ time_work (const Subject *subject, guint work)
   gint64 began_us = g_get_monotonic_time ();
   gint64 least_us = G_MAXINT64;
 
-  for (gint64 now_us = began_us, n = 0; n < LEAST_RUNS || now_us - began_us < LEAST_TIME_US; n++) {
+  for (gint64 now_us = began_us, n = 0; now_us - began_us < (n < LEAST_RUNS ? MOST_TIME_US : LEAST_TIME_US); n++) {
     gint64 before_us = now_us;
 
     works[work].run (subject);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/large.h"
 #include "analysis/shape.h"
 
 /* A function is not labelled for waits that are less than one part in so many of its total. */
@@ -13,7 +14,7 @@ ember_charger_add (EmberCharger *charger, const EmberCallTree *tree, const Ember
 {
   if (charger->charges == NULL) {
     charger->charges = g_array_new (FALSE, FALSE, sizeof (EmberCharge));
-    charger->latest = g_new0 (struct EmberLatestCharges, tree->n_nodes);
+    charger->latest = ember_large_new0 (struct EmberLatestCharges, tree->n_nodes);
   }
   for (guint i = 0; i < walk->len; i++) {
     EmberCharge charge = { nodes[i],
@@ -40,9 +41,10 @@ ember_charger_finish (EmberCharger *charger, EmberCallTree *tree)
   if (charger->charges == NULL)
     return;
   tree->charges = g_steal_pointer (&charger->charges);
-  tree->charged = g_memdup2 (tree->self, tree->n_nodes * sizeof *tree->self);
-  tree->waited = g_new0 (guint64, tree->n_nodes);
-  tree->runnable = g_new0 (guint64, tree->n_nodes);
+  tree->charged = ember_large_new (guint64, tree->n_nodes);
+  memcpy (tree->charged, tree->self, tree->n_nodes * sizeof *tree->self);
+  tree->waited = ember_large_new0 (guint64, tree->n_nodes);
+  tree->runnable = ember_large_new0 (guint64, tree->n_nodes);
   for (guint i = 0; i < tree->charges->len; i++) {
     const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
 
@@ -52,8 +54,10 @@ ember_charger_finish (EmberCharger *charger, EmberCallTree *tree)
     if (charge->kind == EMBER_WAIT_KIND_RUNNABLE)
       tree->runnable[charge->node] += charge->time_ns;
   }
-  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->waited);
-  ember_nodes_add_up (tree->nodes, tree->n_nodes, tree->runnable);
+  for (EmberNodeId id = tree->n_nodes - 1; id > EMBER_ROOT_NODE; id--) {
+    tree->waited[tree->nodes[id].parent] += tree->waited[id];
+    tree->runnable[tree->nodes[id].parent] += tree->runnable[id];
+  }
   tree->main_kinds = ember_find_main_kinds (tree, NULL);
 }
 
@@ -70,6 +74,8 @@ ember_find_main_kinds (const EmberCallTree *tree, const EmberFunctionCosts *cost
   guint32 n = costs != NULL ? tree->profile->names->n_functions : tree->n_nodes;
   const EmberNodeId *charged_nodes = ember_call_tree_get_shape (tree)->charged_nodes;
   g_autofree guint64 *sums = g_new0 (guint64, tree->charges->len + 1);
+  /* A thread can be preempted anywhere, so these are too many to hash. */
+  g_autofree guint64 *runnable = ember_large_new0 (guint64, n);
   guint8 *kinds = memset (g_malloc (MAX (n, 1)), EMBER_N_WAIT_KINDS, n);
   g_auto (EmberPairIndex) index = { 0 };
 
@@ -77,7 +83,7 @@ ember_find_main_kinds (const EmberCallTree *tree, const EmberFunctionCosts *cost
     const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
     EmberNodeId node = charged_nodes[charge->node];
     guint32 id = costs != NULL ? tree->nodes[node].subject : node;
-    guint64 *sum = &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
+    guint64 *sum = charge->kind == EMBER_WAIT_KIND_RUNNABLE ? &runnable[id] : &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
 
     *sum += charge->time_ns;
     if (costs != NULL ? *sum > MAX (costs->self[id] / 2, costs->total[id] / TOTAL_PARTS)

@@ -8,6 +8,8 @@
 /* How often the whole profile may be gone through. One row takes one time at the most. */
 #define MAX_PASSES 16
 #define MIN_STEPS 1000000
+/* On a crowded machine every function that was preempted meets every thread. */
+#define MAX_HOLDER_ROWS 100000
 
 EmberWakerRow
 ember_waker_row_for_wait (const EmberWaitKinds *kinds, gsize row)
@@ -233,15 +235,17 @@ find_activities (Search *search, EmberWakerRow *row, const GArray *stretches)
     row->activities[i] = g_array_index (activities, EmberPastime, i);
 }
 
-/* Moves time from @row, whose @who is a CPU, to a group for each thread that ran there. */
-static void
+/* Moves time from @row, whose @who is a CPU, to a group for each thread that ran there. Returns how
+ * many of those are new. */
+static guint
 find_holders (Search *search, EmberWakerRow *row, const GArray *stretches, Groups *groups)
 {
   const EmberSlices *slices = &search->kinds->profile->slices;
   EmberWakerRow held = *row;
+  guint n_before = groups->groups->len;
 
   if (slices->len == 0 || row->who == EMBER_NO_CPU)
-    return;
+    return 0;
   if (search->slices_by_cpu.rows == NULL)
     ember_row_index_init (&search->slices_by_cpu, slices->start_ns, slices->len, NULL, slices->cpu,
                           EMBER_NO_CPU + 1);
@@ -263,6 +267,7 @@ find_holders (Search *search, EmberWakerRow *row, const GArray *stretches, Group
         add_to_group (groups, &held);
     }
   }
+  return groups->groups->len - n_before;
 }
 
 static int
@@ -277,6 +282,7 @@ explain (Groups *results, Groups *waits, const EmberWaitKinds *kinds, GCancellab
   const EmberProfile *profile = kinds->profile;
   EmberMetricId cpu = ember_profile_find_metric (profile, EMBER_METRIC_CPU);
   Search search = { .kinds = kinds };
+  guint n_holder_rows = 0;
 
   if (cpu != EMBER_NONE)
     search.samples = &profile->series[profile->metrics[cpu].series];
@@ -287,14 +293,14 @@ explain (Groups *results, Groups *waits, const EmberWaitKinds *kinds, GCancellab
   for (guint i = 0; i < waits->groups->len && !g_cancellable_is_cancelled (cancellable); i++) {
     Group *group = &g_array_index (waits->groups, Group, i);
 
-    if (group->spans != NULL && search.n_steps < max_steps) {
+    if (group->spans != NULL && search.n_steps < max_steps && (group->row.by == EMBER_WAKER_THREAD || n_holder_rows < MAX_HOLDER_ROWS)) {
       g_autoptr (GArray) stretches =
           ember_stretches_flatten ((gpointer) group->spans->data, group->spans->len);
 
       if (group->row.by == EMBER_WAKER_THREAD)
         find_activities (&search, &group->row, stretches);
       else
-        find_holders (&search, &group->row, stretches, results);
+        n_holder_rows += find_holders (&search, &group->row, stretches, results);
     }
     if (group->row.kind == EMBER_WAIT_KIND_RUNNABLE)
       group->row.who = EMBER_NONE;
