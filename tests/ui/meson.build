@@ -16,7 +16,7 @@ python_tests += [
   'ui/test_window_time.py',
   'ui/test_window_timeline.py',
   'ui/test_window_transforms.py',
-  'ui/test_window_trust.py',
+  'slow/test_window_trust.py',
   'ui/test_window_views.py',
   'ui/test_window_waits.py',
 ]

@@ -1,16 +1,20 @@
 """The window on a stranger's files. A name that was taken for markup would make GTK warn, which fails the test."""
 
+import os
 import re
 import socket
 import sqlite3
 from contextlib import closing
 
-from integration.trust.test_opening import HERE, interrupted
+from slow.test_opening import HERE, interrupted
+from slow.test_secrets import SECRET, assert_keeps_no_secret
 from support import annotation, capture_file
+from support.emberline import build, rows
 from support.harmless import find_harm, traced
 from support.perf_data import Event, Recording
 from support.sample_capture import hostile, sample_capture
-from support.window_steps import answer, button, choose_path
+from support.window_steps import button, choose_path, entry, start_command, unsaved_files, wait_for_unsaved
+from ui.conftest import desktop, launch  # noqa: F401
 
 
 def showing(word, around=".*"):
@@ -92,3 +96,18 @@ def test_a_newer_version_gets_a_clear_message(launch, tmp_path):
     with closing(sqlite3.connect(capture)) as db:
         db.execute(f"PRAGMA user_version = {capture_file.VERSION + 1}")
     launch(capture).find(re.compile("Cannot open .*newer Emberline.* Update Emberline to open it."))
+
+
+def test_an_unsaved_recording_is_private_and_holds_no_environment(launch, tmp_path):
+    umask = os.umask(0)
+    try:
+        window = launch(env={"INHERITED": SECRET})
+    finally:
+        os.umask(umask)
+    entry(window, "Environment (NAME=VALUE …)").fill(f"SECRET={SECRET}")
+    start_command(window, build(tmp_path / "secretive", "secretive.c"), 50)
+    wait_for_unsaved(window)
+    (capture,) = unsaved_files(window)
+    assert (capture.parent.stat().st_mode & 0o777, capture.stat().st_mode & 0o777) == (0o700, 0o600)
+    assert "keep" in rows(capture)
+    assert_keeps_no_secret(capture)

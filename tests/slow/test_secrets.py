@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from integration.trust.conftest import public, secretive  # noqa: F401
 from support import capture_file
 from support.emberline import record, rows, run
 from support.imported import perf_record
