@@ -246,7 +246,7 @@ add_row (EmberLineRows *self, const EmberLineRow *row)
   if (self->len == self->capacity) {
     if (self->capacity > G_MAXINT32 / 2)
       return;
-    self->capacity = MAX (256, 2 * self->capacity);
+    self->capacity *= 2;
     self->rows = g_renew (EmberLineRow, self->rows, self->capacity);
   }
   self->rows[self->len++] = *row;
@@ -259,7 +259,7 @@ end_sequence (EmberLineRows *self, guint64 code_start, guint64 end)
 
   if (self->len > first && self->rows[first].address >= code_start) {
     ember_ranges_add (&self->sequences, self->rows[first].address, end, self->starts->len - 1);
-    g_array_append_val (self->starts, self->len);
+    g_array_append_vals (self->starts, &(guint32){ self->len }, 1);
   } else {
     self->len = first;
   }
@@ -344,8 +344,9 @@ ember_line_rows_read (Dwarf_Die *unit, guint64 code_start)
   EmberLineRows *self = g_new0 (EmberLineRows, 1);
   Header header;
 
-  self->starts = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_array_append_val (self->starts, self->len);
+  self->starts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint32)), 1);
+  self->capacity = 256;
+  self->rows = g_new0 (EmberLineRow, self->capacity);
   if (read_header (unit, &header))
     run_program (self, &header, code_start);
   self->rows = g_renew (EmberLineRow, self->rows, self->len);
