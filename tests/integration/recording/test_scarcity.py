@@ -36,7 +36,7 @@ def test_programs_that_get_the_same_pid_keep_their_own_stacks(tmp_path, capture)
     script = f"""for name in first second; do
                      echo 4999 > /proc/sys/kernel/ns_last_pid; {host} {plugin.parent}/$name.so 100
                  done"""
-    subprocess.run(["unshare", "--pid", "--fork", "--mount-proc", EMBERLINE, "record", "-o", capture, "--", "setarch",
+    subprocess.run(["unshare", "--pid", "--kill-child", "--mount-proc", EMBERLINE, "record", "-o", capture, "--", "setarch",
                     "-R", "sh", "-ec", script], check=True, stdin=subprocess.DEVNULL, timeout=120)
 
     spans = query(capture, "SELECT start_ns, end_ns FROM processes WHERE name = 'host' AND pid = 5000 ORDER BY 1")
