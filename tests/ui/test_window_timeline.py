@@ -89,3 +89,9 @@ def test_the_keyboard_reaches_slices_waits_and_folded_tracks(launch, story):
     window.key("w")
     described(timeline, "Lane: writer ")
     wait_for_weight(flame, 800 * MS)
+
+
+def test_a_loss_lies_in_the_lane_of_its_cpu(launch, story):
+    window, timeline, _ = open_timeline(launch, story)
+    point_at(timeline, 0.57, RULER + LANE // 2)
+    window.find(re.compile("(?s).*12 records were lost here.*"))
