@@ -213,7 +213,9 @@ build_top_down (EmberAnalyzer *analyzer, EmberQuery *query, GCancellable *cancel
   Part first = { tree, cancellable, FALSE, .weights = tree->self };
   Part second = { tree, cancellable, TRUE, .weights = tree->total };
   ember_run_twice (sum_part, &first, &second,
-                   query->metric < profile->n_metrics ? profile->series[profile->metrics[query->metric].series].len : 0);
+                   query->metric < profile->n_metrics
+                       ? profile->series[profile->metrics[query->metric].series].len
+                       : 0);
 
   g_auto (EmberCharger) charger = second.charger;
   if (g_cancellable_is_cancelled (cancellable))

@@ -129,8 +129,8 @@ static EmberNodeId *
 find_places (const EmberNodeArray *array, const guint32 *sizes, const guint32 *ranks,
              guint32 n_ranks)
 {
-  g_autofree EmberNodeId *siblings = g_new (EmberNodeId, array->len);
-  g_autofree guint32 *sibling_ranks = g_new (guint32, array->len);
+  g_autofree EmberNodeId *siblings = g_new0 (EmberNodeId, array->len);
+  g_autofree guint32 *sibling_ranks = g_new0 (guint32, array->len);
   g_autofree guint32 *taken = ember_large_new0 (guint32, array->len);
   EmberNodeId *places = ember_large_new0 (EmberNodeId, array->len);
   guint32 n = 0;

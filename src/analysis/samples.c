@@ -107,7 +107,9 @@ ember_sample_walk_init_for_tree (EmberSampleWalk *walk, const EmberCallTree *tre
 void
 ember_sample_walk_take_part (EmberSampleWalk *walk, gboolean second)
 {
-  gsize n = walk->end_row > walk->next_row && !walk->series->holds_waits ? walk->end_row - walk->next_row : 0;
+  gsize n = walk->end_row > walk->next_row && !walk->series->holds_waits
+                ? walk->end_row - walk->next_row
+                : 0;
   gsize middle = walk->next_row + (walk->waits_of != NULL ? n - n / 4 : n / 2);
 
   if (second) {

@@ -191,7 +191,8 @@ list_processes (const Subject *self)
 static void
 list_marks (const Subject *self)
 {
-  g_array_unref (ember_marks_list (self->profile, self->query, &(EmberMarkRequest){ .kind = EMBER_NONE }));
+  g_array_unref (
+      ember_marks_list (self->profile, self->query, &(EmberMarkRequest){ .kind = EMBER_NONE }));
 }
 
 static void
@@ -231,7 +232,8 @@ time_work (const Subject *subject, guint work)
   gint64 began_us = g_get_monotonic_time ();
   gint64 least_us = G_MAXINT64;
 
-  for (gint64 now_us = began_us, n = 0; now_us - began_us < (n < LEAST_RUNS ? MOST_TIME_US : LEAST_TIME_US); n++) {
+  for (gint64 now_us = began_us, n = 0;
+       now_us - began_us < (n < LEAST_RUNS ? MOST_TIME_US : LEAST_TIME_US); n++) {
     gint64 before_us = now_us;
 
     works[work].run (subject);

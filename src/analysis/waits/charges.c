@@ -83,7 +83,9 @@ ember_find_main_kinds (const EmberCallTree *tree, const EmberFunctionCosts *cost
     const EmberCharge *charge = &g_array_index (tree->charges, EmberCharge, i);
     EmberNodeId node = charged_nodes[charge->node];
     guint32 id = costs != NULL ? tree->nodes[node].subject : node;
-    guint64 *sum = charge->kind == EMBER_WAIT_KIND_RUNNABLE ? &runnable[id] : &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
+    guint64 *sum = charge->kind == EMBER_WAIT_KIND_RUNNABLE
+                       ? &runnable[id]
+                       : &sums[ember_pair_index_intern (&index, id, charge->kind, i)];
 
     *sum += charge->time_ns;
     if (costs != NULL ? *sum > MAX (costs->self[id] / 2, costs->total[id] / TOTAL_PARTS)

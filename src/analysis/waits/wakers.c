@@ -293,7 +293,8 @@ explain (Groups *results, Groups *waits, const EmberWaitKinds *kinds, GCancellab
   for (guint i = 0; i < waits->groups->len && !g_cancellable_is_cancelled (cancellable); i++) {
     Group *group = &g_array_index (waits->groups, Group, i);
 
-    if (group->spans != NULL && search.n_steps < max_steps && (group->row.by == EMBER_WAKER_THREAD || n_holder_rows < MAX_HOLDER_ROWS)) {
+    if (group->spans != NULL && search.n_steps < max_steps &&
+        (group->row.by == EMBER_WAKER_THREAD || n_holder_rows < MAX_HOLDER_ROWS)) {
       g_autoptr (GArray) stretches =
           ember_stretches_flatten ((gpointer) group->spans->data, group->spans->len);
 
