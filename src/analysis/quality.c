@@ -124,7 +124,8 @@ find_recording_flaws (GArray *flaws, const EmberQuality *quality, const EmberPro
                                          ember_plural (quality->n_lost)),
                                ember_format_count (quality->n_lost).text),
               (EmberAdvice){
-                  _ ("Samples came faster than the recorder could take them."),
+                  _ ("Samples came faster than the recorder could take them. A few can also be "
+                     "dropped by the kernel itself."),
                   is_own ? _ ("Record at a lower rate (-F), or with frame pointers (--unwind fp).")
                          : _ ("Give “perf record” a lower rate (-F), or larger buffers (-m).") });
   if (n_throttled > 0)
