@@ -49,6 +49,9 @@ module_options = {
 # As system headers, so that the strict warnings judge our code alone.
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+if get_option('b_sanitize') == 'thread'
+  subdir('tests/threads')
+endif
 
 if get_option('gui')
   subdir('data')

@@ -81,8 +81,9 @@ def tidy(path: Path, build: Path, built: set[Path]) -> list[str]:
     command = ["clang-tidy", "--quiet", str(path)]
     if path.resolve() in built:
         return run([*command, "-p", str(build), "--extra-arg=-Wno-unknown-warning-option"])
-    # Tests compile these themselves.
-    return run([*command, "--", "-D_GNU_SOURCE"])
+    # Tests compile these themselves, or only another kind of build has them.
+    glib = subprocess.check_output(["pkg-config", "--cflags-only-I", "gio-2.0"], text=True).split()
+    return run([*command, "--", "-D_GNU_SOURCE", *glib])
 
 
 def main(build: Path, names: list[str]) -> int:

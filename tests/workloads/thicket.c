@@ -20,15 +20,15 @@ static uint32_t n_paths;
 static long seconds;
 
 /* The last statement keeps the call from becoming a jump, and the functions from being merged. */
-#define DEFINE(n)                                                                                  \
-  __attribute__ ((noinline)) static void branch_##n (const uint16_t *rest)                         \
-  {                                                                                                \
-    if (*rest != END)                                                                              \
-      functions[*rest](rest + 1);                                                                  \
-    else                                                                                           \
-      for (int i = 0; i < 10000; i++)                                                              \
-        __asm__ volatile("");                                                                      \
-    __asm__ volatile("# " #n);                                                                     \
+#define DEFINE(n)                                                          \
+  __attribute__ ((noinline)) static void branch_##n (const uint16_t *rest) \
+  {                                                                        \
+    if (*rest != END)                                                      \
+      functions[*rest](rest + 1);                                          \
+    else                                                                   \
+      for (int i = 0; i < 10000; i++)                                      \
+        __asm__ volatile("");                                              \
+    __asm__ volatile("# " #n);                                             \
   }
 #define LIST(n) branch_##n,
 
@@ -36,7 +36,7 @@ static long seconds;
 #define TIMES_16(f, n) TIMES_4 (f, n##0) TIMES_4 (f, n##1) TIMES_4 (f, n##2) TIMES_4 (f, n##3)
 #define TIMES_64(f, n) TIMES_16 (f, n##0) TIMES_16 (f, n##1) TIMES_16 (f, n##2) TIMES_16 (f, n##3)
 #define TIMES_256(f, n) TIMES_64 (f, n##0) TIMES_64 (f, n##1) TIMES_64 (f, n##2) TIMES_64 (f, n##3)
-#define TIMES_1024(f, n)                                                                           \
+#define TIMES_1024(f, n) \
   TIMES_256 (f, n##0) TIMES_256 (f, n##1) TIMES_256 (f, n##2) TIMES_256 (f, n##3)
 #define ALL(f) TIMES_1024 (f, 0) TIMES_1024 (f, 1) TIMES_1024 (f, 2) TIMES_1024 (f, 3)
 
