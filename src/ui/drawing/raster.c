@@ -18,7 +18,7 @@ ember_raster_finish (EmberRaster *raster, GtkSnapshot *snapshot)
   guint8 *end = raster->pixels + (gsize) 4 * raster->width * raster->height;
 
   for (guint8 *pixel = raster->pixels; pixel < end; pixel += 4) {
-    guint gain = pixel[3] > 0 && pixel[3] < 255 ? (255 << 16) / pixel[3] : 0;
+    guint gain = pixel[3] > 0 && pixel[3] < 255 ? (255U << 16) / pixel[3] : 0;
 
     for (guint i = 0; gain > 0 && i < 3; i++)
       pixel[i] = (guint8) MIN ((pixel[i] * gain + 0x8000) >> 16, 255);
