@@ -14,6 +14,19 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
   return 0;
 }
 
+/* So that an input takes the same course each time, there are no more threads and no chance. */
+guint
+__wrap_g_get_num_processors (void)
+{
+  return 1;
+}
+
+GRand *
+__wrap_g_rand_new (void)
+{
+  return g_rand_new_with_seed (1);
+}
+
 FuzzInput
 fuzz_take_bytes (FuzzInput *input, gsize size)
 {

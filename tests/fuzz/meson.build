@@ -19,14 +19,14 @@ foreach name : ['folded', 'perf-script', 'pprof', 'sysprof', 'perf-data']
   fuzz_targets += { name: ['import', ['-DFUZZ_FORMAT=ember_import_' + name.underscorify()], []] }
 endforeach
 
-# For own-files.c
-own_files = ['LLVMFuzzerTestOneInput',
-             'open64', 'openat64', 'fopen64', 'opendir', 'access', 'stat64', 'lstat64', 'realpath',
-             'g_file_test', 'g_file_read_link', 'g_dir_open', 'g_file_get_contents']
+# For fuzz.c and own-files.c
+replaced = ['g_get_num_processors', 'g_rand_new', 'LLVMFuzzerTestOneInput',
+            'open64', 'openat64', 'fopen64', 'opendir', 'access', 'stat64', 'lstat64', 'realpath',
+            'g_file_test', 'g_file_read_link', 'g_dir_open', 'g_file_get_contents']
 foreach name, target : fuzz_targets
   executable('fuzz-' + name, 'targets' / target[0] + '.c',
     c_args: target[1],
-    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=' + ',--wrap='.join(own_files + target[2])],
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=' + ',--wrap='.join(replaced + target[2])],
     link_whole: fuzz_library,
     kwargs: fuzz_options)
 endforeach

@@ -28,7 +28,7 @@ class Target:
 
 
 TARGETS = {
-    "capture": Target(captures.capture, 16384, 3000),
+    "capture": Target(captures.capture, 65536, 3000),
     "folded": Target(imports.folded, 1024, 5000),
     "perf-script": Target(imports.perf_script, 2048, 5000),
     "pprof": Target(imports.pprof, 2048, 5000),

@@ -5,6 +5,7 @@ import struct
 import subprocess
 import tempfile
 from contextlib import closing
+from pathlib import Path
 
 from seeds.parts import BUILD, part
 
@@ -27,6 +28,7 @@ def capture():
         with closing(sqlite3.connect(f"{folder}/capture")) as db:
             tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid").fetchall()
             rows = [(number, row[1:]) for number, (name,) in enumerate(tables) for row in db.execute(f"SELECT * FROM {name}")]
+        file = Path(folder, "capture").read_bytes()
     encoded = [(row[0], part(bytes([number]) + b"".join(map(cell, row)))) for number, row in rows]
 
     def without(*prefixes):
@@ -34,5 +36,6 @@ def capture():
 
     embedded = ("embedding", "source", "code")
     inputs = [without(), without(*embedded), without(*embedded, "naming", "text", "files", "functions", "locations", "chains")]
+    inputs.append(file + struct.pack("<q512sI8s", 0, file[:512], 1, b"EmbrRedo"))
     metrics = ["allocated", "leaked", "peak", "wall", "branch-misses", "cache-misses", "cpu_core/cycles/u", ":u"]
     return inputs, [*metrics, "imported_from", "unwind", "waits", "target", "system", "throttled", "merged_samples:cpu"]

@@ -55,6 +55,48 @@ def perf_records():
     return [ring(0, plain), ring(1, counted), ring(4, waits), ring(7, waits + counted)], MARKERS + MODULES + ["/jit-7.dump"]
 
 
+def text(value):
+    return struct.pack("<I", len(perf.padded(value))) + perf.padded(value)
+
+
+def traced():
+    """A pipe of the scheduler's tracepoints, with the records that describe events, the kernel and the machine."""
+
+    def sized(content):
+        return words(len(content)) + content.encode()
+
+    def fields(**offsets):
+        return "".join(f"\tfield:int {name};\toffset:{at};\tsize:4;\n" for name, at in offsets.items())
+
+    formats = ["name: sched_switch\nID: 2\n" + fields(prev_comm=0, prev_pid=4, prev_state=8, next_comm=0, next_pid=12)]
+    formats.append("name: sched_waking\nID: 3\n" + fields(pid=4))
+    tracing = b"\x17\x08Dtracing0.6\0" + bytes(6) + (b"h\0" + sized("")) * 2 + struct.pack("<II", 0, 1)
+    tracing += b"sched\0" + struct.pack("<I", 2) + b"".join(map(sized, formats))
+    tracing += bytes(-len(tracing) % 8)
+    switch, waking = (Event(WHOLE | RAW, 2, number, 1, id=number) for number in (2, 3))
+    clock = Event(WHOLE | perf.PERIOD, 1, 0)
+    capabilities = struct.pack("<I", 1) + text("branches") + text("16")
+    features = {12: struct.pack("<3I", 1, 0, 1) + text("tick") + words(1), 28: capabilities, 29: words(1, 10**18, 1000)}
+    features[31] = struct.pack("<I", 1) + capabilities + text("cpu")
+    records = [record(66, words(len(tracing))) + tracing, record(69, words(1, 1, 0, 0, 7)), record(78, words(2, 1) + perf.padded("cpu-clock"))]
+    records += [record(80, words(bit) + body + bytes(-len(body) % 8)) for bit, body in features.items()]
+    records += [record(65, words(4) + perf.padded("a:b")), record(71, words(8)) + bytes(8), clock.other(13, words(2), time=1001)]
+    records += [clock.kernel_map("/lib/modules/ext4.ko", 0xFFFFFFFF81000000), clock.sample(CHAIN, 1005, mode=perf.KERNEL)]
+    records.append(clock.other(17, struct.pack("<QIHH", 0xFFFFFFFF81000100, 64, 1, 0) + perf.padded("bpf_prog_1"), time=1006))
+    for event, time, pid, other in [(switch, 1010, 7, 8), (waking, 1020, 8, 7), (switch, 1030, 8, 7)]:
+        raw = struct.pack("<I4s4i", 20, b"app", other if event is waking else pid, 1, other, 0)
+        records.append(event.sample(CHAIN, time, pid, mode=perf.KERNEL, rest=raw))
+    return Recording([clock, switch, waking], records, {"arch": "x86_64", "command": ["perf", "record", "-p", "7", "--", "sleep"]})
+
+
+def counted():
+    """A group whose leader reads its members."""
+    leader, member = Event(WHOLE | perf.READ), Event(WHOLE | perf.READ, config=1, period=0, id=2)
+    start = [words(1, 0x1010) + leader.context(7, time, 0) + words(2, time, 1, 2 * time, 2) for time in (1010, 1030)]
+    data = Recording([leader, member], [record(9, body + words(1, 0x1010), perf.USER) for body in start], {}).as_pipe()
+    return data.replace(words(leader.fields, 0), words(leader.fields, 12))
+
+
 def perf_data():
     facts = {"host": "a", "release": "5.0", "arch": "x86_64", "command": ["perf", "record", "app"], "build_ids": {"/opt/app": "ab" * 20}}
     plain = Event(WHOLE | perf.PERIOD, flags=Event.flags | perf.FREQ | 1 << 26)
@@ -69,7 +111,7 @@ def perf_data():
         Recording([plain], perf.compressed(samples, 81, 100)),
         Recording([plain], perf.compressed(samples, 83, 100)),
     ]
-    inputs = [form for recording in recordings for form in (recording.as_file(), recording.as_pipe())]
+    inputs = [form for recording in recordings for form in (recording.as_file(), recording.as_pipe())] + [traced().as_pipe(), counted()]
     return inputs, MARKERS + MODULES + ["aarch64", "sched:sched_switch", "sched:sched_waking", "2ELIFREP"]
 
 

@@ -25,6 +25,7 @@ add_facts (EmberProfile *profile)
   ember_profile_set_property (profile, EMBER_PROPERTY_DATE, "2020-02-03T04:05:06Z");
   ember_profile_set_property (profile, EMBER_PROPERTY_FREQUENCY, "999");
   ember_profile_set_property (profile, EMBER_PROPERTY_CLOCK_START, "1000");
+  ember_profile_set_property (profile, "revision", "0");
   ember_profile_add_total (profile, &(EmberTotal){ "cycles", 1000, 400, 100 });
   ember_profile_add_total (profile, &(EmberTotal){ "instructions", 6000, 400, 400 });
   ember_profile_add_gap (profile, &(EmberGap){ 70, 80, 1, 2 });

@@ -2,7 +2,9 @@
  * is the rows of the tables, with chunks as they are after decompression.
  *
  * Each row is a part: the number of its table, and then for each column but the id one of SQLite's
- * types and a part. The tables are numbered as they are made. */
+ * types and a part. The tables are numbered as they are made.
+ *
+ * An input may also be a whole file, for what lies below the rows: the trailer and the schema. */
 #include <string.h>
 
 #include "fuzz/fuzz.h"
@@ -13,6 +15,7 @@
 #include "store/store.h"
 
 #define MAX_CELL_SIZE 2048
+#define FILE_PIECE_SIZE 532 /* a trailer of one block */
 
 size_t LLVMFuzzerMutate (uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t max_size, unsigned int seed);
@@ -102,11 +105,26 @@ insert_row (FuzzInput row)
   sqlite3_clear_bindings (table->insert);
 }
 
+static void
+read_file (const guint8 *data, gsize size)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (EmberProfile) profile = ember_store_read_bytes (bytes, NULL, &error);
+
+  if (profile == NULL)
+    fuzz_check_refusal (error);
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   if (db == NULL)
     make_tables ();
+  if (ember_store_recognise (data, size)) {
+    read_file (data, size);
+    return 0;
+  }
 
   ember_database_run (db, "BEGIN", NULL);
   for (guint i = 0; i < tables->len; i++) {
@@ -221,6 +239,13 @@ LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t max_size, unsigned i
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (FuzzInput));
   g_autoptr (GByteArray) out = g_byte_array_new ();
 
+  if (ember_store_recognise (data, size) && size > FILE_PIECE_SIZE) {
+    gsize start = g_rand_int (random) % (size - FILE_PIECE_SIZE);
+
+    LLVMFuzzerMutate (data + (g_rand_boolean (random) ? start : size - FILE_PIECE_SIZE),
+                      FILE_PIECE_SIZE, FILE_PIECE_SIZE);
+    return size;
+  }
   for (FuzzInput input = { data, size }; input.size > 0;) {
     FuzzInput row = fuzz_take_part (&input);
     g_array_append_val (rows, row);
