@@ -30,22 +30,33 @@ add_boxes (const Builder *self, gsize sample)
   EmberStackLayout *layout = self->layout;
   gint64 pause_ns = ember_stack_layout_get_pause (self->from_ns, self->to_ns, layout->n_columns);
   guint32 height = ember_thread_calls_get_height (self->calls, sample);
+  guint first = layout->boxes->len;
 
   for (guint32 row = 0; row < height; row++) {
     if (sample < self->boxed_until[row])
       continue;
 
-    EmberCall call = ember_thread_calls_get (self->calls, sample, row, pause_ns);
+    EmberCall call = ember_thread_calls_measure (self->calls, sample, row, pause_ns);
     double left = get_x (self, call.start_ns);
     double right = get_x (self, call.end_ns);
     if (right - left < EMBER_STACK_LEAST_BOX)
-      return;
+      break;
 
     EmberStackBox box = { call, (guint) (left + 0.5), (guint) (right + 0.5) };
     g_array_append_val (layout->boxes, box);
     self->boxed_until[row] = call.end;
     for (guint column = box.left; column < box.right; column++)
       layout->n_boxed[column] = row + 1;
+  }
+
+  /* One walk up the stack serves them all: one for each would take the square of its depth. */
+  EmberNodeId node = self->calls->samples[sample].node;
+  for (guint i = layout->boxes->len; i-- > first;) {
+    EmberCall *call = &g_array_index (layout->boxes, EmberStackBox, i).call;
+
+    for (; height > call->row + 1; height--)
+      node = self->calls->tree->nodes[node].parent;
+    call->node = node;
   }
 }
 

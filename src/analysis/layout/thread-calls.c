@@ -297,7 +297,8 @@ count_holding (const EmberThreadCalls *self, gsize edge, gboolean back, guint32 
 }
 
 EmberCall
-ember_thread_calls_get (const EmberThreadCalls *calls, gsize sample, guint32 row, gint64 pause_ns)
+ember_thread_calls_measure (const EmberThreadCalls *calls, gsize sample, guint32 row,
+                            gint64 pause_ns)
 {
   EmberCall call = { calls->samples[sample].node, row, .first = sample, .end = sample + 1 };
   gsize n;
@@ -306,11 +307,19 @@ ember_thread_calls_get (const EmberThreadCalls *calls, gsize sample, guint32 row
     call.first -= n;
   while ((n = count_holding (calls, call.end, FALSE, row, pause_ns)) > 0)
     call.end += n;
-  while (count_rows (calls, call.node) > row + 1)
-    call.node = calls->tree->nodes[call.node].parent;
   call.start_ns = calls->samples[call.first].start_ns;
   call.end_ns = calls->samples[call.end - 1].end_ns;
   call.weight = calls->samples[call.end].weight_before - calls->samples[call.first].weight_before;
+  return call;
+}
+
+EmberCall
+ember_thread_calls_get (const EmberThreadCalls *calls, gsize sample, guint32 row, gint64 pause_ns)
+{
+  EmberCall call = ember_thread_calls_measure (calls, sample, row, pause_ns);
+
+  while (count_rows (calls, call.node) > row + 1)
+    call.node = calls->tree->nodes[call.node].parent;
   return call;
 }
 

@@ -68,6 +68,9 @@ typedef struct {
  * @pause_ns or longer ends it: with 1, any does. */
 EmberCall ember_thread_calls_get (const EmberThreadCalls *calls, gsize sample, guint32 row,
                                   gint64 pause_ns);
+/* The same but for its node, which is where the sample's stack ends. It takes no walk up that. */
+EmberCall ember_thread_calls_measure (const EmberThreadCalls *calls, gsize sample, guint32 row,
+                                      gint64 pause_ns);
 
 /* The nearest sample from @sample on, or back, that reaches @row. Returns whether there is one. */
 gboolean ember_thread_calls_seek (const EmberThreadCalls *calls, gsize *sample, guint32 row,
