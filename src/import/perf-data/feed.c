@@ -102,9 +102,9 @@ static void
 choose_architecture (const EmberPerfHeader *header, guint64 registers, EmberIngestOptions *options)
 {
   const char *arch = header->arch;
-  gboolean is_x86 = arch != NULL
-                        ? g_str_has_prefix (arch, "x86") || g_pattern_match_simple ("i?86", arch)
-                        : registers == REGISTERS_X86_64 || registers == REGISTERS_X86;
+  gboolean is_x86 = arch != NULL ? g_str_has_prefix (arch, "x86") ||
+                                       (arch[0] == 'i' && g_str_has_suffix (arch, "86"))
+                                 : registers == REGISTERS_X86_64 || registers == REGISTERS_X86;
 
   options->arm64 = arch != NULL ? g_str_equal (arch, "aarch64") || g_str_equal (arch, "arm64")
                                 : (registers & REGISTERS_ARM64) == REGISTERS_ARM64;
