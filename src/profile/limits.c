@@ -250,7 +250,7 @@ static Extent *
 measure_frames (const EmberProfile *profile)
 {
   const EmberNames *names = profile->names;
-  Extent *extents = g_new (Extent, profile->n_frames);
+  Extent *extents = g_new0 (Extent, profile->n_frames);
   g_autofree guint32 *lengths = g_new (guint32, names != NULL ? names->n_functions : 0);
 
   for (guint32 i = 0; names != NULL && i < names->n_functions; i++)
@@ -274,7 +274,7 @@ static const char *
 check_stacks (const EmberProfile *profile)
 {
   g_autofree Extent *frames = measure_frames (profile);
-  g_autofree Extent *stacks = g_new (Extent, profile->n_stacks);
+  g_autofree Extent *stacks = g_new0 (Extent, profile->n_stacks);
   guint64 n_calls = 0;
 
   for (EmberStackId id = 0; id < profile->n_stacks; id++) {

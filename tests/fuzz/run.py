@@ -47,6 +47,7 @@ FLAGS = [
     "-fno-sanitize=pointer-overflow",  # it objects to NULL + 0, the end of every empty table
     "-fno-sanitize-coverage=stack-depth",  # it varies from run to run
     "-gline-tables-only",
+    "-w",  # the ordinary build and clang-tidy give the warnings
 ]
 # Past the timeout or the sizes, an input of a few kilobytes is a finding.
 LIMITS = ["-timeout=60", "-malloc_limit_mb=512", "-rss_limit_mb=2048"]
