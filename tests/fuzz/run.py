@@ -28,16 +28,16 @@ class Target:
 
 
 TARGETS = {
-    "capture": Target(captures.capture, 65536, 3000),
+    "capture": Target(captures.capture, 65536, 2000),
     "folded": Target(imports.folded, 1024, 5000),
     "perf-script": Target(imports.perf_script, 2048, 5000),
     "pprof": Target(imports.pprof, 2048, 5000),
     "sysprof": Target(imports.sysprof, 4096, 5000),
-    "perf-data": Target(recordings.perf_data, 4096, 5000),
-    "perf-records": Target(recordings.perf_records, 4096, 5000),
+    "perf-data": Target(recordings.perf_data, 4096, 2000),
+    "perf-records": Target(recordings.perf_records, 4096, 2000),
     "unwind": Target(code.unwind, 4096, 5000),
     "code-lists": Target(code.code_lists, 1024, 5000),
-    "rings": Target(recordings.rings, 4096, 5000),
+    "rings": Target(recordings.rings, 4096, 2000),
     "request": Target(recordings.request, 4096, 5000),
 }
 
