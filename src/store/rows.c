@@ -103,7 +103,7 @@ add_series (EmberProfile *profile, const Row *row)
 {
   const EmberSeries *series = &row->series;
 
-  if (series->n_weights > EMBER_MAX_WEIGHTS ||
+  if (series->n_weights == 0 || series->n_weights > EMBER_MAX_WEIGHTS ||
       (series->holds_waits && (series->n_weights != 1 || profile->waits != EMBER_NONE)))
     return FALSE;
   if (series->holds_waits)
