@@ -17,7 +17,7 @@ RATE_HZ = 20_000
 
 
 def perf_record(output: Path, options: list[str], command: Command) -> None:
-    common = ["-q", "-N", "-e", "cpu-clock", "-m", "16M", "-o", str(output)]
+    common = ["-q", "-N", "-e", "cpu-clock", "-m", "64M", "-o", str(output)]
     subprocess.run([peer("perf"), "record", *common, *options, "--", *command], stdout=subprocess.DEVNULL, check=True)
 
 

@@ -60,15 +60,15 @@ ember_chunk_supply_blank (EmberChunkSupply *supply)
 }
 
 void
-ember_chunk_release (EmberChunk *public)
+ember_chunk_release (EmberChunk *chunk)
 {
-  Chunk *chunk = (Chunk *) public;
+  Chunk *self = (Chunk *) chunk;
 
-  if (--public->n_holders > 0)
+  if (--chunk->n_holders > 0)
     return;
-  chunk->next_spare = chunk->supply->spare[public->is_mapped];
-  chunk->supply->spare[public->is_mapped] = chunk;
-  chunk->supply->n_in_use--;
+  self->next_spare = self->supply->spare[chunk->is_mapped];
+  self->supply->spare[chunk->is_mapped] = self;
+  self->supply->n_in_use--;
 }
 
 gsize

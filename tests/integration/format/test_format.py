@@ -90,7 +90,9 @@ def test_a_recording_read_from_the_page_agrees_with_emberline(tmp_path):
     capture = capture_file.read(path)
     assert {row["key"].decode() for row in capture["properties"]} <= set(PROPERTIES)
     assert annotation.LINES[annotation.line_of("HOT") - 1].encode() in capture_file.bytes_of(capture["source_bytes"])
-    assert len(capture["slices"]) == int(query(path, "SELECT count(*) FROM slices")[0][0])
+    # SQL joins the parts of a slice that a commit cut.
+    slices = [sum(row["end"] != 0 for row in capture["slices"]), sum(row["duration_ns"] for row in capture["slices"])]
+    assert slices == list(map(int, query(path, "SELECT count(ended), sum(duration_ns) FROM slices")[0]))
     assert len(capture["metrics"]) >= 3
     for metric in capture["metrics"]:
         expected = collections.Counter()
