@@ -134,29 +134,31 @@ test_impossible_values_are_refused (void)
   g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
   g_autofree char *path = g_build_filename (folder, "x.ember", NULL);
 
-  for (guint fault = 0; fault <= 9; fault++) {
+  for (guint fault = 0; fault <= 8; fault++) {
     g_autoptr (EmberProfile) profile = make_profile (EM_X86_64, divides, sizeof divides, 3);
     EmberCode *code = profile->embedded->code;
-    guint32 *const fields[] = { &code->module,          &code->notes[0].at,
-                                &code->notes[1].at,     &code->notes[1].chain,
-                                &code->notes[1].target, &profile->embedded->sources[0]->flags };
+    guint32 *const fields[] = { &code->module, &code->notes[0].at, &code->notes[1].at,
+                                &code->notes[1].chain, &code->notes[1].target };
     g_autoptr (GError) error = NULL;
 
     if (fault < G_N_ELEMENTS (fields))
       *fields[fault] = 1000;
-    else if (fault == 6)
+    else if (fault == 5)
       code->n_notes = 0;
-    else if (fault == 7)
+    else if (fault == 6)
       code->address = G_MAXUINT64 - 1;
-    else if (fault == 8)
+    else if (fault == 7)
       profile->embedded->sources[0]->text[2] = '\0';
+    else /* A flag of a later release is no fault. */
+      profile->embedded->sources[0]->flags = 1024;
     g_assert_true (ember_store_write (profile, path, NULL));
 
     g_autoptr (EmberProfile) read = ember_store_read (path, NULL, &error);
-    if (fault < 9) {
+    if (fault < 8) {
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
     } else {
       g_assert_no_error (error);
+      g_assert_cmpuint (read->embedded->sources[0]->flags, ==, 0);
       g_assert_cmpmem (read->embedded->code->bytes, read->embedded->code->size, divides,
                        sizeof divides);
       g_assert_cmpstr (read->embedded->sources[0]->text, ==, "one\ntwo\r\nthree");
