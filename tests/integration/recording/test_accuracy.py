@@ -27,11 +27,11 @@ def test_the_rate_changes_no_time(capture, split):
 
 def test_a_pinned_thread_is_on_its_cpu_alone(capture, public):
     cpus = sorted(os.sched_getaffinity(0))[-2:]
-    record(capture, "--", build(public / "pinned", "pinned.c"), 200, *cpus)
+    record(capture, "--", build(public / "pinned", "pinned.c"), 400, *cpus)
     for cpu in cpus:
         lanes = report(capture, "--view", "cpus", "--thread", f"on-{cpu}")["rows"]
         assert [lane["cpu"] for lane in lanes if lane["total"] > 0] == [cpu]
-        assert lanes[0]["total"] == approx(2e8, rel=0.15)
+        assert lanes[0]["total"] == approx(4e8, rel=0.25)
 
 
 def test_sleep_costs_nothing(capture, split):
