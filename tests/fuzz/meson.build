@@ -12,7 +12,7 @@ executable('write-capture', 'seeds/write-capture.c', kwargs: fuzz_options)
 fuzz_targets = {
   'request': ['request', [], ['syscall', 'ioctl', 'ember_tracefs_get', 'ember_proc_is_in_pid_namespace']],
 }
-foreach name : ['capture', 'code-lists', 'perf-records', 'rings', 'unwind']
+foreach name : ['capture', 'code-lists', 'line-tables', 'perf-records', 'rings', 'unwind']
   fuzz_targets += { name: [name, [], []] }
 endforeach
 foreach name : ['folded', 'perf-script', 'pprof', 'sysprof', 'perf-data']

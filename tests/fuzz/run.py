@@ -37,6 +37,7 @@ TARGETS = {
     "perf-records": Target(recordings.perf_records, 4096, 2000),
     "unwind": Target(code.unwind, 4096, 5000),
     "code-lists": Target(code.code_lists, 1024, 5000),
+    "line-tables": Target(code.line_tables, 1024, 5000),
     "rings": Target(recordings.rings, 4096, 2000),
     "request": Target(recordings.request, 4096, 5000),
 }

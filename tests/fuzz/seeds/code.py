@@ -110,3 +110,22 @@ def code_lists():
         (b"m", b"1000-1100 r-xp 0 08:01 5  /opt/app (deleted)\n1100-1200 rwxp 0 0:0 0\n1200-1300 r-xp 0 0:0 0 [vdso]\n"),
     ]
     return [kind + b"\x32" + words(0x1000) + file for kind, file in files], NAMES + ["Eval:", "/jit-7.dump", "f" * 16]
+
+
+def line_tables() -> tuple[list[bytes], list[bytes | str]]:
+    """Of versions 4 and 5, with lengths of 32 and of 64 bits, and a program that has every opcode."""
+    operands = bytes([0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1])
+    program = b"\0\x09\x02" + struct.pack("<Q", 0x100) + b"\x01\x02\x04\x03\x7f\x04\x01\x05\x02\x06\x07\x08\x09\x10\0"
+    program += b"\x0a\x0b\x0c\x01\0\x02\x04\x01\x2f\x4b\0\x01\x01"
+    inputs = []
+    for version, offset in [(4, "I"), (5, "I"), (5, "Q")]:
+        place = struct.pack(f"<{offset}", 1)
+        old_lists = b"src\0\0main.c\0\x01\0\0\0"
+        # Directories by line_strp; files by strp, with their directory and MD5.
+        new_lists = b"\x01\x01\x1f\x01" + place + b"\x03\x01\x0e\x02\x0b\x05\x1e\x02" + 2 * (place + b"\0" + bytes(range(16)))
+        header = bytes([1, 1, 1, 0xFB, 14, 13]) + operands + (new_lists if version == 5 else old_lists)
+        table = struct.pack("<H", version) + b"\x08\0" * (version == 5) + struct.pack(f"<{offset}", len(header)) + header
+        table += 2 * program
+        length = b"\xff" * 4 * (offset == "Q") + struct.pack(f"<{offset}", len(table))
+        inputs.append(b"\x10" + part(b"\0/src\0") + part(b"\0main.c\0") + length + table)
+    return inputs, [b"\0\x09\x02", b"\0\x01\x01", b"\0\x08\x03a\0\0\0\0", b"\xff\xff\xff\xff\x0f"]
