@@ -1,4 +1,4 @@
-"""What recording allocations costs, beside heaptrack, for the table in docs/allocations.md.
+"""What recording allocations costs, beside heaptrack.
 
 Wall and CPU time from start to finish, of the profiler and all that it runs: medians of five rounds in turn.
 """
